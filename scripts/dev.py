@@ -23,7 +23,7 @@ VENV = ROOT / ".venv"
 PYTHON = str(VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
 PINS = ROOT / "requirements-dev.txt"
 CORE = "packages/core"
-QUICK = "tests/formats tests/setup tests/events"  # unless a folder is given
+QUICK = "tests/formats tests/sync tests/hooks"  # unless a folder is given
 
 TASKS = {
     "test": ["scripts/install_hosts.py", "-m pytest -n 2 --dist loadgroup"],

@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import toolbox
 from everyagent.hosts import catalog
-from everyagent.hosts.run import Run
+from everyagent.hosts.schema.run import Run
 
 
 def install(run: Run) -> bool:

@@ -11,7 +11,8 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 import config_reference
-from everyagent.hosts import catalog, support
+from everyagent.hosts import catalog
+from everyagent.hosts import support_table as hosts_support_table
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
 PART = re.compile(r"(<!-- generated: ([\w-]+) -->\n).*?(<!-- end -->)", re.DOTALL)
@@ -23,9 +24,9 @@ def table(head: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 def support_table() -> str:
-    hosts = map(support.of, catalog.every())
+    hosts = map(hosts_support_table.of, catalog.every())
     rows = ([f"`{host.id}`", host.name, *host.features.values(), host.version] for host in hosts)
-    return table(["Id", "Host", *support.FEATURES, "Version run"], rows)
+    return table(["Id", "Host", *hosts_support_table.FEATURES, "Version run"], rows)
 
 
 def host_notes() -> str:
@@ -54,14 +55,17 @@ def config_tables() -> str:
 
 
 def support_summary() -> str:
-    hosts = [support.of(host) for host in catalog.every()]
+    hosts = [hosts_support_table.of(host) for host in catalog.every()]
     rows = (
         [host.name, *({"verified": "✓", "documented": "○"}.get(v, "") for v in host.features.values())]
         for host in hosts
         if host.version
     )
     others = ", ".join(host.name for host in hosts if not host.version)
-    return table(["Host", *support.FEATURES], rows) + f"\nFrom their makers' documentation: {others}.\n"
+    return (
+        table(["Host", *hosts_support_table.FEATURES], rows)
+        + f"\nFrom their makers' documentation: {others}.\n"
+    )
 
 
 PARTS: dict[str, Callable[[], str]] = {

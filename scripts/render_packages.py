@@ -12,8 +12,8 @@ from pathlib import Path
 from string import Template
 
 from everyagent.hosts import catalog
-from everyagent.hosts.descriptor import Host
-from everyagent.hosts.plugin import Plugin
+from everyagent.hosts.schema.host import Host
+from everyagent.hosts.schema.plugin import Plugin
 
 ROOT = Path(__file__).resolve().parent.parent
 PACKAGES = ROOT / "packages"

@@ -13,7 +13,7 @@ from pathlib import Path
 import locket
 import platformdirs
 
-from everyagent.hosts.run import Package
+from everyagent.hosts.schema.run import Package
 
 CACHE = Path(os.environ.get("EVERYAGENT_TOOLS") or platformdirs.user_cache_path("everyagent") / "tools")
 NODE = 24

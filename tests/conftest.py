@@ -1,6 +1,6 @@
 import pytest
 
-from tests.events.agent import Agent, copy
+from tests.hooks.agent import Agent, copy
 from tests.scratch import Repo
 
 

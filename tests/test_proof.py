@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from everyagent.hosts import catalog
-from everyagent.proof import session
-from everyagent.proof.driver import Launch, drive
+from everyagent.verify import session
+from everyagent.verify.driver import Launch, drive
 
 INSTALL = Path(__file__).parents[1] / "scripts/install_hosts.py"
 

@@ -10,7 +10,7 @@ from uuid import uuid4
 
 import toolbox
 from bench.harness import Bench, Contender, Goal
-from everyagent.hosts.run import Package
+from everyagent.hosts.schema.run import Package
 
 PREK = Package("pypi", "prek", "0.6.2")
 DETECT_SECRETS = Package("pypi", "detect-secrets", "1.5.0")

@@ -8,7 +8,7 @@ from uuid import uuid4
 import toolbox
 from bench.harness import Bench, Contender, Goal
 from everyagent.hosts import catalog
-from everyagent.hosts.events import Events, Kind
+from everyagent.hosts.schema.hooks import Events, Kind
 
 # The shell in which each host runs its hooks.
 HOSTS = {"claude": "sh", "codex": "bash", "gemini": "bash", "cursor": "sh", "cline": "bash"}

@@ -9,7 +9,7 @@ from uuid import uuid4
 import toolbox
 from bench.harness import Bench, Contender, Goal
 from bench.sync import skill_files
-from everyagent.hosts.run import Package
+from everyagent.hosts.schema.run import Package
 
 PEER = Package("npm", "skills", "1.7.4")
 # Our name for each host, and the peer's.

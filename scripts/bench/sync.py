@@ -8,7 +8,7 @@ from uuid import uuid4
 
 import toolbox
 from bench.harness import Bench, Contender, Goal
-from everyagent.hosts.run import Package
+from everyagent.hosts.schema.run import Package
 
 RULER = Package("npm", "@intellectronica/ruler", "0.3.44")
 RULESYNC = Package("npm", "rulesync", "17.0.0")

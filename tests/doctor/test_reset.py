@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 from tests.doctor.clinic import findings, write
-from tests.events.agent import CONFLICT
+from tests.hooks.agent import CONFLICT
 from tests.scratch import PROGRAMS
 
 SETTINGS, BROKEN = ".claude/settings.json", '{"env": {"KEY": "mine"\r\n'

@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from everyagent.proof.hearing import Ear, Heard
+from everyagent.verify.matching import Ear, Heard
 from tests.doctor.test_findings import program
 from tests.scratch import PROGRAMS
 

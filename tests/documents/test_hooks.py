@@ -8,10 +8,10 @@ from threading import Timer
 
 import pytest
 
-from everyagent.documents import briefing, endings
+from everyagent.documents import choice_detector, summaries
 from everyagent.documents.index import FEW
 from tests.documents import DOCS, configure, put
-from tests.events.agent import Agent
+from tests.hooks.agent import Agent
 
 POOL, PAGE = "src/db/pool.py", "src/web/page.tsx"
 CHOICE = "Should we use Postgres or SQLite for the job queue?"
@@ -32,7 +32,7 @@ def test_the_recap_has_what_stands_within_its_budget(project, claude):
     _, *listed, rest = recap.splitlines()
     assert listed[:2] == ["- open question `which-queue`: which-queue", "- decision `everywhere`: everywhere"]
     assert rest == f"... and {62 - len(listed)} more; search for them."
-    assert len(recap) <= briefing.RECAP
+    assert len(recap) <= summaries.RECAP
 
 
 def test_a_constraint_comes_once_and_again_after_compaction(project, claude):
@@ -142,7 +142,9 @@ def judged(name):
     """How many choices were found, how many were missed, and how many other endings were taken for one."""
     lines = (Path(__file__).parent / "endings" / name).read_text().splitlines()
     held = [
-        (line[0], bool(endings.choice(line[2:].replace("\\n", "\n")))) for line in lines if line[0] != "#"
+        (line[0], bool(choice_detector.choice(line[2:].replace("\\n", "\n"))))
+        for line in lines
+        if line[0] != "#"
     ]
     return held.count(("+", True)), held.count(("+", False)), held.count(("-", True))
 

@@ -9,7 +9,7 @@ import pytest
 
 from everyagent.documents.index import FEW
 from tests.documents import DOCS, decided, put
-from tests.events.agent import CONFLICT
+from tests.hooks.agent import CONFLICT
 from tests.scratch import PROGRAMS
 
 TEXTS = {

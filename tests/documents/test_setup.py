@@ -6,8 +6,8 @@ import pty
 import subprocess
 
 from tests.documents import put
-from tests.events.agent import Agent
-from tests.setup import holders, replace
+from tests.hooks.agent import Agent
+from tests.sync import holders, replace
 
 OURS = {"command": "everyagent", "args": ["mcp", "serve"]}
 RULE = "---\npaths: [src/db/**]\n---\nMARK-rule\n"

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from everyagent.errors import UserError
 from everyagent.formats import blocks, frontmatter, structured
+from everyagent.support.errors import UserError
 
 FILES = {
     "json": [

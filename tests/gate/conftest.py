@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from everyagent.hosts.run import Package
+from everyagent.hosts.schema.run import Package
 from scripts import toolbox
 from tests.gate.project import Project
 

@@ -3,7 +3,7 @@
 from unittest.mock import patch
 
 from everyagent.config.load import load
-from everyagent.gate.wiring import install
+from everyagent.gate.git_hooks import install
 from tests.scratch import Repo
 
 CONFLICT = f"{'<' * 7} HEAD\nours\n{'=' * 7}\ntheirs\n{'>' * 7} topic\n"

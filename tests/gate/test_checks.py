@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from everyagent.gate import slipped, written
+from everyagent.gate import unchecked_commits, written_files
 from tests.gate.project import CONFLICT, OTHER_TOKEN, TOKEN, TRAILER, Project
 
 
@@ -137,22 +137,22 @@ def test_an_agent_hears_once_of_its_own_slipped_commit(gated):
     root = str(gated.root)
     gated.write("persons.txt", CONFLICT)
     gated.commit()
-    gated.inside(slipped.mark, root)
+    gated.inside(unchecked_commits.mark, root)
     gated.git("switch", "-qc", "left")
     gated.write("agents.txt", CONFLICT)
     gated.commit()
     gated.git("switch", "-q", "main")
-    told = gated.inside(slipped.report, root)
+    told = gated.inside(unchecked_commits.report, root)
     assert "agents.txt:1: [conflicts]" in told and "persons.txt" not in told
-    assert gated.inside(slipped.report, root) == ""
+    assert gated.inside(unchecked_commits.report, root) == ""
 
 
 def test_a_slip_in_the_very_first_commit(repo):
     project = Project(repo.root, repo.home)
-    project.inside(slipped.mark, str(repo.root))
+    project.inside(unchecked_commits.mark, str(repo.root))
     project.write("a.txt", CONFLICT)
     project.configure('drift = "off"', trust=False)
-    assert "a.txt:1: [conflicts]" in project.inside(slipped.report, str(repo.root))
+    assert "a.txt:1: [conflicts]" in project.inside(unchecked_commits.report, str(repo.root))
 
 
 def test_an_agent_hears_of_new_secrets_in_files_that_git_would_commit(gated):
@@ -162,5 +162,5 @@ def test_an_agent_hears_of_new_secrets_in_files_that_git_would_commit(gated):
     for path in (".env", "old.txt", "new.txt", "../outside.txt"):
         gated.write(path, f"edited\n{TOKEN}\n")
     paths = [".env", "old.txt", str(gated.root / "new.txt"), "../outside.txt", "gone.txt"]
-    told = gated.inside(written.report, str(gated.root), paths)
+    told = gated.inside(written_files.report, str(gated.root), paths)
     assert re.findall(r"- (\S+) ", told) == ["new.txt:2:"]

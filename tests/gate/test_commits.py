@@ -179,6 +179,6 @@ def test_an_ordinary_commit_loads_neither_scanner_nor_plan(gated):
         lines = gated.run("hook", "git", *arguments, env=profile).stderr.splitlines()
         return {line.rpartition("|")[2].strip() for line in lines}
 
-    heavy = {"kingfisher_sdk", "click", "wcmatch", "everyagent.setup.sync"}
-    assert heavy & (index := loaded("pre-commit")) == set() and "everyagent.secrets.sieve" in index
+    heavy = {"kingfisher_sdk", "click", "wcmatch", "everyagent.sync.engine"}
+    assert heavy & (index := loaded("pre-commit")) == set() and "everyagent.secrets.prefilter" in index
     assert (heavy | {"msgspec", "subprocess"}) & loaded("commit-msg", ".git/text") == set()

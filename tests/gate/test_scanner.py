@@ -10,8 +10,8 @@ from re import _parser
 
 import pytest
 
-from everyagent.secrets import engine, scan, sieve
-from everyagent.secrets.outline import outline
+from everyagent.secrets import engine, prefilter, scan
+from everyagent.secrets.rule_patterns import outline
 from tests.gate.project import OTHER_TOKEN, TOKEN
 
 PRINTABLE = string.ascii_letters + string.digits + string.punctuation + " \n"
@@ -80,11 +80,11 @@ def test_the_sieve_leaves_every_rule_that_matches(rounds):
     for rule in engine.definitions():
         path = path_for(rule)
         for text in examples(rule, dice, rounds):
-            assert rule["id"] in sieve.suspects(text.encode(), path), text
+            assert rule["id"] in prefilter.suspects(text.encode(), path), text
             for data in disguises(text):
                 found = {finding.rule_id for finding in engine.scan(data, path)}
                 fired |= found
-                if found and (suspects := sieve.suspects(data, path)) is not None:
+                if found and (suspects := prefilter.suspects(data, path)) is not None:
                     assert found <= set(suspects), data
     # The rest filter out what random text gives.
     assert len(fired) > 0.75 * len(engine.definitions())
@@ -102,7 +102,7 @@ def test_rules_loaded_alone_find_what_all_together_find(every, monkeypatch):
         for path in (path_for(rule), f"node_modules/{path_for(rule)}"):
             for data in (data for text in examples(rule, dice, 2) for data in disguises(text)):
                 together = secrets(data, path, None)
-                assert secrets(data, path, sieve.suspects(data, path)) == together, (path, data)
+                assert secrets(data, path, prefilter.suspects(data, path)) == together, (path, data)
                 hits += bool(together)
     assert hits > len(rules)
 
@@ -112,18 +112,18 @@ def test_a_password_in_a_url_counts_whatever_confidence_the_scanner_has(path, mo
     data = f"postgres://app:{RANDOM}@localhost/app".encode()
     for alone in (False, True):
         monkeypatch.setattr(engine, "_is_quicker_alone", lambda rule_ids, alone=alone: alone)
-        assert [each.secret for each in engine.scan(data, path, sieve.suspects(data))] == [RANDOM]
+        assert [each.secret for each in engine.scan(data, path, prefilter.suspects(data))] == [RANDOM]
 
 
 def test_every_rule_has_an_outline_and_ordinary_files_are_cleared():
-    assert all(needs and start for needs, _, start, _ in sieve.outlines().values())
+    assert all(needs and start for needs, _, start, _ in prefilter.outlines().values())
     with open(random.__file__, "rb") as file:
-        assert sieve.suspects(file.read()) == []
-    assert sieve.suspects(b"\x89PNG\0\0" + random.Random(1).randbytes(50_000)) == []
+        assert prefilter.suspects(file.read()) == []
+    assert prefilter.suspects(b"\x89PNG\0\0" + random.Random(1).randbytes(50_000)) == []
 
 
 def test_a_lookalike_or_a_secret_does_not_load_all_rules():
-    sieve.outlines()
+    prefilter.outlines()
     text = f"postgres://user:${{PASSWORD}}@localhost/app {TOKEN}"
     code = (
         "import sys; from everyagent.secrets import engine, scan;"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from everyagent.gate.wiring import hooks, install
+from everyagent.gate.git_hooks import hooks, install
 from tests.gate.project import CONFLICT, TRAILER, Project
 from tests.scratch import snapshot
 

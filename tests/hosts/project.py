@@ -1,6 +1,6 @@
 """A project with one source of each kind. Each text carries a mark, to follow it into the hosts' files."""
 
-from tests.setup import skill
+from tests.sync import skill
 
 CONFIG = ".everyagent/config.toml"
 TEXTS = {

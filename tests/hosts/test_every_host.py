@@ -4,12 +4,12 @@ import pytest
 
 from everyagent.formats import structured
 from everyagent.hosts import catalog
-from everyagent.setup.sources import texts as sources
-from everyagent.setup.translate.texts import path_in
+from everyagent.sync.features.prompts import source as sources
+from everyagent.sync.features.prompts.translate import path_in
 from tests import lived_in
 from tests.hosts.project import CONFIG, SOURCES, TEXTS, furnish
 from tests.scratch import Repo
-from tests.setup import document, holders, init, table
+from tests.sync import document, holders, init, table
 
 EACH = pytest.mark.parametrize("host", catalog.every(), ids=catalog.ids())
 

@@ -7,12 +7,13 @@ from pathlib import Path
 
 import pytest
 
-from everyagent.hosts import catalog, places, support
-from everyagent.hosts.descriptor import Host
-from everyagent.hosts.events import Events
-from everyagent.hosts.run import Run
-from everyagent.hosts.user import User
-from everyagent.record import Record
+from everyagent.hosts import catalog, support_table
+from everyagent.hosts.schema import places
+from everyagent.hosts.schema.hooks import Events
+from everyagent.hosts.schema.host import Host
+from everyagent.hosts.schema.run import Run
+from everyagent.hosts.schema.user import User
+from everyagent.support.record import Record
 
 ROOT = Path(__file__).parents[2]
 ARRIVAL = "test_setup.test_from_the_root"  # it compares what arrived with `verified`
@@ -30,7 +31,7 @@ def hosts_run_by(test):
     return next(mark.args[1] for mark in marks if mark.args[:1] == ("host",))
 
 
-@pytest.mark.parametrize("feature", support.FEATURES)
+@pytest.mark.parametrize("feature", support_table.FEATURES)
 def test_each_verified_cell_has_a_real_host_test(feature):
     claimed = {host.id for host in catalog.every() if feature in host.verified}
     assert claimed <= {*hosts_run_by(PROOFS[feature])} & {host.id for host in catalog.every() if host.run}
@@ -38,7 +39,7 @@ def test_each_verified_cell_has_a_real_host_test(feature):
 
 def test_each_host_cites_a_source_and_verifies_only_what_it_has():
     for host in catalog.every():
-        cells = support.of(host).features
+        cells = support_table.of(host).features
         assert host.docs, host.id
         assert {*host.verified} == {feature for feature in cells if cells[feature] == "verified"}, host.id
 

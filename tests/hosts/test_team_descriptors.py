@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.hosts.project import furnish
-from tests.setup import document, holders, init, table
+from tests.sync import document, holders, init, table
 
 GUIDE = Path(__file__).parents[2] / "docs/adding-a-host.md"
 

@@ -10,7 +10,7 @@ from functools import partial
 import psutil
 import pytest
 
-from everyagent.hosts.run import Package
+from everyagent.hosts.schema.run import Package
 from scripts import toolbox
 from tests.scratch import PROGRAMS, Repo
 

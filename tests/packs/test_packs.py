@@ -8,7 +8,7 @@ import zipfile
 import pytest
 
 from tests.scratch import Repo, snapshot
-from tests.setup import skill
+from tests.sync import skill
 
 LINK, COPY = ".claude/skills", ".agents/skills"
 RECEIPT = ".everyagent-receipt.json"

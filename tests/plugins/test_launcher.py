@@ -9,7 +9,7 @@ import tomllib
 
 import pytest
 
-from tests.events.agent import CONFLICT, Agent, set_up
+from tests.hooks.agent import CONFLICT, Agent, set_up
 from tests.scratch import PROGRAMS, Repo
 
 FORCED = {"tool_name": "Bash", "tool_input": {"command": "git commit -n"}}

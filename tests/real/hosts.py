@@ -5,7 +5,7 @@ import os
 import pytest
 
 from everyagent.hosts import catalog
-from everyagent.proof.driver import Launch, drive
+from everyagent.verify.driver import Launch, drive
 from scripts import toolbox
 
 HOSTS = [host.id for host in catalog.every() if host.run]

@@ -11,13 +11,13 @@ import msgspec
 import platformdirs
 
 from everyagent.hosts import catalog
-from everyagent.hosts.blanks import fill
+from everyagent.hosts.placeholders import fill
 from everyagent.loops.headless import subcommand
-from everyagent.proof import driver, session, stage
-from everyagent.proof.model import Model
-from everyagent.proof.session import Request
-from everyagent.proof.steps import Reply, translate
-from everyagent.proof.wire import LOOPBACK
+from everyagent.verify import driver, session, session_process
+from everyagent.verify.mock_model import Model
+from everyagent.verify.model_protocols import LOOPBACK
+from everyagent.verify.session import Request
+from everyagent.verify.steps import Reply, translate
 from scripts import toolbox
 from tests.real.hosts import installed
 
@@ -55,7 +55,7 @@ def beside_models(repo, script, **steps):
 if __name__ == "__main__":
     script, cwd, env, wanted = msgspec.json.decode(sys.stdin.buffer.read(), type=Job)
     if sys.argv[1:]:
-        stage.raise_loopback()
+        session_process.raise_loopback()
     models = [Model(*each) for each in wanted]
     for model in models:
         threading.Thread(target=model.serve_forever, daemon=True).start()

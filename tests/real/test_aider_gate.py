@@ -2,7 +2,7 @@
 
 import pytest
 
-from everyagent.proof.steps import say, write
+from everyagent.verify.steps import say, write
 from tests.gate.project import TOKEN
 
 

@@ -3,13 +3,13 @@
 import pytest
 
 from everyagent.hosts import catalog
-from everyagent.proof.steps import mcp, say, write
+from everyagent.verify.steps import mcp, say, write
 from tests.documents import DOCS, decided, found, put
-from tests.events.agent import set_up
+from tests.hooks.agent import set_up
 from tests.real.hosts import able_to
 from tests.real.test_gate import CANNOT_HOLD, WIRED
 from tests.real.test_setup import marks
-from tests.setup import replace
+from tests.sync import replace
 
 DECISION = {"type": "decision", "title": "Pool size", "body": decided("MARK-decision"), "paths": ["sub/**"]}
 

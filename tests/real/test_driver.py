@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from everyagent.proof import session
-from everyagent.proof.steps import edit, fail, read, say, shell, write
+from everyagent.verify import session
+from everyagent.verify.steps import edit, fail, read, say, shell, write
 from tests.real.hosts import able_to, run_host
 from tests.scratch import Repo
 

@@ -7,8 +7,8 @@ import pytest
 import tomlkit
 
 from everyagent.hosts import catalog
-from everyagent.proof.steps import say, shell, write
-from tests.events.agent import CONFLICT, SKILL, TOKEN, head, set_up
+from everyagent.verify.steps import say, shell, write
+from tests.hooks.agent import CONFLICT, SKILL, TOKEN, head, set_up
 from tests.real.hosts import run_host, verified
 
 WIRED = verified("hooks")

@@ -8,12 +8,12 @@ from pathlib import Path
 import pytest
 
 from everyagent.hosts import catalog
-from everyagent.hosts.blanks import fill
-from everyagent.proof import driver
-from everyagent.proof.steps import call, fail, say, shell, write
+from everyagent.hosts.placeholders import fill
+from everyagent.verify import driver
+from everyagent.verify.steps import call, fail, say, shell, write
 from scripts import toolbox
-from tests.memory.transcripts import TOKEN, Claude, Codex, Pi, our_state
 from tests.real.hosts import HOSTS, installed
+from tests.sessions.transcripts import TOKEN, Claude, Codex, Pi, our_state
 
 WITH_MEMORY = [host for host in HOSTS if catalog.find(host).memory]
 GOAL = 'Write the "lexer".\n\nKeep it small.'

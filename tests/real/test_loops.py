@@ -3,7 +3,7 @@
 import pytest
 
 from everyagent.hosts import catalog
-from everyagent.proof.steps import fail, say, shell, write
+from everyagent.verify.steps import fail, say, shell, write
 from tests.loops.stage import FINISH, provide_bubblewrap, story
 from tests.real.models import beside_models
 

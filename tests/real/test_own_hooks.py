@@ -5,7 +5,7 @@ import json
 import pytest
 
 from everyagent.hosts import catalog
-from everyagent.proof.steps import read, say, shell, write
+from everyagent.verify.steps import read, say, shell, write
 from tests.real.hosts import HOSTS
 from tests.real.test_plugins import plugin
 

@@ -3,7 +3,7 @@
 import pytest
 
 from everyagent.hosts import catalog
-from everyagent.proof.steps import read, say, shell, write
+from everyagent.verify.steps import read, say, shell, write
 from tests.real.hosts import verified
 
 CONFIG = """\

@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 from everyagent.hosts import catalog
-from everyagent.proof import session
-from everyagent.proof.steps import call, say, shell, write
+from everyagent.verify import session
+from everyagent.verify.steps import call, say, shell, write
 from scripts import toolbox
-from tests.events.agent import CONFLICT, TOKEN, set_up
+from tests.hooks.agent import CONFLICT, TOKEN, set_up
 from tests.real.hosts import HOSTS, installed
 from tests.real.test_gate import WIRED, subjects
 from tests.scratch import PROGRAMS

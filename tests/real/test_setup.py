@@ -8,9 +8,9 @@ from collections import Counter
 import pytest
 
 from everyagent.hosts import catalog
-from everyagent.proof import standin
-from everyagent.proof.driver import free_port
-from everyagent.proof.steps import call, delegate, mcp, read, say, shell, write
+from everyagent.verify import mock_mcp_server
+from everyagent.verify.driver import free_port
+from everyagent.verify.steps import call, delegate, mcp, read, say, shell, write
 from tests.doctor.clinic import findings
 from tests.real.hosts import HOSTS, able_to, verified
 
@@ -160,7 +160,7 @@ def test_instructions_with_no_hand_written_files(repo, drive, host, cwd):
 
 
 def servers(log, port, token="${TRACKER_TOKEN}"):
-    tracker = {"command": sys.executable, "args": [standin.__file__, str(log)]}
+    tracker = {"command": sys.executable, "args": [mock_mcp_server.__file__, str(log)]}
     wiki = {"type": "http", "url": f"http://127.0.0.1:{port}/mcp"}
     tracker["env"] = {"TRACKER_TOKEN": token} if token else {}
     wiki["headers"] = {"Authorization": "Bearer ${WIKI_TOKEN}"}
@@ -206,7 +206,7 @@ def test_servers_get_their_tokens(repo, drive, host):
 def test_vibe_gets_the_servers_that_need_no_variable_but_a_bearer_token(repo, drive, cwd):
     port, log = free_port(), repo.home / "my starts.jsonl"
     set_up(repo, PROJECT | servers(log, port))
-    repo.run("mcp", "add", "plain", "--", sys.executable, standin.__file__, str(log))
+    repo.run("mcp", "add", "plain", "--", sys.executable, mock_mcp_server.__file__, str(log))
     outcome = drive("vibe", echo("vibe", "plain"), echo("vibe", "wiki"), env=TOKENS, port=port, cwd=cwd)
     assert ["echo: plain" in outcome.results[0], "echo: wiki" in outcome.results[1]] == [True, True]
     sent = {request.headers.get("authorization") for request in outcome.requests if request.path == "/mcp"}
@@ -218,7 +218,16 @@ def test_vibe_gets_the_documents_server_beside_ones_own_and_keeps_to_a_denial(re
     repo.write(".everyagent/config.toml", '[permissions]\ndeny = ["mcp__everyagent__search_documents"]\n')
     repo.run("init", "--host=vibe")
     repo.run("init", "--global", "--host=vibe")
-    repo.run("mcp", "add", "--global", "own", "--", sys.executable, standin.__file__, str(repo.home / "log"))
+    repo.run(
+        "mcp",
+        "add",
+        "--global",
+        "own",
+        "--",
+        sys.executable,
+        mock_mcp_server.__file__,
+        str(repo.home / "log"),
+    )
     note = {"type": "note", "title": "Pool size", "body": "Ten."}
     outcome = drive(
         "vibe",
@@ -235,7 +244,16 @@ def test_vibe_gets_the_documents_server_beside_ones_own_and_keeps_to_a_denial(re
 def test_goose_gets_ones_own_servers_beside_the_projects(repo, drive):
     repo.run("init", "--host=goose")
     repo.run("init", "--global", "--host=goose")
-    repo.run("mcp", "add", "--global", "own", "--", sys.executable, standin.__file__, str(repo.home / "log"))
+    repo.run(
+        "mcp",
+        "add",
+        "--global",
+        "own",
+        "--",
+        sys.executable,
+        mock_mcp_server.__file__,
+        str(repo.home / "log"),
+    )
     outcome = drive("goose", call("everyagent-own_own__echo", {"text": "own"}))
     assert outcome.results == ["echo: own"]
     assert "everyagent_everyagent__search_documents" in outcome.turns[0].tools

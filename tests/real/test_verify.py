@@ -7,7 +7,7 @@ import platformdirs
 
 from everyagent.cli.commands.verify import COLUMNS
 from everyagent.hosts import catalog
-from everyagent.proof.driver import free_port
+from everyagent.verify.driver import free_port
 from scripts import toolbox
 from tests.doctor.clinic import amend, set_up, write
 from tests.real.hosts import HOSTS, installed

@@ -12,8 +12,8 @@ from pathlib import Path
 
 import pytest
 
-from everyagent.hosts.run import Package
-from everyagent.proof.driver import free_port
+from everyagent.hosts.schema.run import Package
+from everyagent.verify.driver import free_port
 from scripts import toolbox
 from tests.scratch import Repo
 
@@ -168,7 +168,7 @@ def test_the_oldest_and_the_newest_python(released, tmp_path, version):
     released.call(*uv, "venv", "--python", tool("conda-forge", "python", version, "python"), tmp_path)
     wanted = ("-r", "requirements-dev.txt", requirement(released, "wheel", "core"))
     released.call(*uv, "pip", "install", "--compile-bytecode", "-p", python, *wanted, env=INSTALLING)
-    tests = ("tests/formats", "tests/setup/test_lived_in.py", "tests/gate/test_attribution.py")
+    tests = ("tests/formats", "tests/sync/test_lived_in.py", "tests/gate/test_attribution.py")
     released.call(python, "-m", "pytest", "-q", "-p", "no:cacheprovider", *tests)
 
 

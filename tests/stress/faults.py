@@ -14,8 +14,8 @@ from everyagent.documents.parsing import revision
 from everyagent.hosts import catalog
 from tests import lived_in
 from tests.scratch import Repo, snapshot
-from tests.setup import replace, skill
 from tests.stress import run_here
+from tests.sync import replace, skill
 
 FAULTS = {"kill": None, "full": errno.ENOSPC, "denied": errno.EACCES}
 CHANGES = {"os.rename", "os.remove", "os.mkdir", "os.rmdir", "os.symlink", "os.chmod", "ctypes.dlopen"}
@@ -117,7 +117,7 @@ def preload():
     """What each child would otherwise load for itself."""
     catalog.every()
     for module in pkgutil.walk_packages(everyagent.__path__, "everyagent."):
-        if not module.name.startswith("everyagent.server"):
+        if not module.name.startswith("everyagent.mcp_server"):
             import_module(module.name)
     for name in ("rich.console", "rich.table", "tomlkit", "ctypes"):
         import_module(name)

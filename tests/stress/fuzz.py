@@ -7,11 +7,11 @@ from contextlib import chdir, suppress
 from pathlib import Path
 from unittest import mock
 
-from everyagent.errors import UserError
-from everyagent.events import entry
 from everyagent.formats import blocks, frontmatter, structured
+from everyagent.hook_protocol.event import KINDS
+from everyagent.hooks import entry
 from everyagent.hosts import catalog
-from everyagent.protocol.event import KINDS
+from everyagent.support.errors import UserError
 from tests import lived_in
 from tests.formats.test_editing import FILES
 from tests.scratch import Repo

@@ -9,8 +9,8 @@ import re
 import shutil
 
 from tests.scratch import Repo, snapshot
-from tests.setup import skill
 from tests.stress import run_here
+from tests.sync import skill
 
 HOSTS = [
     "claude",

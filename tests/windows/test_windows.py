@@ -4,7 +4,7 @@ import zipfile
 import pytest
 
 from tests.scratch import snapshot
-from tests.setup import skill
+from tests.sync import skill
 
 pytestmark = pytest.mark.slow
 

@@ -3,8 +3,8 @@
 import json
 import sys
 
-from everyagent.proof import standin
-from everyagent.proof.steps import shell
+from everyagent.verify import mock_mcp_server
+from everyagent.verify.steps import shell
 from tests.doctor.clinic import SKILL, findings
 
 RULE = {".everyagent/rules/tone.md": "Write short sentences. MARK-rule\n"}
@@ -15,7 +15,7 @@ TOKEN = {"TOKEN": "the-value"}
 
 
 def server(repo, name, **more):
-    return {"command": sys.executable, "args": [standin.__file__, str(repo.home / name)], **more}
+    return {"command": sys.executable, "args": [mock_mcp_server.__file__, str(repo.home / name)], **more}
 
 
 def servers(repo, *names, **more):

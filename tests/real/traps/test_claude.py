@@ -1,7 +1,7 @@
 import json
 
-from everyagent.proof.driver import free_port
-from everyagent.proof.steps import read, shell
+from everyagent.verify.driver import free_port
+from everyagent.verify.steps import read, shell
 from tests.doctor.clinic import SKILL, amend, assert_named, findings, set_up, write
 from tests.real.test_setup import marks
 from tests.real.traps import (

@@ -3,10 +3,10 @@ import json
 import tomlkit
 
 from everyagent.doctor import hook_trust
-from everyagent.doctor.case import Case
+from everyagent.doctor.context import Case
 from everyagent.doctor.hook_files import declared
 from everyagent.hosts import catalog
-from everyagent.proof.steps import read
+from everyagent.verify.steps import read
 from tests.doctor.clinic import SKILL, amend, assert_named, findings, set_up, write
 from tests.real.test_plugins import plugin
 from tests.real.test_setup import marks

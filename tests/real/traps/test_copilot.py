@@ -1,6 +1,6 @@
 import json
 
-from everyagent.proof.steps import shell
+from everyagent.verify.steps import shell
 from tests.doctor.clinic import SKILL, assert_named, findings, set_up, write
 from tests.real.test_setup import marks
 from tests.real.traps import (

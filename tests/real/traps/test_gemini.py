@@ -1,11 +1,11 @@
 import json
 
 from everyagent.hosts import catalog
-from everyagent.proof import home
-from everyagent.proof.steps import shell
-from everyagent.proof.steps import write as write_file
+from everyagent.verify import scratch_home
+from everyagent.verify.steps import shell
+from everyagent.verify.steps import write as write_file
 from tests.doctor.clinic import SKILL, amend, assert_named, findings, set_up, write
-from tests.events.agent import CONFLICT
+from tests.hooks.agent import CONFLICT
 from tests.real.test_setup import marks
 from tests.real.traps import (
     AGENT,
@@ -27,13 +27,13 @@ def test_gemini(repo, drive):
     assert not drive("gemini", trust=False, expect=55).turns
     assert "not trusted" in json.dumps(findings(repo))
     write(repo, {"~/.gemini/trustedFolders.json": {str(repo.root.parent / "x"): "TRUST_PARENT"}})
-    home.acknowledge(catalog.find("gemini").run.trust.acknowledge, repo.root, repo.home)
+    scratch_home.acknowledge(catalog.find("gemini").run.trust.acknowledge, repo.root, repo.home)
     write(repo, {".everyagent/agents/scribe.md": AGENT.format("scribe", "", "Write them well.")})
     write(repo, {".everyagent/agents/other.md": AGENT.format("other", "", "Do the rest.")})
     repo.run("sync")
     known = json.loads((repo.home / ".gemini/acknowledgments/agents.json").read_text())[str(repo.root)]
-    home.acknowledge(catalog.find("gemini").run.trust.acknowledge, repo.root, repo.home)
-    home.merge(repo.home / ".gemini/acknowledgments/agents.json", {str(repo.root): known})
+    scratch_home.acknowledge(catalog.find("gemini").run.trust.acknowledge, repo.root, repo.home)
+    scratch_home.merge(repo.home / ".gemini/acknowledgments/agents.json", {str(repo.root): known})
     amend(repo, ".gemini/settings.json", hooksConfig={"enabled": False})
     write(repo, {"GEMINI.md": "@AGENTS.md\n"})
     amend(repo, ".gemini/settings.json", context={"fileName": ["AGENTS.md"]})

@@ -3,11 +3,11 @@ import json
 import pytest
 import tomlkit
 
-from everyagent.proof.driver import free_port
-from everyagent.proof.steps import say, shell
-from everyagent.proof.steps import write as write_file
+from everyagent.verify.driver import free_port
+from everyagent.verify.steps import say, shell
+from everyagent.verify.steps import write as write_file
 from tests.doctor.clinic import amend, assert_named, findings, set_up, write
-from tests.events.agent import CONFLICT
+from tests.hooks.agent import CONFLICT
 from tests.real.test_plugins import plugin
 from tests.real.test_setup import marks
 from tests.real.traps import (

@@ -1,8 +1,8 @@
 import pytest
 
 from everyagent.hosts import catalog
-from everyagent.hosts.run import Package
-from everyagent.proof.driver import Launch, drive
+from everyagent.hosts.schema.run import Package
+from everyagent.verify.driver import Launch, drive
 from scripts import toolbox
 from tests.doctor.clinic import assert_named, set_up, write
 from tests.real.hosts import installed

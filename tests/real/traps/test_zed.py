@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from everyagent.hosts.run import Package, Run, Tool
-from everyagent.proof.driver import Launch, drive
-from everyagent.proof.steps import shell
+from everyagent.hosts.schema.run import Package, Run, Tool
+from everyagent.verify.driver import Launch, drive
+from everyagent.verify.steps import shell
 from scripts import toolbox
 from tests.doctor.clinic import assert_named, findings, set_up, write
 from tests.real.test_setup import marks

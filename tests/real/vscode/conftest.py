@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from everyagent.hosts.run import Package, Run, Tool
-from everyagent.proof.driver import Launch, free_port
-from everyagent.proof.driver import drive as drive_host
+from everyagent.hosts.schema.run import Package, Run, Tool
+from everyagent.verify.driver import Launch, free_port
+from everyagent.verify.driver import drive as drive_host
 from scripts import toolbox
 
 PACKAGE = Package("npm", "code-server", "4.139.1")

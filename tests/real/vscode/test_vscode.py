@@ -2,10 +2,10 @@
 
 import pytest
 
-from everyagent.proof.driver import free_port
-from everyagent.proof.steps import Reply, call, read, say, shell, write
+from everyagent.verify.driver import free_port
+from everyagent.verify.steps import Reply, call, read, say, shell, write
 from tests.documents import put
-from tests.events.agent import CONFLICT, TOKEN, head, set_up
+from tests.hooks.agent import CONFLICT, TOKEN, head, set_up
 from tests.real import test_own_hooks as own_hooks
 from tests.real import test_setup as setup
 from tests.real.test_setup import counted, marks

@@ -20,12 +20,12 @@ def main() -> None:
             host[:1],
             kind[:1],
         ):
-            from everyagent.events import entry
+            from everyagent.hooks import entry
 
             status = entry.run(host, kind, plugin="--plugin" in sys.argv, personal="--personal" in sys.argv)
             os._exit(status)  # Tearing the interpreter down would take a tenth of the hook's time.
         case ["hook", host, "stop", payload] if payload.startswith("{"):
-            from everyagent.events.handlers import handoff
+            from everyagent.hooks.handlers import handoff
 
             sys.exit(handoff.notified(host, payload))
     # A command makes many objects and few cycles, so collecting at the usual pace only costs time.

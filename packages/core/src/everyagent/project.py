@@ -2,8 +2,8 @@
 
 import os
 
-from everyagent import files
-from everyagent.errors import UserError
+from everyagent.support import files
+from everyagent.support.errors import UserError
 
 CONFIG = ".everyagent/config.toml"
 LOCK = ".everyagent/lock.json"

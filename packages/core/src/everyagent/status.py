@@ -6,11 +6,11 @@ from typing import Literal
 from everyagent import project
 from everyagent.config.load import load
 from everyagent.config.schema import Config
-from everyagent.errors import UserError
-from everyagent.gate.wiring import hooks
-from everyagent.memory import checkpoints, overview, repository
-from everyagent.record import Record
-from everyagent.setup.drift import Drift, on_disk
+from everyagent.gate.git_hooks import hooks
+from everyagent.sessions import checkpoints, git_state, overview
+from everyagent.support.errors import UserError
+from everyagent.support.record import Record
+from everyagent.sync.drift import Drift, on_disk
 
 Gate = Literal["wired", "not wired", "off", "no repository", "not checked"]
 
@@ -31,7 +31,7 @@ class Status(Record, frozen=True):
 def of(root: str) -> Status:
     config, found, problem = None, None, ""
     with ThreadPoolExecutor() as pool:
-        asking_git = pool.submit(repository.state, root)
+        asking_git = pool.submit(git_state.state, root)
         try:
             if project.is_set_up(root):
                 config = load(root)

@@ -8,7 +8,7 @@ import click
 
 from everyagent.cli import commands
 from everyagent.cli.output import warn
-from everyagent.errors import UserError, did_you_mean
+from everyagent.support.errors import UserError, did_you_mean
 
 
 class LazyGroup(click.Group):

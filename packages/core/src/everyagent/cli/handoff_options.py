@@ -6,8 +6,8 @@ from everyagent import project
 from everyagent.cli.options import complete_host, together
 from everyagent.cli.output import say, warn
 from everyagent.hosts import catalog
-from everyagent.memory import brief, budget
-from everyagent.memory.model import Brief
+from everyagent.sessions import brief, budget
+from everyagent.sessions.brief_fields import Brief
 
 choosing_a_brief = together(
     click.option(

@@ -2,15 +2,15 @@
 
 import questionary
 
-from everyagent.hosts import catalog, home
-from everyagent.hosts.descriptor import Host
+from everyagent.hosts import catalog, user_level
+from everyagent.hosts.schema.host import Host
 
 
 def ask(detected: list[str], selected: tuple[str, ...]) -> list[str] | None:
     """None if the user skips. Those that the repository or this machine has come first."""
 
     def rank(host: Host) -> tuple[bool, bool, str]:
-        return host.id not in detected, not home.is_installed(host), host.name.lower()
+        return host.id not in detected, not user_level.is_installed(host), host.name.lower()
 
     hosts = sorted((host for host in catalog.every() if host.id not in selected), key=rank)
     if not hosts:

@@ -6,13 +6,13 @@ from msgspec.structs import replace
 
 from everyagent.cli import pack_report, setup_report, setup_run
 from everyagent.cli.output import print_json
-from everyagent.errors import UserError
 from everyagent.packs import contents, personal, vendored
-from everyagent.packs.origins import Origin
+from everyagent.packs.activation import Fault
+from everyagent.packs.sources import Origin
 from everyagent.packs.store import Pack
-from everyagent.packs.switch import Fault
-from everyagent.setup.disk.tree import Tree
-from everyagent.setup.layout import SKILLS
+from everyagent.support.errors import UserError
+from everyagent.sync.paths import SKILLS
+from everyagent.sync.tree.staging import Tree
 
 
 def installed() -> dict[str, Pack]:

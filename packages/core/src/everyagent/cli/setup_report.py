@@ -6,12 +6,12 @@ from itertools import chain
 
 from everyagent import project
 from everyagent.cli.output import MOST_LISTED, say, some_of
-from everyagent.record import Record
-from everyagent.setup.disk.parts import content_of, shown
-from everyagent.setup.plan import merged
-from everyagent.setup.reconcile import HandEdit
-from everyagent.setup.sync import Outcome
-from everyagent.setup.targets import Note
+from everyagent.support.record import Record
+from everyagent.sync.engine import Outcome
+from everyagent.sync.parts import content_of, shown
+from everyagent.sync.plan import merged
+from everyagent.sync.reconcile import HandEdit
+from everyagent.sync.targets import Note
 
 MOST_REASONS = 3
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}

@@ -10,16 +10,16 @@ import click
 from everyagent import project
 from everyagent.cli import setup_report
 from everyagent.cli.output import print_json, say
-from everyagent.errors import UserError, counted
 from everyagent.gate import trust
-from everyagent.gate.wiring import install
-from everyagent.setup import level
-from everyagent.setup.disk.apply import Overtaken, apply, exclusively, is_unfinished
-from everyagent.setup.disk.home import Home
-from everyagent.setup.disk.stores import Disk
-from everyagent.setup.disk.tree import Tree
-from everyagent.setup.sync import Outcome
-from everyagent.setup.targets import Note
+from everyagent.gate.git_hooks import install
+from everyagent.support.errors import UserError, counted
+from everyagent.sync import level
+from everyagent.sync.apply import Overtaken, apply, exclusively, is_unfinished
+from everyagent.sync.engine import Outcome
+from everyagent.sync.targets import Note
+from everyagent.sync.tree.home import Home
+from everyagent.sync.tree.staging import Tree
+from everyagent.sync.tree.stores import Disk
 
 ATTEMPTS = 5
 

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from everyagent.config.servers import Server
-from everyagent.record import Record
+from everyagent.support.record import Record
 
 SERVER_NAME = "everyagent"
 SERVER = Server("everyagent", ("mcp", "serve"))

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, TypeVar
 
 from msgspec import Meta
 
-from everyagent.record import Record
+from everyagent.support.record import Record
 
 Mode = Literal["block", "report", "off"]
 Excluded = Annotated[tuple[str, ...], Meta(description="Globs of paths to leave out.")]

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from everyagent.hosts.events import Kind
-from everyagent.record import Record
+from everyagent.hosts.schema.hooks import Kind
+from everyagent.support.record import Record
 
 LONGEST_TIMEOUT = 55  # hosts give the whole event 60 seconds
 

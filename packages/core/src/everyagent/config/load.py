@@ -10,11 +10,11 @@ from everyagent.config import servers
 from everyagent.config.hooks import Hook
 from everyagent.config.schema import VERSION, Config
 from everyagent.config.servers import Server
-from everyagent.errors import UserError, too_new
 from everyagent.formats import structured
 from everyagent.hosts import catalog
 from everyagent.project import CONFIG
-from everyagent.record import convert
+from everyagent.support.errors import UserError, too_new
+from everyagent.support.record import convert
 
 T = TypeVar("T")
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from everyagent.record import Record
+from everyagent.support.record import Record
 
 
 class LoopOptions(Record, frozen=True):

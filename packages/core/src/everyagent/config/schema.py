@@ -11,7 +11,7 @@ from everyagent.config.hooks import Hook
 from everyagent.config.loop import LoopOptions
 from everyagent.config.permissions import Rule
 from everyagent.config.servers import Server
-from everyagent.record import Record
+from everyagent.support.record import Record
 
 VERSION = 1
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
-from everyagent.record import Record
+from everyagent.support.record import Record
 
 NAME = re.compile(r"[A-Za-z0-9_][\w.@/ -]{0,99}", re.ASCII)
 VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)(?::-([^{}]*))?\}", re.ASCII)

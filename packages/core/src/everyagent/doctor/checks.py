@@ -9,24 +9,24 @@ from everyagent import project
 from everyagent.doctor import (
     approvals,
     configs,
-    documents,
+    gate,
     hook_trust,
     hooks,
+    ignored_files,
     instructions,
     packs,
     plan,
     plugins,
     servers,
     settings,
-    strays,
+    skills_and_prompts,
     unshared,
-    wiring,
 )
-from everyagent.doctor.case import Case
+from everyagent.doctor.context import Case
 from everyagent.doctor.finding import Finding, for_host, tried
 from everyagent.hosts import catalog
-from everyagent.hosts.descriptor import Host
-from everyagent.record import Record
+from everyagent.hosts.schema.host import Host
+from everyagent.support.record import Record
 
 Find = Callable[[Case], Iterable[Finding]]
 
@@ -56,9 +56,9 @@ CHECKS = (
     Check("plugin", plugins.stale, needs="nothing"),
     Check("pack", packs.damaged, packs.repair, needs="nothing"),
     Check("plan", plan.faults),
-    Check("gate", wiring.unwired, wiring.wire),
-    Check("bypass", each_host(wiring.bypassed)),
-    Check("untrusted", wiring.untrusted),
+    Check("gate", gate.unwired, gate.wire),
+    Check("bypass", each_host(gate.bypassed)),
+    Check("untrusted", gate.untrusted),
     Check("trust", each_host(approvals.missing)),
     Check("trust", every_host(hook_trust.of_user), needs="nothing"),
     Check("version", each_host(settings.too_old)),
@@ -66,18 +66,18 @@ CHECKS = (
     Check("shadow", each_host(settings.shadowed)),
     Check("subfolder", each_host(settings.lost_in_subfolder)),
     Check("strict-json", each_host(configs.too_lenient)),
-    Check("stray", each_host(strays.ignored)),
-    Check("stray", each_host(strays.badly_listed)),
+    Check("stray", each_host(ignored_files.ignored)),
+    Check("stray", each_host(ignored_files.badly_listed)),
     Check("unshared", unshared.adoptable),
     Check("hidden", each_host(instructions.hidden)),
     Check("cut", each_host(instructions.cut)),
     Check("import", each_host(instructions.unexpanded_imports)),
     Check("refused", each_host(instructions.refused)),
-    Check("rule", each_host(documents.faulty_rules)),
-    Check("skill", each_host(documents.clashing_skills)),
-    Check("skill", each_host(documents.ambiguous_skills)),
-    Check("command", each_host(documents.clashing_commands)),
-    Check("subagent", each_host(documents.faulty_agents)),
+    Check("rule", each_host(skills_and_prompts.faulty_rules)),
+    Check("skill", each_host(skills_and_prompts.clashing_skills)),
+    Check("skill", each_host(skills_and_prompts.ambiguous_skills)),
+    Check("command", each_host(skills_and_prompts.clashing_commands)),
+    Check("subagent", each_host(skills_and_prompts.faulty_agents)),
     Check("server", servers.unable_to_start),
     Check("server", each_host(servers.withheld)),
     Check("server", each_host(servers.declined)),

@@ -7,15 +7,16 @@ from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 
-from everyagent import files, git, project
-from everyagent.doctor.case import Case, is_own
+from everyagent import project
+from everyagent.doctor.context import Case, is_own
 from everyagent.doctor.finding import Finding, reason_of
-from everyagent.errors import UserError
-from everyagent.files import write_atomically
 from everyagent.formats import structured
-from everyagent.hosts.descriptor import Host
-from everyagent.hosts.places import Setting
-from everyagent.setup.disk.apply import exclusively
+from everyagent.hosts.schema.host import Host
+from everyagent.hosts.schema.places import Setting
+from everyagent.support import files, git
+from everyagent.support.errors import UserError
+from everyagent.support.files import write_atomically
+from everyagent.sync.apply import exclusively
 
 JSON_SUFFIXES = (".json", ".jsonc")
 _SUFFIXES = (*JSON_SUFFIXES, ".toml", ".yml", ".yaml")

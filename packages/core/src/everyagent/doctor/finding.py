@@ -5,10 +5,10 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from everyagent.doctor.case import Case
-from everyagent.errors import UserError
-from everyagent.hosts.descriptor import Host
-from everyagent.record import Record
+from everyagent.doctor.context import Case
+from everyagent.hosts.schema.host import Host
+from everyagent.support.errors import UserError
+from everyagent.support.record import Record
 
 
 class Finding(Record, frozen=True, omit_defaults=False):

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from everyagent.doctor.case import Case
+from everyagent.doctor.context import Case
 from everyagent.formats.structured import Table
-from everyagent.hosts.descriptor import Host
-from everyagent.record import Record
+from everyagent.hosts.schema.host import Host
+from everyagent.support.record import Record
 
 
 class Declared(Record, frozen=True):

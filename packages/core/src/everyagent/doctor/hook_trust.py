@@ -6,12 +6,12 @@ import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from everyagent.doctor.case import Case, is_on_this_machine, is_own, locate
+from everyagent.doctor.context import Case, is_on_this_machine, is_own, locate
 from everyagent.doctor.finding import Finding
+from everyagent.doctor.folder_trust import is_waived
 from everyagent.doctor.hook_files import Declared, declared
-from everyagent.doctor.trust import is_waived
 from everyagent.formats.structured import lookup
-from everyagent.hosts.descriptor import Host
+from everyagent.hosts.schema.host import Host
 
 _HASHED = {"type", "command", "timeout", "statusMessage"}
 _WITHOUT_MATCHER = ("Stop", "UserPromptSubmit")

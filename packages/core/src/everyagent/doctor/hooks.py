@@ -4,13 +4,13 @@ import os
 import re
 from collections.abc import Iterator
 
-from everyagent import programs
-from everyagent.doctor.case import Case
+from everyagent.doctor.context import Case
 from everyagent.doctor.finding import Finding
 from everyagent.doctor.hook_files import declared
+from everyagent.hook_protocol import launcher
 from everyagent.hosts import catalog
-from everyagent.hosts.descriptor import Host
-from everyagent.protocol import launcher
+from everyagent.hosts.schema.host import Host
+from everyagent.support import programs
 
 _OURS = re.compile(rf"{re.escape(launcher.PATH)}|everyagent hook ")
 # A command that plainly starts with a program; of any other we say nothing.

@@ -5,15 +5,15 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from everyagent.doctor.case import Case, locate
+from everyagent.doctor.context import Case, locate
 from everyagent.doctor.finding import Finding
 from everyagent.formats import text
-from everyagent.hosts.descriptor import Host
-from everyagent.hosts.doctor import Budget
-from everyagent.hosts.places import Instructions
-from everyagent.setup.disk.ledger import digest
-from everyagent.setup.disk.tree import Tree
-from everyagent.setup.layout import INSTRUCTIONS
+from everyagent.hosts.schema.doctor import Budget
+from everyagent.hosts.schema.host import Host
+from everyagent.hosts.schema.places import Instructions
+from everyagent.sync.lockfile import digest
+from everyagent.sync.paths import INSTRUCTIONS
+from everyagent.sync.tree.staging import Tree
 
 _FEATURES = ("instructions",)
 _IMPORT = re.compile(rb"(?<![`\w])@([\w./-]+\.(?:mdc|md|txt|rst))\b")

@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator
 
-from everyagent.doctor.case import Case
+from everyagent.doctor.context import Case
 from everyagent.doctor.finding import Finding
-from everyagent.packs import switch
+from everyagent.packs import activation
 
 
 def damaged(_case: Case) -> Iterator[Finding]:
     remedy = (
         "`everyagent doctor --fix` keeps a backup and restores it; failing that, `everyagent pack update`."
     )
-    for fault in switch.verify():
+    for fault in activation.verify():
         yield Finding(f"{fault.path}: {fault.problem}.", remedy, path=fault.path, fixable=True)
 
 
 def repair(_case: Case, _findings: list[Finding]) -> Iterator[str]:
-    yield from (f"Repaired {fault.path}." for fault in switch.repair())
+    yield from (f"Repaired {fault.path}." for fault in activation.repair())

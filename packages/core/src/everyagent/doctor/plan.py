@@ -5,18 +5,18 @@ import re
 from collections.abc import Iterator
 
 from everyagent import project
-from everyagent.doctor.case import Case
+from everyagent.doctor.context import Case
 from everyagent.doctor.finding import Finding, reason_of
-from everyagent.errors import UserError
-from everyagent.plugins import site, status
-from everyagent.setup import books, drift, sync
-from everyagent.setup.disk.apply import apply, exclusively
-from everyagent.setup.disk.home import Home
-from everyagent.setup.disk.stores import Disk
-from everyagent.setup.disk.tree import Tree
-from everyagent.setup.layout import feature_of
-from everyagent.setup.plan import merged
-from everyagent.setup.targets import Note
+from everyagent.plugins import locations, status
+from everyagent.support.errors import UserError
+from everyagent.sync import drift, engine, locks
+from everyagent.sync.apply import apply, exclusively
+from everyagent.sync.paths import feature_of
+from everyagent.sync.plan import merged
+from everyagent.sync.targets import Note
+from everyagent.sync.tree.home import Home
+from everyagent.sync.tree.staging import Tree
+from everyagent.sync.tree.stores import Disk
 
 # The notes that tell of a fault, and not merely of what a host lacks. The first match decides.
 _FAULTS = {
@@ -54,7 +54,7 @@ def faults(case: Case) -> Iterator[Finding]:
 
 def _still_holds(note: Note) -> bool:
     """The plan does not know whether the plugin that it recommends is installed."""
-    sites = (found for found in site.every() if found.host.id == note.host)
+    sites = (found for found in locations.every() if found.host.id == note.host)
     return "plugin" not in note.text or not any(status.of(found).state == "current" for found in sites)
 
 
@@ -81,7 +81,7 @@ def drifted(case: Case) -> Iterator[Finding]:
 
 def bring_up_to_date(case: Case, _findings: list[Finding]) -> Iterator[str]:
     with exclusively(case.disk):
-        outcome = sync.stage(Tree(Disk(case.root)))
+        outcome = engine.stage(Tree(Disk(case.root)))
         changes = {} if outcome.edits else outcome.tree.changes()
         if changes:
             apply(outcome.tree, outcome.state_files)
@@ -90,8 +90,8 @@ def bring_up_to_date(case: Case, _findings: list[Finding]) -> Iterator[str]:
 
 def personal_drift(_case: Case) -> Iterator[Finding]:
     root = project.user_root()
-    if os.path.isdir(root) and books.read(tree := Tree(Home(root))).entries:
-        for item in drift.of(sync.stage(tree, checking=True)):
+    if os.path.isdir(root) and locks.read(tree := Tree(Home(root))).entries:
+        for item in drift.of(engine.stage(tree, checking=True)):
             yield Finding(
                 f"{item.path} is {item.problem}.", "Run `everyagent sync --global`.", path=item.path
             )

@@ -6,11 +6,11 @@ from typing import Any
 
 import msgspec
 
-from everyagent.doctor.case import Case, is_on_this_machine
+from everyagent.doctor.context import Case, is_on_this_machine
 from everyagent.doctor.finding import Finding
 from everyagent.doctor.servers import entries_in
 from everyagent.formats.structured import Table, lookup
-from everyagent.hosts.descriptor import Host
+from everyagent.hosts.schema.host import Host
 
 _UNHASHED = ("scope", "extensionName", "description")
 

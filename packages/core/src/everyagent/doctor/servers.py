@@ -7,16 +7,16 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from everyagent import programs
 from everyagent.config.servers import VARIABLE, Server
-from everyagent.doctor.case import Case, is_own, locate
+from everyagent.doctor.context import Case, is_own, locate
 from everyagent.doctor.finding import Finding
 from everyagent.formats.structured import Table, lookup
-from everyagent.hosts.descriptor import Host
-from everyagent.hosts.places import ServerPlace
-from everyagent.setup.tokens import SECRET_NAME
-from everyagent.setup.translate.result import Untranslatable
-from everyagent.setup.translate.servers import from_host
+from everyagent.hosts.schema.host import Host
+from everyagent.hosts.schema.places import ServerPlace
+from everyagent.support import programs
+from everyagent.sync.features.mcp.credentials import SECRET_NAME
+from everyagent.sync.features.mcp.translate import from_host
+from everyagent.sync.features.translation import Untranslatable
 
 # A variable in any host's spelling: what comes before its name, the name, and what follows.
 # Without braces it must be a whole word in capitals, or it may be part of a password.

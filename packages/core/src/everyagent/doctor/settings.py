@@ -7,15 +7,15 @@ from collections.abc import Iterator
 from typing import Any
 
 from everyagent.config.gate import Attribution, as_table
-from everyagent.doctor.case import Case, is_on_this_machine, is_own, locate, program_of
+from everyagent.doctor.context import Case, is_on_this_machine, is_own, locate, program_of
 from everyagent.doctor.finding import Finding
 from everyagent.doctor.instructions import imports_in
-from everyagent.errors import UserError
 from everyagent.gate import processes
 from everyagent.gate.finding import NotChecked
-from everyagent.hosts.descriptor import Host
-from everyagent.hosts.doctor import Want
-from everyagent.setup.layout import INSTRUCTIONS
+from everyagent.hosts.schema.doctor import Want
+from everyagent.hosts.schema.host import Host
+from everyagent.support.errors import UserError
+from everyagent.sync.paths import INSTRUCTIONS
 
 VERSION_TIMEOUT = 30
 

@@ -6,14 +6,16 @@ from typing import cast
 from msgspec.structs import replace
 
 from everyagent.config.schema import Feature
-from everyagent.doctor.case import Case
+from everyagent.doctor.context import Case
 from everyagent.doctor.finding import Finding
-from everyagent.errors import UserError
 from everyagent.hosts import catalog
-from everyagent.hosts.descriptor import Host
-from everyagent.setup.adopt import hooks, offers, servers
-from everyagent.setup.disk.ledger import Entry
-from everyagent.setup.layout import declared, feature_of
+from everyagent.hosts.schema.host import Host
+from everyagent.support.errors import UserError
+from everyagent.sync.adoption import offers
+from everyagent.sync.features.hooks import adopt as hooks_adopt
+from everyagent.sync.features.mcp import adopt as mcp_adopt
+from everyagent.sync.lockfile import Entry
+from everyagent.sync.paths import declared, feature_of
 
 
 def adoptable(case: Case) -> Iterator[Finding]:
@@ -34,9 +36,9 @@ def _originals(case: Case, hosts: list[Host]) -> dict[tuple[Feature, str], list[
     config, entries = replace(case.config, hosts=tuple(host.id for host in hosts)), case.outcome.entries
     notes = offers.notes(case.tree, config, entries)
     found = {(cast(Feature, note.feature), path): [path] for note in notes for path in note.names}
-    results = [*hooks.adopt(case.tree, hosts, config)] if config.has("hooks") else []
+    results = [*hooks_adopt.adopt(case.tree, hosts, config)] if config.has("hooks") else []
     if config.has("mcp"):
-        results += servers.adopt(case.tree, hosts, config.mcp, {entry.slot for entry in entries})
+        results += mcp_adopt.adopt(case.tree, hosts, config.mcp, {entry.slot for entry in entries})
     for entry in (r for r in results if isinstance(r, Entry) and r.source not in declared(config)):
         found.setdefault((feature_of(entry.source), f"`{entry.source}`"), []).append(entry.path)
     return found

@@ -5,14 +5,14 @@ import re
 import unicodedata
 from contextlib import AbstractContextManager
 
-from everyagent import mutex
 from everyagent.documents import files, index, parsing
 from everyagent.documents.model import Document, id_of
-from everyagent.errors import UserError
-from everyagent.files import delete_drafts, write_atomically
 from everyagent.formats import frontmatter
 from everyagent.formats.structured import Table
 from everyagent.project import DOCS
+from everyagent.support import mutex
+from everyagent.support.errors import UserError
+from everyagent.support.files import delete_drafts, write_atomically
 
 WAIT_SECONDS = 30
 _DEVICES = r"con|prn|aux|nul|com\d|lpt\d|readme"  # no file's name on Windows, or no document's

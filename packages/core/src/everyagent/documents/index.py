@@ -8,7 +8,7 @@ import sqlite3
 from everyagent import project
 from everyagent.documents import files, model
 from everyagent.documents.model import RULE, Document
-from everyagent.errors import UserError
+from everyagent.support.errors import UserError
 
 NAME = "index-v1.sqlite"
 # Up to this many files, a look at each takes about a millisecond.

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 
-from everyagent.documents import files, model, parsing, scopes, words
+from everyagent.documents import files, fts_query, model, parsing, scopes
 from everyagent.documents.model import RULE, Document
 
 
@@ -55,7 +55,8 @@ def _add(db: sqlite3.Connection, document: Document, stamp: str) -> None:
     if document.type != RULE:
         texts = f"{document.title} {document.id}", "\n".join([document.body, *document.paths])
         db.execute(
-            "INSERT INTO words (rowid, title, body) VALUES (?, ?, ?)", (number, *map(words.indexed, texts))
+            "INSERT INTO words (rowid, title, body) VALUES (?, ?, ?)",
+            (number, *map(fts_query.indexed, texts)),
         )
 
 

@@ -6,21 +6,21 @@ from typing import NamedTuple
 from everyagent import project
 from everyagent.config.docs import Docs
 from everyagent.config.load import load
-from everyagent.documents import editing, files, findings
+from everyagent.documents import editing, files, validation
 from everyagent.documents.index import Index
 from everyagent.documents.model import Document
-from everyagent.errors import UserError
 from everyagent.formats.structured import Table
-from everyagent.record import Record
+from everyagent.support.errors import UserError
+from everyagent.support.record import Record
 
 
 class Saved(NamedTuple):
     document: Document
-    findings: list[findings.Finding]
+    findings: list[validation.Finding]
 
     def told(self) -> str:
         head = f"Saved {self.document.id} as {self.document.path}, revision {self.document.revision}."
-        return f"{head}\n{findings.told(self.findings)}".strip()
+        return f"{head}\n{validation.told(self.findings)}".strip()
 
 
 class Library(Record, frozen=True):
@@ -38,12 +38,12 @@ class Library(Record, frozen=True):
             path = index.find(reference).path
         return self._saved(editing.update(self.root, path, revision, changes, body))
 
-    def check(self) -> tuple[int, list[findings.Finding]]:
+    def check(self) -> tuple[int, list[validation.Finding]]:
         """How many documents there are, and the findings on them."""
         with self.index() as index:
-            shelf = findings.on_disk(index, self.policy)
+            shelf = validation.on_disk(index, self.policy)
         problem = "This folder of the config's `[docs]` is missing or behind a link, so it was not read."
-        unread = [findings.Finding(top, "structure", problem) for top in self._unread()]
+        unread = [validation.Finding(top, "structure", problem) for top in self._unread()]
         return len(shelf.documents), unread + [
             one for path in shelf.documents for one in shelf.findings(path)
         ]
@@ -60,7 +60,7 @@ class Library(Record, frozen=True):
 
     def _saved(self, written: Document) -> Saved:
         with self.index() as index:
-            return Saved(written, findings.after_change(index, self.policy, [written.path]))
+            return Saved(written, validation.after_change(index, self.policy, [written.path]))
 
 
 def at(folder: str = ".") -> Library:

@@ -6,10 +6,10 @@ from hashlib import sha256
 
 from everyagent.documents import files
 from everyagent.documents.model import RELATIONS, RULE, STATUSES, TYPES, Document, name
-from everyagent.errors import UserError, did_you_mean
 from everyagent.formats import frontmatter
 from everyagent.formats.structured import Table
 from everyagent.project import DOCS, RULES
+from everyagent.support.errors import UserError, did_you_mean
 
 _KEYS = {key.replace("-", ""): key for key in ("type", "title", "status", "paths", *RELATIONS)} | {
     "globs": "paths",
@@ -80,11 +80,11 @@ def headings(body: str) -> list[str]:
 
 
 def _rule(document: Document, data: bytes) -> Document:
-    from everyagent.setup.sources import texts
+    from everyagent.sync.features.prompts import source as prompts_source
 
     document.type = RULE
     with suppress(UserError):  # `sync` names the fault
-        rule = texts.read("rules", document.path, data)
+        rule = prompts_source.read("rules", document.path, data)
         document.status, document.hosts, document.body = "accepted", rule.hosts, rule.document.body
         document.paths = rule.document.fields.get("paths", ())
     return document

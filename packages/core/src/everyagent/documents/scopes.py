@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from everyagent import globs
-from everyagent.errors import UserError
+from everyagent.support import globs
+from everyagent.support.errors import UserError
 
 _MAGIC = r"[*?{\[\\]"
 

@@ -2,10 +2,10 @@
 
 import re
 
-from everyagent.documents import words
+from everyagent.documents import fts_query
 from everyagent.documents.index import Index
 from everyagent.documents.model import Document, id_of
-from everyagent.errors import UserError
+from everyagent.support.errors import UserError
 
 LONGEST_QUERY = 2000
 _STATE = "CASE superseded_by WHEN '' THEN status ELSE 'superseded' END"
@@ -22,11 +22,11 @@ def listing(index: Index, kind: str = "", status: str = "", path: str = "") -> l
 
 def search(index: Index, query: str, kind: str = "", status: str = "", limit: int = 10) -> list[Document]:
     """The best matches; among them, what no longer holds comes last."""
-    if len(query) > LONGEST_QUERY or not words.terms(query):
+    if len(query) > LONGEST_QUERY or not fts_query.terms(query):
         raise UserError(f"A query needs a word, and at most {LONGEST_QUERY:,} characters.")
     narrowed = f"AND +rowid IN (SELECT id FROM documents WHERE {_FILTER})" if kind or status else ""
     ranked = f"SELECT rowid FROM words WHERE words MATCH ? {narrowed} ORDER BY bm25(words, 8, 1) LIMIT ?"
-    for attempt in words.attempts(query):
+    for attempt in fts_query.attempts(query):
         if rows := index.db.execute(ranked, (attempt, *(kind, status) * bool(narrowed), limit)).fetchall():
             found = [one for (number,) in rows for one in index.select("id = ?", number)]
             return sorted(found, key=lambda one: one.state not in ("accepted", "open", "draft"))
@@ -35,7 +35,7 @@ def search(index: Index, query: str, kind: str = "", status: str = "", limit: in
 
 def excerpt(document: Document, query: str) -> str:
     text = " ".join(document.body.split())
-    found = re.search("|".join(map(re.escape, words.terms(query))), text, re.IGNORECASE)
+    found = re.search("|".join(map(re.escape, fts_query.terms(query))), text, re.IGNORECASE)
     start = text.rfind(" ", 0, max(found.start() - 40, 0)) + 1 if found else 0
     start = max(start, found.start() - 60) if found else 0
     return "…" * bool(start) + text[start : start + 160] + "…" * (len(text) > start + 160)

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from everyagent.formats.text import MAX_DEPTH, Unreadable, line_number, line_start, newline_of, too_deep
-from everyagent.record import Record
+from everyagent.support.record import Record
 
 
 class Node(Record, frozen=True):

@@ -7,7 +7,7 @@ from typing import Any
 from everyagent.formats import structured, text
 from everyagent.formats.structured import Table
 from everyagent.formats.text import Unreadable
-from everyagent.record import Record
+from everyagent.support.record import Record
 
 _OPENING = re.compile(r"\s*---[ \t]*\r?\n")
 _CLOSING = re.compile(r"^---[ \t]*\r?$\n?", re.MULTILINE)

@@ -5,9 +5,9 @@ import re
 from importlib import import_module
 from typing import Any, Protocol, cast
 
-from everyagent.errors import UserError
 from everyagent.formats import named, text
 from everyagent.formats.text import MAX_DEPTH, Unreadable
+from everyagent.support.errors import UserError
 
 Table = dict[str, Any]
 

@@ -3,7 +3,7 @@
 import codecs
 from collections.abc import Callable, Iterable
 
-from everyagent.errors import UserError
+from everyagent.support.errors import UserError
 
 MAX_BYTES = 16 * 2**20
 MAX_DEPTH = 64

@@ -17,7 +17,7 @@ from everyagent.formats.text import (
     newline_of,
     spliced,
 )
-from everyagent.record import Record
+from everyagent.support.record import Record
 
 _COMMENT = r"#[^\r\n]*+"
 _SPACE = rf"(?>(?:\s+|{_COMMENT})*)"

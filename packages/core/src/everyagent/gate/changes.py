@@ -4,7 +4,8 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from everyagent import files, git, project
+from everyagent import project
+from everyagent.support import files, git
 
 _SUBMODULE, _SYMLINK = "160000", "120000"
 

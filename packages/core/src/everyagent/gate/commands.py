@@ -4,12 +4,12 @@ import time
 from contextlib import ExitStack
 from functools import cache
 
-from everyagent import globs, programs
 from everyagent.config.gate import Command
 from everyagent.gate import formatters, processes, snapshot, trust
 from everyagent.gate.changes import Changes
 from everyagent.gate.finding import Finding, NotChecked, level
 from everyagent.gate.scope import Scope
+from everyagent.support import globs, programs
 
 _FILES = "{files}"
 _ARGUMENT_BYTES = 24_000  # Within Windows' limit on a command line.

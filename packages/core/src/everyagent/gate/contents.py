@@ -4,9 +4,9 @@ import os
 from threading import Lock
 from typing import NamedTuple
 
-from everyagent import git
 from everyagent.gate.changes import Version
 from everyagent.gate.finding import NotChecked
+from everyagent.support import git
 
 LARGEST = 100 * 2**20  # GitHub refuses larger files.
 

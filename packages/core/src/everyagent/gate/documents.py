@@ -14,8 +14,8 @@ from everyagent.project import RULES
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from everyagent.config.docs import Docs
-    from everyagent.documents.findings import Shelf
     from everyagent.documents.index import Index
+    from everyagent.documents.validation import Shelf
 
 
 def findings(scope: Scope, changes: Changes) -> list[Finding]:
@@ -34,9 +34,9 @@ def findings(scope: Scope, changes: Changes) -> list[Finding]:
 
 
 def _brought_in(scope: Scope, docs: "Docs", touched: set[str], deleted: list[str]) -> list[tuple[str, str]]:
-    from everyagent import git
-    from everyagent.documents.findings import on_disk
     from everyagent.documents.index import Index
+    from everyagent.documents.validation import on_disk
+    from everyagent.support import git
 
     with Index(scope.root, docs.folders) as index:
         shelf = on_disk(index, docs) if scope.on_disk else _in_git(index, docs, scope.revision)
@@ -54,10 +54,10 @@ def _brought_in(scope: Scope, docs: "Docs", touched: set[str], deleted: list[str
 
 def _in_git(index: "Index", docs: "Docs", revision: str | None) -> "Shelf":
     """The index spares us parsing the files that are the same on disk."""
-    from everyagent.documents.findings import Shelf
     from everyagent.documents.parsing import parse
+    from everyagent.documents.validation import Shelf
     from everyagent.gate.snapshot import unstaged
-    from everyagent.setup.disk.snapshot import Snapshot
+    from everyagent.sync.tree.git_snapshot import Snapshot
 
     differing = set(unstaged(index.root, revision)[0])
     same = {one.path: one for one in index.select("type != 'rule'") if one.path not in differing}

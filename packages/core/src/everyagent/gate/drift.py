@@ -3,17 +3,17 @@
 from contextlib import suppress
 
 from everyagent.config.gate import Check, as_table
-from everyagent.errors import UserError
 from everyagent.gate.finding import Finding, level
 from everyagent.gate.scope import Scope
-from everyagent.setup.scope import concerns_setup
+from everyagent.support.errors import UserError
+from everyagent.sync.precheck import concerns_setup
 
 
 def findings(scope: Scope, paths: list[str]) -> list[Finding]:
     policy = as_table(scope.gate.drift, Check)
     if policy.mode == "off" or not concerns_setup(scope.root, paths):
         return []
-    from everyagent.setup import drift
+    from everyagent.sync import drift
 
     try:
         found = drift.on_disk(scope.root) if scope.on_disk else drift.in_git(scope.root, scope.revision)

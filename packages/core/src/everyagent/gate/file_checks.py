@@ -2,10 +2,10 @@
 
 import re
 
-from everyagent import globs
 from everyagent.config.gate import Junk, Oversized
 from everyagent.gate.contents import LARGEST, Content
 from everyagent.gate.finding import Fault
+from everyagent.support import globs
 
 # `=======` alone also underlines headings, so only the outer markers count.
 _MARKER = re.compile(rb"\n(<{7}(?= |\r?$)|>{7}(?= ))[^\r\n]*", re.MULTILINE)

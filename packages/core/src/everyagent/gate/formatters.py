@@ -8,9 +8,10 @@ from functools import cache
 
 import tomli
 
-from everyagent import files, git, project
+from everyagent import project
 from everyagent.config.gate import Formatter, Formatting, Gate, as_table
-from everyagent.record import convert
+from everyagent.support import files, git
+from everyagent.support.record import convert
 
 
 def table(gate: Gate) -> list[Formatter]:

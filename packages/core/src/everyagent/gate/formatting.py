@@ -4,12 +4,12 @@ import os
 from collections import Counter
 from itertools import zip_longest
 
-from everyagent import files
 from everyagent.config.gate import Formatter
 from everyagent.gate import formatters, processes, state, trust
 from everyagent.gate.contents import Content
 from everyagent.gate.finding import Fault, NotChecked
 from everyagent.gate.scope import Scope
+from everyagent.support import files
 
 _STORED_ELSEWHERE = (b"version https://git-lfs", b"\0GITCRYPT")
 

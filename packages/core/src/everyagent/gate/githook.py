@@ -7,8 +7,8 @@ import re
 import sys
 
 from everyagent import project
-from everyagent.errors import UserError
-from everyagent.gate.wiring import hook_scripts, hooks, in_place
+from everyagent.gate.git_hooks import hook_scripts, hooks, in_place
+from everyagent.support.errors import UserError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -63,18 +63,18 @@ def _was_displaced(top: str) -> bool:
 
 def _message(file: str) -> bytes | None:
     """The message as git will store it, unless a glance shows that it is clean."""
-    from everyagent.gate import glance
+    from everyagent.gate import message_precheck
 
     with open(file, "rb") as opened:
         message = opened.read()
     if os.environ.get("GIT_EDITOR") != ":":  # That is how git says that no editor was shown.
         message = re.split(_SCISSORS, message)[0]
         message = re.sub(rb"(?m)^%s.*" % re.escape(_comment_mark()), b"", message)
-    return None if glance.is_clean(message) else message
+    return None if message_precheck.is_clean(message) else message
 
 
 def _comment_mark() -> bytes:
-    from everyagent import git
+    from everyagent.support import git
 
     mark = git.run(".", "config", "core.commentChar", ok=(0, 1)).strip()
     return b"#" if mark in (b"", b"auto") else mark
@@ -82,7 +82,7 @@ def _comment_mark() -> bytes:
 
 def _findings(root: str, judge_index: bool, text: bytes | None) -> list[Finding]:
     from everyagent.config.load import load
-    from everyagent.gate import changes, scope, verdict
+    from everyagent.gate import changes, run_checks, scope
 
     place, staged = project.prefix(root), changes.staged(root)
     if place != "." and not staged.paths():
@@ -91,7 +91,7 @@ def _findings(root: str, judge_index: bool, text: bytes | None) -> list[Finding]
     if not config.has("gate"):
         return []
     here = scope.of(root, config.gate)
-    found = verdict.judge(here, staged) if judge_index else []
+    found = run_checks.judge(here, staged) if judge_index else []
     if place != ".":
         found = [finding._replace(path=finding.path and f"{place}/{finding.path}") for finding in found]
     if text is not None:

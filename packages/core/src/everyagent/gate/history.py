@@ -3,10 +3,11 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from everyagent import git, project
-from everyagent.gate import changes, message, verdict
+from everyagent import project
+from everyagent.gate import changes, message, run_checks
 from everyagent.gate.finding import Finding
 from everyagent.gate.scope import Scope
+from everyagent.support import git
 
 # A later commit cannot take these back: every clone still gets them.
 LASTING = ("secrets", "oversized")
@@ -36,7 +37,10 @@ def commits(root: str, *selection: str) -> list[Commit]:
 
 
 def judge(
-    scope: Scope, made: list[Commit], paths: Sequence[str] = (), checks: Collection[str] = verdict.EVERY_CHECK
+    scope: Scope,
+    made: list[Commit],
+    paths: Sequence[str] = (),
+    checks: Collection[str] = run_checks.EVERY_CHECK,
 ) -> list[Finding]:
     """Each commit for what it put into history, and the last one for the state that they leave."""
     if not made:
@@ -46,7 +50,7 @@ def judge(
         dict.fromkeys(parent for commit in made for parent in commit.parents if parent not in inside)
     )
     net = changes.committed(scope.root, tip, bases, paths)
-    remaining = verdict.judge(
+    remaining = run_checks.judge(
         scope._replace(revision=tip, parents=tuple(bases)), net, set(checks) - {*LASTING}
     )
     findings: list[Finding] = []
@@ -54,7 +58,7 @@ def judge(
     for commit in made:
         own = changes.committed(scope.root, commit.id, commit.parents, paths)
         origins |= dict.fromkeys(own.paths(), commit.id)
-        found = verdict.judge(scope, own, LASTING)
+        found = run_checks.judge(scope, own, LASTING)
         if own.paths() or not (paths or project.prefix(scope.root) != "."):
             found += message.findings(scope, commit.message)
         findings += [finding._replace(commit=commit.id) for finding in found]

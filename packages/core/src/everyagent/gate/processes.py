@@ -5,9 +5,9 @@ import signal
 import subprocess
 from contextlib import suppress
 
-from everyagent.errors import UserError
 from everyagent.gate.finding import NotChecked
 from everyagent.secrets.scan import redact
+from everyagent.support.errors import UserError
 
 # With these set, a test suite that runs git in a scratch folder would act on the user's repository.
 _GIT_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR")
@@ -28,7 +28,7 @@ def run(
 ) -> subprocess.CompletedProcess[bytes]:
     from tempfile import TemporaryFile
 
-    from everyagent import programs
+    from everyagent.support import programs
 
     name = os.path.join(folder, arguments[0]) if "/" in arguments[0] else arguments[0]
     if not (program := programs.find(name, env["PATH"])):

@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
-from everyagent import globs, project
+from everyagent import project
 from everyagent.config.gate import Check, Gate
-from everyagent.gate.wiring import hooks
+from everyagent.gate.git_hooks import hooks
+from everyagent.support import globs
 
 
 class Scope(NamedTuple):

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from tempfile import TemporaryDirectory
 
-from everyagent import git, project
+from everyagent import project
 from everyagent.gate import state
 from everyagent.gate.finding import NotChecked
+from everyagent.support import git
 
 
 def unstaged(root: str, revision: str | None) -> tuple[list[str], list[str]]:

@@ -6,7 +6,7 @@ Hooks load this, so it imports only `os` and starts no git.
 import os
 
 from everyagent import project
-from everyagent.files import read, write_atomically
+from everyagent.support.files import read, write_atomically
 
 VERSION = "1"
 

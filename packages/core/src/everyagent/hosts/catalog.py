@@ -9,11 +9,11 @@ from typing import Any
 import tomli
 
 from everyagent import project
-from everyagent.errors import UserError, did_you_mean, too_new
 from everyagent.formats import structured
 from everyagent.formats.structured import Table
-from everyagent.hosts.descriptor import Host
-from everyagent.record import convert
+from everyagent.hosts.schema.host import Host
+from everyagent.support.errors import UserError, did_you_mean, too_new
+from everyagent.support.record import convert
 
 FOLDER = os.path.join(os.path.dirname(__file__), "descriptors")
 VERSION = 1

@@ -3,8 +3,8 @@
 import os
 from collections.abc import Mapping
 
-from everyagent.errors import UserError
 from everyagent.hosts import catalog
+from everyagent.support.errors import UserError
 
 VARIABLE = "EVERYAGENT_HOST"
 

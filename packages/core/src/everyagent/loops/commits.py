@@ -6,10 +6,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from everyagent import git, globs
 from everyagent.config.gate import Junk, as_table
-from everyagent.errors import UserError
-from everyagent.gate import changes, file_checks, history, verdict
+from everyagent.gate import changes, file_checks, history, run_checks
 from everyagent.gate.changes import Version
 from everyagent.gate.contents import Content
 from everyagent.gate.finding import Finding, blocks
@@ -17,7 +15,9 @@ from everyagent.gate.scope import Scope
 from everyagent.hosts import catalog
 from everyagent.loops import worktree
 from everyagent.loops.model import Loop
-from everyagent.memory.redaction import excerpt
+from everyagent.sessions.redaction import excerpt
+from everyagent.support import git, globs
+from everyagent.support.errors import UserError
 
 
 class Saved(NamedTuple):
@@ -37,7 +37,7 @@ def save(loop: Loop, scope: Scope) -> Saved:
         else worktree.text(place, "rev-list", "--reverse", f"{loop.head}..{head}").split()
     )
     tree = _stage(loop, scope)
-    held = verdict.judge(scope, changes.staged(place.root), history.LASTING) if tree != head_tree else []
+    held = run_checks.judge(scope, changes.staged(place.root), history.LASTING) if tree != head_tree else []
     if tree != head_tree and not blocks(held):
         subject = f"{_title(loop.goal)} (round {len(loop.rounds)})"
         made.append(commit := worktree.text(place, "commit-tree", tree, "-p", head, "-m", subject))

@@ -6,15 +6,15 @@ from itertools import takewhile
 
 from msgspec.structs import replace
 
-from everyagent import programs
-from everyagent.errors import UserError
 from everyagent.hosts import catalog
-from everyagent.hosts.blanks import fill
-from everyagent.hosts.descriptor import Host
-from everyagent.hosts.run import Grant, Run
+from everyagent.hosts.placeholders import fill
+from everyagent.hosts.schema.host import Host
+from everyagent.hosts.schema.run import Grant, Run
 from everyagent.loops import processes, sandbox
-from everyagent.loops.listener import Listener
+from everyagent.loops.host_output import Listener
 from everyagent.loops.model import Loop, Receipt
+from everyagent.support import programs
+from everyagent.support.errors import UserError
 
 
 def require(loop: Loop) -> None:

@@ -3,7 +3,7 @@
 import os
 from typing import Literal
 
-from everyagent.record import Record
+from everyagent.support.record import Record
 
 VERSION = 1
 

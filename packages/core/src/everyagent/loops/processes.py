@@ -9,10 +9,10 @@ from threading import Thread
 
 import psutil
 
-from everyagent import files, programs
 from everyagent.gate.processes import environment
 from everyagent.hosts import catalog
 from everyagent.loops.model import Loop
+from everyagent.support import files, programs
 
 MARK = "EVERYAGENT_LOOP"
 _GLANCE_SECONDS = 0.25

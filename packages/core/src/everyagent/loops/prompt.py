@@ -3,8 +3,8 @@
 from msgspec.structs import replace
 
 from everyagent.loops.model import Loop
-from everyagent.memory import brief, budget, chain, markdown
-from everyagent.memory.sources import Finder
+from everyagent.sessions import brief, brief_markdown, budget, chain
+from everyagent.sessions.finder import Finder
 
 
 def compose(loop: Loop) -> str:
@@ -33,7 +33,7 @@ def _brief(loop: Loop) -> str:
     if not last:
         return ""
     whole = replace(brief.gather(finder, last), goal="", corrections=[])
-    return markdown.render(budget.fit(whole, budget.DEFAULT))
+    return brief_markdown.render(budget.fit(whole, budget.DEFAULT))
 
 
 def _quoted(text: str) -> str:

@@ -9,14 +9,14 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from everyagent import programs
-from everyagent.errors import UserError
 from everyagent.gate.finding import Finding
 from everyagent.gate.scope import Scope
-from everyagent.loops import commits, headless, judging, processes, prompt, sandbox, turns, worktree
+from everyagent.loops import commits, completion, headless, processes, prompt, sandbox, scheduling, worktree
 from everyagent.loops.model import Loop, Receipt, State
 from everyagent.loops.store import Busy, Store
-from everyagent.memory.redaction import excerpt
+from everyagent.sessions.redaction import excerpt
+from everyagent.support import programs
+from everyagent.support.errors import UserError
 
 STOP_SECONDS = 30
 
@@ -51,7 +51,7 @@ class Runner:
 
     @cached_property
     def _gate(self) -> Scope:
-        return judging.policy(self.loop)
+        return completion.policy(self.loop)
 
     def _prepare(self) -> None:
         processes.end_all(self.loop)  # A runner that was killed leaves its host at work.
@@ -69,7 +69,7 @@ class Runner:
         argv = [*(sandbox.prefix(loop) if is_confined else ()), programs.shell(), "-c", loop.setup]
         try:
             if loop.setup and processes.run(loop, argv, log, loop.limits.round_time) != 0:
-                output = excerpt(processes.tail(log), judging.OUTPUT_BYTES, head=0.2)
+                output = excerpt(processes.tail(log), completion.OUTPUT_BYTES, head=0.2)
                 raise UserError(f"The setup command `{loop.setup}` failed.\n{output}")
         finally:
             self.loop = worktree.with_litter(loop)
@@ -77,14 +77,14 @@ class Runner:
 
     def _rounds(self) -> State:
         earlier = len(self.loop.rounds)
-        while not (state := turns.ending(self.loop, self.loop.rounds[earlier:], self._seconds_left())):
+        while not (state := scheduling.ending(self.loop, self.loop.rounds[earlier:], self._seconds_left())):
             self._round()
         return state
 
     def _round(self) -> None:
         loop = self.loop
         text = prompt.compose(loop)
-        receipt = Receipt(len(loop.rounds) + 1, turns.next_host(loop.hosts, loop.rounds), time.time())
+        receipt = Receipt(len(loop.rounds) + 1, scheduling.next_host(loop.hosts, loop.rounds), time.time())
         self._note(rounds=(*loop.rounds, receipt))
         log, seconds = self.store.path(f"round-{receipt.number}.log"), self._seconds_left()
         receipt = headless.work(loop, receipt, text, log, min(loop.limits.round_time, seconds))
@@ -106,7 +106,7 @@ class Runner:
     def _check(self, held: list[Finding]) -> None:
         log = self.store.path("check.log")
         try:
-            check = judging.check(self.loop, self._gate, held, log, self.loop.limits.round_time)
+            check = completion.check(self.loop, self._gate, held, log, self.loop.limits.round_time)
         finally:
             self.loop = worktree.with_litter(self.loop)
         self.loop = replace(self.loop, check=check)

@@ -6,13 +6,13 @@ import sys
 from pathlib import Path
 
 import everyagent
-from everyagent import programs
-from everyagent.errors import UserError
 from everyagent.gate import state
 from everyagent.gate.processes import environment
-from everyagent.hosts import catalog, home
-from everyagent.hosts.descriptor import Host
+from everyagent.hosts import catalog, user_level
+from everyagent.hosts.schema.host import Host
 from everyagent.loops.model import Loop, Sandbox
+from everyagent.support import programs
+from everyagent.support.errors import UserError
 
 _XDG = {"data": "~/.local/share", "state": "~/.local/state", "cache": "~/.cache"}
 _WALLS = (
@@ -99,7 +99,7 @@ def _state_of(host: Host) -> list[str]:
     """Folders are made first, as the host could not make them inside."""
     bases = {name: os.environ.get(f"XDG_{name.upper()}_HOME") or usual for name, usual in _XDG.items()}
     paths = [os.path.expanduser(path.format(**bases)) for path in (host.loop.state if host.loop else ())]
-    paths += [home.folder_of(host.user) + "/"] if host.user and host.user.folder else []
+    paths += [user_level.folder_of(host.user) + "/"] if host.user and host.user.folder else []
     for path in paths:
         if path.endswith("/"):
             os.makedirs(path, exist_ok=True)

@@ -7,11 +7,11 @@ from shutil import rmtree
 import msgspec
 from msgspec.structs import replace
 
-from everyagent import files, mutex
-from everyagent.errors import UserError, did_you_mean, too_new
-from everyagent.files import write_atomically
 from everyagent.gate import state
 from everyagent.loops.model import VERSION, Loop
+from everyagent.support import files, mutex
+from everyagent.support.errors import UserError, did_you_mean, too_new
+from everyagent.support.files import write_atomically
 
 
 class Busy(UserError):

@@ -5,11 +5,12 @@ from hashlib import sha256
 
 from msgspec.structs import replace
 
-from everyagent import files, git, project
-from everyagent.errors import UserError
-from everyagent.files import stamp
+from everyagent import project
 from everyagent.gate import state
 from everyagent.loops.model import Loop, Place
+from everyagent.support import files, git
+from everyagent.support.errors import UserError
+from everyagent.support.files import stamp
 
 # Hooks and monitors can be files of the worktree, which an agent must not get run outside its sandbox.
 _NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}", "-c", "core.fsmonitor=false")

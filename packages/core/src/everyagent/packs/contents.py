@@ -7,14 +7,14 @@ import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
 
-from everyagent.errors import UserError, did_you_mean
 from everyagent.formats import frontmatter, structured
-from everyagent.packs import origins
-from everyagent.packs.origins import Origin
-from everyagent.record import Record
-from everyagent.setup.disk.stores import LITTER, Blob
-from everyagent.setup.disk.tree import Tree
-from everyagent.setup.layout import RECEIPT, SKILL_FILE
+from everyagent.packs import sources
+from everyagent.packs.sources import Origin
+from everyagent.support.errors import UserError, did_you_mean
+from everyagent.support.record import Record
+from everyagent.sync.paths import RECEIPT, SKILL_FILE
+from everyagent.sync.tree.staging import Tree
+from everyagent.sync.tree.stores import LITTER, Blob
 
 Files = dict[str, Blob]
 
@@ -43,7 +43,7 @@ class Contents(Record, frozen=True):
 
 
 def fetch(origin: Origin) -> Contents:
-    with origins.opened(origin) as (store, commit):
+    with sources.opened(origin) as (store, commit):
         tree, prefix = Tree(store), f"{origin.subfolder}/" * bool(origin.subfolder)
         paths = sorted(path for path in store.listing() if path.startswith(prefix))
         folders = _folders(tree, paths, origin)
@@ -113,7 +113,7 @@ def _read(tree: Tree, paths: list[str], folders: dict[str, str]) -> dict[str, Fi
         for path in [listed] if tree.read(listed) or not tree.real(listed) else tree.under(listed):
             blob = skills[names[folder]][path.removeprefix(folder)] = _blob(tree, path)
             count, size = count + 1, size + len(blob.data)
-            origins.check_size(count, size, path)
+            sources.check_size(count, size, path)
     for name, files in skills.items():
         _check_case(
             [f"{name}/{above}".rstrip("/") for path in files for above in (path, *_above(f"{path}/"))]

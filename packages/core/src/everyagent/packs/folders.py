@@ -10,8 +10,8 @@ from functools import cache, partial
 from itertools import count
 from typing import Any
 
-from everyagent.files import delete as delete_file
-from everyagent.setup.disk.stores import Blob, Disk
+from everyagent.support.files import delete as delete_file
+from everyagent.sync.tree.stores import Blob, Disk
 
 _CANNOT_SWAP = (errno.EINVAL, errno.ENOSYS, errno.ENOTSUP, errno.EXDEV)
 _numbers = count()

@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from everyagent.errors import UserError, did_you_mean
-from everyagent.packs import contents, store, switch
+from everyagent.packs import activation, contents, store
 from everyagent.packs.contents import Contents
-from everyagent.packs.origins import Origin
+from everyagent.packs.sources import Origin
 from everyagent.packs.store import Pack, Projection, State
-from everyagent.record import Record
+from everyagent.support.errors import UserError, did_you_mean
+from everyagent.support.record import Record
 
 
 class Switched(Record, frozen=True):
@@ -53,7 +53,7 @@ def remove(names: tuple[str, ...]) -> Switched:
 
 def rollback(generation: str) -> Switched:
     """To the places of the last switch, so that it needs no descriptor and no network."""
-    with switch.turn() as state:
+    with activation.turn() as state:
         earlier = state.history[: state.history.index(state.active.generation)] if state.history else ()
         kept = [one for one in (state.history if generation else earlier) if store.has(one)]
         if not (candidates := [one for one in kept if one.startswith(generation)]):
@@ -61,13 +61,13 @@ def rollback(generation: str) -> Switched:
                 f"There is no {generation or 'earlier'} generation. `everyagent pack list` shows those kept."
             )
         wanted = replace(state.active, generation=candidates[-1])
-        switch.activate(state, wanted, state.history)
+        activation.activate(state, wanted, state.history)
         return Switched(state.active, wanted)
 
 
 def collect(keep: int) -> list[str]:
     """Deletes all generations but the active one and the `keep` newest others."""
-    with switch.turn():
+    with activation.turn():
         return store.sweep({*generations()[: keep + 1]})
 
 
@@ -96,9 +96,9 @@ def _change(
     origins: Callable[[dict[str, Pack]], dict[str, Origin | None]], hosts: tuple[str, ...] = ()
 ) -> Switched:
     """`origins` gives the packs to fetch, and None for those to remove."""
-    from everyagent.packs import spots
+    from everyagent.packs import install_dirs
 
-    with switch.turn() as state:
+    with activation.turn() as state:
         current = store.manifest(state.active.generation).packs
         changes = origins(current)
         fetched = {name: contents.fetch(origin) for name, origin in changes.items() if origin}
@@ -106,9 +106,9 @@ def _change(
         packs |= {name: store.keep(found) for name, found in fetched.items()}
         _check_names(packs)
         named = tuple(sorted({*state.hosts, *hosts}))
-        places = spots.choose(named) if fetched else state.active.spots
+        places = install_dirs.choose(named) if fetched else state.active.spots
         wanted = Projection(store.publish(packs), places) if packs else Projection()
-        switch.activate(replace(state, hosts=named), wanted, _with(wanted.generation, state))
+        activation.activate(replace(state, hosts=named), wanted, _with(wanted.generation, state))
         return Switched(state.active, wanted, fetched)
 
 

@@ -18,13 +18,13 @@ from typing import Literal, TypeVar
 import msgspec
 from platformdirs import user_data_dir
 
-from everyagent.errors import UserError, too_new
-from everyagent.files import write_atomically
 from everyagent.packs import folders
 from everyagent.packs.contents import Contents, Files, hash_of, hashes
-from everyagent.packs.origins import Origin
-from everyagent.record import Record
-from everyagent.setup.disk.stores import Blob
+from everyagent.packs.sources import Origin
+from everyagent.support.errors import UserError, too_new
+from everyagent.support.files import write_atomically
+from everyagent.support.record import Record
+from everyagent.sync.tree.stores import Blob
 
 VERSION = 1
 T = TypeVar("T")

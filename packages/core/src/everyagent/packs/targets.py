@@ -7,14 +7,14 @@ from contextlib import suppress
 import msgspec
 from msgspec.structs import replace
 
-from everyagent.errors import UserError
-from everyagent.files import read
 from everyagent.packs import folders, store
 from everyagent.packs.contents import Files, hash_of, hashes
 from everyagent.packs.store import VERSION, Projection, Spot
-from everyagent.record import Record
-from everyagent.setup.disk.stores import Blob
-from everyagent.setup.layout import RECEIPT
+from everyagent.support.errors import UserError
+from everyagent.support.files import read
+from everyagent.support.record import Record
+from everyagent.sync.paths import RECEIPT
+from everyagent.sync.tree.stores import Blob
 
 DRAFTS = ".everyagent-drafts"  # beside a skills folder, where no host looks
 

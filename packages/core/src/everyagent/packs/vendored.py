@@ -4,21 +4,21 @@ import os
 from collections.abc import Iterator
 
 from everyagent import project
-from everyagent.errors import UserError
-from everyagent.files import read
+from everyagent.packs.activation import Fault
 from everyagent.packs.contents import Contents, hash_of
-from everyagent.packs.origins import Origin
+from everyagent.packs.sources import Origin
 from everyagent.packs.store import Pack
-from everyagent.packs.switch import Fault
-from everyagent.setup import books, sync
-from everyagent.setup.disk.ledger import Entry, digest
-from everyagent.setup.disk.tree import Tree
-from everyagent.setup.layout import SKILLS
-from everyagent.setup.sync import Outcome
+from everyagent.support.errors import UserError
+from everyagent.support.files import read
+from everyagent.sync import engine, locks
+from everyagent.sync.engine import Outcome
+from everyagent.sync.lockfile import Entry, digest
+from everyagent.sync.paths import SKILLS
+from everyagent.sync.tree.staging import Tree
 
 
 def installed(tree: Tree) -> dict[str, Pack]:
-    entries = books.read(tree).entries
+    entries = locks.read(tree).entries
     packs = {}
     for pin in (entry for entry in entries if entry.kind == "pack" and len(entry.key) > 2):
         name, ref, subfolder, *picked = pin.key
@@ -31,13 +31,13 @@ def installed(tree: Tree) -> dict[str, Pack]:
 
 
 def verify(tree: Tree) -> list[Fault]:
-    entries = books.read(tree).entries
+    entries = locks.read(tree).entries
     return [fault for name in installed(tree) for fault in _edits(tree, _files(entries, name))]
 
 
 def stage(tree: Tree, changes: dict[str, Contents | None], force: bool) -> Outcome:
     """None removes a pack."""
-    entries, notes = books.read(tree).entries, {}
+    entries, notes = locks.read(tree).entries, {}
     for name, contents in changes.items():
         old = _files(entries, name)
         for fault in (fault for fault in _edits(tree, old) if not force and fault.problem != "missing"):
@@ -57,7 +57,7 @@ def stage(tree: Tree, changes: dict[str, Contents | None], force: bool) -> Outco
         entries += _vendor(tree, name, contents) if contents else ()
         if contents and contents.origin.is_local:
             notes[_note(name)] = os.fsencode(contents.origin.source)
-    outcome = sync.stage(tree, entries)
+    outcome = engine.stage(tree, entries)
     outcome.state_files.update(notes)
     return outcome
 

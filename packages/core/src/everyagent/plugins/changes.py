@@ -6,12 +6,12 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from everyagent.files import write_atomically
-from everyagent.record import Record
-from everyagent.setup.disk.ledger import Entry
-from everyagent.setup.disk.parts import Parts, digest_of, entry_for, open_parts
-from everyagent.setup.disk.stores import Blob
-from everyagent.setup.targets import Key, Target
+from everyagent.support.files import write_atomically
+from everyagent.support.record import Record
+from everyagent.sync.lockfile import Entry
+from everyagent.sync.parts import Parts, digest_of, entry_for, open_parts
+from everyagent.sync.targets import Key, Target
+from everyagent.sync.tree.stores import Blob
 
 
 class Changes(Record, frozen=True):

@@ -11,16 +11,16 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from everyagent import bundled
-from everyagent.errors import UserError
-from everyagent.gate.wiring import program
-from everyagent.hosts.events import Events
+from everyagent.gate.git_hooks import program
+from everyagent.hook_protocol import launcher
+from everyagent.hook_protocol.subscriptions import Watch
+from everyagent.hosts.schema.hooks import Events
 from everyagent.plugins import hermes, texts
-from everyagent.plugins.site import Site
-from everyagent.protocol import launcher
-from everyagent.protocol.watch import Watch
-from everyagent.setup.features import hooks
-from everyagent.setup.targets import File, Key, Target
-from everyagent.setup.translate import texts as translate
+from everyagent.plugins.locations import Site
+from everyagent.support.errors import UserError
+from everyagent.sync.features.hooks import plan as hooks_plan
+from everyagent.sync.features.prompts import translate
+from everyagent.sync.targets import File, Key, Target
 
 LAUNCHER = "launcher.sh"
 
@@ -64,7 +64,7 @@ def _hooks(site: Site, events: Events) -> Iterator[Target]:
         yield from _script(site, events, watched, forms(launcher.ANY_EVENT))
     else:
         own = replace(events, path=site.locate(site.plugin.hooks), entry=events.entry | site.plugin.entry)
-        yield from hooks.settings(own, watched, forms)
+        yield from hooks_plan.settings(own, watched, forms)
     if notify := site.plugin.notify:
         command = ["sh", script, site.host.id, "notify"]
         if os.name == "nt":

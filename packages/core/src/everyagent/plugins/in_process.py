@@ -4,7 +4,7 @@ import os
 from typing import Any
 
 from everyagent import bundled
-from everyagent.events import entry
+from everyagent.hooks import entry
 from everyagent.plugins import hermes, texts
 
 

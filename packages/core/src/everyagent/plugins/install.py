@@ -8,12 +8,13 @@ from importlib.metadata import version
 from msgspec.structs import replace
 
 import everyagent
-from everyagent import mutex, project
-from everyagent.errors import UserError
-from everyagent.plugins import changes, contents, enrol, receipt
+from everyagent import project
+from everyagent.plugins import changes, contents, host_commands, receipt
+from everyagent.plugins.locations import Site
 from everyagent.plugins.receipt import Receipt
-from everyagent.plugins.site import Site
-from everyagent.record import Record
+from everyagent.support import mutex
+from everyagent.support.errors import UserError
+from everyagent.support.record import Record
 
 WAIT_SECONDS = 600  # hosts' own commands are slow
 
@@ -32,7 +33,7 @@ def exclusively() -> AbstractContextManager[None]:
 def plan(site: Site, *, force: bool = False) -> changes.Changes:
     """Raises for a bad file or a hand edit."""
     had = receipt.load(site.receipt)
-    enrol.settings(site)
+    host_commands.settings(site)
     planned = changes.plan(had.entries if had else (), [*contents.targets(site)], force=force)
     if planned.edited:
         raise UserError(
@@ -48,19 +49,19 @@ def install(site: Site, *, force: bool = False, switch_on: bool = True) -> Resul
     needs = (sys.executable, everyagent.__path__[0])
     wanted = Receipt(receipt.VERSION, version("everyagent"), needs, (*planned.entries,), is_finished=True)
     was_finished = bool(had and had.is_finished)
-    is_off = was_finished and not enrol.is_enabled(site)
+    is_off = was_finished and not host_commands.is_enabled(site)
     if had == wanted and not planned.files and not (is_off and switch_on):
         return Result(site.host.id, "unchanged")
     # While we write, a file may be as it was or as it will be.
     either = (*(had.entries if had else ()), *wanted.entries)
     receipt.save(site.receipt, replace(wanted, entries=either, is_finished=False))
     changes.write(planned.files)
-    before, fault = enrol.settings(site), ""
+    before, fault = host_commands.settings(site), ""
     if switch_on or not is_off:
         if had:
-            enrol.withdraw(site)  # Some hosts run a copy, and some refuse to add twice.
-        fault = enrol.add(site)
-    entries = (*wanted.entries, *enrol.made_since(site, before))
+            host_commands.withdraw(site)  # Some hosts run a copy, and some refuse to add twice.
+        fault = host_commands.add(site)
+    entries = (*wanted.entries, *host_commands.made_since(site, before))
     receipt.save(site.receipt, replace(wanted, entries=entries, is_finished=not fault))
     if fault:
         return Result(site.host.id, "unfinished", [fault, "Mend that, and run this command again."])
@@ -72,11 +73,11 @@ def remove(site: Site, *, force: bool = False) -> Result:
     if not (had := receipt.load(site.receipt)):
         return Result(site.host.id, "absent")
     changes.plan(had.entries, [])  # A bad file stops us before the host changes anything.
-    is_known = had.is_finished and enrol.is_enabled(site)
-    faults = enrol.withdraw(site)
+    is_known = had.is_finished and host_commands.is_enabled(site)
+    faults = host_commands.withdraw(site)
     planned = changes.plan(had.entries, [], force=force)
     changes.write(planned.files)
-    enrol.tidy(site, had.entries)
+    host_commands.tidy(site, had.entries)
     os.unlink(site.receipt)
     changes.prune([*(entry.path for entry in had.entries), site.receipt], os.path.dirname(site.receipt))
     kept = [f"{path} was edited, so it stays." for path in planned.edited]

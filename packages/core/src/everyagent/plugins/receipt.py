@@ -3,12 +3,12 @@
 import msgspec
 from msgspec.structs import replace
 
-from everyagent import files
-from everyagent.errors import too_new
-from everyagent.files import write_atomically
 from everyagent.formats import structured
-from everyagent.record import Record, convert
-from everyagent.setup.disk.ledger import Entry
+from everyagent.support import files
+from everyagent.support.errors import too_new
+from everyagent.support.files import write_atomically
+from everyagent.support.record import Record, convert
+from everyagent.sync.lockfile import Entry
 
 VERSION = 1
 

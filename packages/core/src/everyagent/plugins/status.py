@@ -5,10 +5,10 @@ import re
 from importlib.metadata import version
 from typing import Literal
 
-from everyagent.plugins import changes, enrol, receipt
+from everyagent.plugins import changes, host_commands, receipt
+from everyagent.plugins.locations import Site
 from everyagent.plugins.receipt import Receipt
-from everyagent.plugins.site import Site
-from everyagent.record import Record
+from everyagent.support.record import Record
 
 State = Literal["absent", "current", "unfinished", "gone", "older", "changed", "off"]
 
@@ -47,7 +47,7 @@ def _state(site: Site, had: Receipt) -> State:
         return "gone"
     if _numbers(had.release) < _numbers(version("everyagent")):
         return "older"
-    if not enrol.is_enabled(site):
+    if not host_commands.is_enabled(site):
         return "off"
     # Our keys are defaults, which the user is free to replace.
     is_whole = all(changes.is_in_place(entry) for entry in had.entries if entry.kind in ("file", "item"))

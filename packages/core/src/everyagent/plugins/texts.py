@@ -4,9 +4,10 @@ import os
 import shlex
 import sys
 
-from everyagent import bundled, programs
-from everyagent.setup.model import Text
-from everyagent.setup.sources import texts
+from everyagent import bundled
+from everyagent.support import programs
+from everyagent.sync.features.prompts import source as prompts_source
+from everyagent.sync.model import Text
 
 SKILL = "skills/everyagent/SKILL.md"
 
@@ -23,7 +24,9 @@ def read(name: str, command: str) -> bytes:
 
 def commands(command: str, prefix: str) -> list[Text]:
     names = sorted(os.listdir(os.path.join(bundled.FOLDER, "commands")))
-    return [texts.read("commands", prefix + name, read(f"commands/{name}", command)) for name in names]
+    return [
+        prompts_source.read("commands", prefix + name, read(f"commands/{name}", command)) for name in names
+    ]
 
 
 def templates(command: str) -> dict[str, dict[str, str]]:

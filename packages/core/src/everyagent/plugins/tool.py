@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-from everyagent.gate.wiring import program
+from everyagent.gate.git_hooks import program
 
 READING = (
     "check, doctor, handoff, hosts, status, sync --check, sync --dry-run, docs check, docs list, "

@@ -4,8 +4,8 @@ import os
 from functools import cache
 from importlib.machinery import PathFinder
 
-from everyagent.files import write_atomically
 from everyagent.secrets import assigned
+from everyagent.support.files import write_atomically
 
 TYPE_CHECKING = False  # The message hook has no time for `typing`.
 if TYPE_CHECKING:

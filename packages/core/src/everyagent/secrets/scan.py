@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from everyagent.secrets import assigned, engine, sieve
+from everyagent.secrets import assigned, engine, prefilter
 
 # Past this much text in one run, loading all rules is quicker than sifting.
 _SIFTING_BUDGET = 2**20
@@ -57,4 +57,4 @@ def redact(text: str) -> str:
 def _suspects(data: bytes, path: str) -> list[str] | None:
     global _sifted
     _sifted += len(data) + 2000  # Each text also costs a walk through the rules.
-    return sieve.suspects(data, path) if _sifted < _SIFTING_BUDGET else None
+    return prefilter.suspects(data, path) if _sifted < _SIFTING_BUDGET else None

@@ -5,13 +5,14 @@ import sys
 
 import click
 
-from everyagent import git, project
+from everyagent import project
 from everyagent.cli.options import json_option
 from everyagent.cli.output import print_json, say
 from everyagent.config.load import load
-from everyagent.errors import UserError, counted
-from everyagent.gate import changes, history, scope, verdict
+from everyagent.gate import changes, history, run_checks, scope
 from everyagent.gate.finding import Finding, as_data, blocks, printable, work_list
+from everyagent.support import git
+from everyagent.support.errors import UserError, counted
 
 
 @click.command()
@@ -43,12 +44,12 @@ def command(paths: tuple[str, ...], everything: bool, span: str | None, trust: b
     elif everything or paths:
         files = changes.on_disk(root, inside)
         findings, subject = (
-            verdict.judge(here._replace(on_disk=True), files),
+            run_checks.judge(here._replace(on_disk=True), files),
             counted(len(files.files), "file"),
         )
     else:
         files = changes.staged(root)
-        findings, subject = verdict.judge(here, files), counted(len(files.files), "staged file")
+        findings, subject = run_checks.judge(here, files), counted(len(files.files), "staged file")
     _show(findings, subject, as_json=as_json)
     sys.exit(blocks(findings))
 

@@ -6,9 +6,9 @@ import click
 from everyagent import project
 from everyagent.cli.options import json_option
 from everyagent.cli.output import print_json, say
-from everyagent.errors import UserError
 from everyagent.hosts import detect
-from everyagent.memory import checkpoints, notes
+from everyagent.sessions import checkpoints, notes
+from everyagent.support.errors import UserError
 
 
 @click.command("checkpoint")

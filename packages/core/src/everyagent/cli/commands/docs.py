@@ -7,11 +7,11 @@ import click
 
 from everyagent.cli.options import json_option, together
 from everyagent.cli.output import print_json, print_table, say
-from everyagent.documents import findings, library, search
+from everyagent.documents import library, search, validation
 from everyagent.documents.model import STATUSES, TYPES
-from everyagent.errors import counted
 from everyagent.formats import text
 from everyagent.formats.structured import Table
+from everyagent.support.errors import counted
 
 _TYPE, _STATUS = (click.Choice(known, case_sensitive=False) for known in (TYPES, STATUSES))
 _type_option = click.option("--type", "kind", type=_TYPE, help="The type of document.")
@@ -144,7 +144,7 @@ def check(as_json: bool) -> None:
     if as_json:
         print_json({"documents": count, "findings": [one._asdict() for one in found]})
     else:
-        say(findings.told(found, limit=None) or f"No findings in {counted(count, 'document')}.")
+        say(validation.told(found, limit=None) or f"No findings in {counted(count, 'document')}.")
     sys.exit(any(one.kind == "structure" for one in found))
 
 

@@ -8,9 +8,9 @@ from everyagent.cli.findings import show_findings
 from everyagent.cli.options import json_option
 from everyagent.cli.output import on_terminal, print_json, say
 from everyagent.doctor import checks
-from everyagent.doctor.case import Case
+from everyagent.doctor.context import Case
 from everyagent.doctor.finding import Finding, fails
-from everyagent.errors import counted
+from everyagent.support.errors import counted
 
 
 @click.command("doctor")

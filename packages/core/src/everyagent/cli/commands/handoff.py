@@ -5,7 +5,7 @@ from everyagent.cli.handoff_options import choosing_a_brief, chosen_brief, copy_
 from everyagent.cli.options import json_option
 from everyagent.cli.output import print_json, print_table, say
 from everyagent.hosts import catalog
-from everyagent.memory import clock, markdown, overview
+from everyagent.sessions import brief_markdown, clock, overview
 
 
 @click.command("handoff")
@@ -29,7 +29,7 @@ def command(
     if as_json:
         print_json(brief)
     else:
-        (copy_or_print if copy else say)(markdown.render(brief))
+        (copy_or_print if copy else say)(brief_markdown.render(brief))
 
 
 def _list(found: list[overview.Glance], as_json: bool) -> None:

@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from everyagent.events import entry
+from everyagent.hooks import entry
 
 
 @click.command()

@@ -2,7 +2,7 @@ import click
 
 from everyagent.cli.options import chosen_hosts, complete_host, json_option
 from everyagent.cli.output import print_json, print_table, say
-from everyagent.hosts import catalog, support
+from everyagent.hosts import catalog, support_table
 
 
 @click.command("hosts")
@@ -13,14 +13,14 @@ def command(names: tuple[str, ...], as_json: bool) -> None:
 
     Example: everyagent hosts codex
     """
-    rows = [support.of(catalog.find(host_id)) for host_id in chosen_hosts(names, not names)]
+    rows = [support_table.of(catalog.find(host_id)) for host_id in chosen_hosts(names, not names)]
     if as_json:
         print_json({"hosts": rows})
         return
     print_table(
-        ["host", *support.FEATURES, "run on"], ([r.id, *r.features.values(), r.version] for r in rows)
+        ["host", *support_table.FEATURES, "run on"], ([r.id, *r.features.values(), r.version] for r in rows)
     )
-    say(f"\n{support.LEGEND}")
+    say(f"\n{support_table.LEGEND}")
     for row in rows if names else ():
         say(f"\n{row.name}")
         for line in [*(f"{feature}: {limit}" for feature, limit in row.limits.items()), *row.docs]:

@@ -10,13 +10,13 @@ from everyagent.cli.commands import plugin
 from everyagent.cli.options import chosen_hosts, host_option, json_option
 from everyagent.cli.output import on_terminal, print_json, print_table, say, some_of
 from everyagent.config.schema import FEATURES, Feature
-from everyagent.errors import UserError, did_you_mean
 from everyagent.hosts import detect
-from everyagent.setup import init
-from everyagent.setup.disk.home import Home
-from everyagent.setup.disk.stores import Disk
-from everyagent.setup.disk.tree import Tree
-from everyagent.setup.sync import Outcome
+from everyagent.support.errors import UserError, did_you_mean
+from everyagent.sync import init
+from everyagent.sync.engine import Outcome
+from everyagent.sync.tree.home import Home
+from everyagent.sync.tree.staging import Tree
+from everyagent.sync.tree.stores import Disk
 
 _COUNTED = ("instructions", "rules", "skills", "commands", "agents", "mcp", "permissions")
 

@@ -17,10 +17,10 @@ from everyagent.cli.loop_report import Progress, show_receipts, show_state
 from everyagent.cli.options import complete_host, json_option, together
 from everyagent.cli.output import print_json, say, warn
 from everyagent.config.load import load
-from everyagent.errors import UserError
-from everyagent.loops import founding, runner, store
+from everyagent.loops import create, runner, store
 from everyagent.loops.model import Loop, Sandbox
 from everyagent.loops.store import Store
+from everyagent.support.errors import UserError
 
 _UNITS = {"s": 1, "m": 60, "h": 3600}
 
@@ -86,21 +86,21 @@ def start(
     """
     root = project.set_up_root()
     config = load(root)
-    founding.require_texts(goal, until)
-    founding.require_trust(root, config.loop, [] if in_place else ["setup"])
-    name = founding.free_name(root, goal, name)
-    place = founding.place(root, name, in_place=in_place)
+    create.require_texts(goal, until)
+    create.require_trust(root, config.loop, [] if in_place else ["setup"])
+    name = create.free_name(root, goal, name)
+    place = create.place(root, name, in_place=in_place)
     loop = Loop(
         name=name,
         goal=goal.strip(),
-        until=founding.from_here(root, until),
-        protect=founding.protected(place, protect),
+        until=create.from_here(root, until),
+        protect=create.protected(place, protect),
         setup=config.loop.setup,
         place=place,
         created=time.time(),
         mark=uuid4().hex,
     )
-    if place.is_own and founding.is_dirty(place.checkout):
+    if place.is_own and create.is_dirty(place.checkout):
         warn("warning: the loop begins at the last commit, without your uncommitted changes.")
     try:
         _drive(root, Store(root, name), loop, **options)
@@ -165,7 +165,7 @@ def _drive(root: str, home: Store, new: Loop | None, detach: bool, as_json: bool
         loop = new or home.load()
         if loop.state == "done":
             raise UserError(f"The loop {loop.name} is done.")
-        loop = founding.amended(root, loop, **options)
+        loop = create.amended(root, loop, **options)
         if detach:
             home.save(replace(loop, is_under_way=False))
         else:

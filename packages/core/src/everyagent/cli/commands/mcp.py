@@ -13,13 +13,13 @@ from everyagent.cli.setup_run import global_option
 from everyagent.config.load import host_ids, load
 from everyagent.config.schema import Config
 from everyagent.config.servers import Server
-from everyagent.errors import UserError, did_you_mean
 from everyagent.formats.structured import Table
-from everyagent.setup import edit_config, sync
-from everyagent.setup.disk.home import Home
-from everyagent.setup.disk.tree import Tree
-from everyagent.setup.sync import Outcome
-from everyagent.setup.tokens import literal_token
+from everyagent.support.errors import UserError, did_you_mean
+from everyagent.sync import edit_config, engine
+from everyagent.sync.engine import Outcome
+from everyagent.sync.features.mcp.credentials import literal_token
+from everyagent.sync.tree.home import Home
+from everyagent.sync.tree.staging import Tree
 
 
 @click.group("mcp")
@@ -126,7 +126,7 @@ def serve() -> None:
 
     Example: everyagent mcp serve
     """
-    from everyagent.server import app
+    from everyagent.mcp_server import app
 
     app.serve()
 
@@ -139,7 +139,7 @@ def list_servers(personal: bool, as_json: bool) -> None:
 
     Example: everyagent mcp list --json
     """
-    config = sync.read_config(Tree(setup_run.disk(personal))) if personal else load(project.set_up_root())
+    config = engine.read_config(Tree(setup_run.disk(personal))) if personal else load(project.set_up_root())
     servers = config.mcp
     if as_json:
         print_json({"servers": servers})
@@ -162,9 +162,9 @@ def _pairs(texts: Iterable[str], separator: str) -> dict[str, str]:
 
 def _change(personal: bool, servers: Callable[[Config], dict[str, Table | None]], as_json: bool) -> None:
     def stage(tree: Tree) -> Outcome:
-        changed = servers(sync.read_config(tree))
+        changed = servers(engine.read_config(tree))
         edit_config.as_user(tree, lambda table: edit_config.with_servers(table, changed))
-        return setup_run.unless_edited(sync.stage(tree), as_json)
+        return setup_run.unless_edited(engine.stage(tree), as_json)
 
     outcome = setup_run.change(Home(project.user_root()) if personal else setup_run.disk(False), stage)
     notes = [note for note in outcome.notes if note.feature == "mcp"]

@@ -6,8 +6,8 @@ import click
 from everyagent.cli import pack_report
 from everyagent.cli.options import host_option, json_option
 from everyagent.cli.output import print_json, say
-from everyagent.errors import counted
-from everyagent.packs import origins, personal, switch
+from everyagent.packs import activation, personal, sources
+from everyagent.support.errors import counted
 
 project_option = click.option("--project", is_flag=True, help="This project's packs, in .agents/skills.")
 force_option = click.option(
@@ -51,7 +51,7 @@ def add(
     """
     from everyagent.hosts import catalog
 
-    origin = origins.parse(source, ref, subfolder, picked)
+    origin = sources.parse(source, ref, subfolder, picked)
     name = re.sub(r"[^\w.-]+", "-", name or origin.default_name) or "pack"
     if project:
         from everyagent.cli import pack_project
@@ -124,7 +124,7 @@ def verify(project: bool, as_json: bool) -> None:
     """
     from everyagent.cli import pack_project
 
-    faults = pack_project.verify() if project else switch.verify()
+    faults = pack_project.verify() if project else activation.verify()
     if as_json:
         print_json({"faults": faults})
     else:

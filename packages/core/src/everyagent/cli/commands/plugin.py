@@ -8,10 +8,10 @@ import msgspec
 
 from everyagent.cli.options import host_option, json_option
 from everyagent.cli.output import on_terminal, print_json, print_table, say
-from everyagent.errors import UserError
 from everyagent.hosts import catalog, detect
-from everyagent.plugins import install, site, status, tool
-from everyagent.plugins.site import Site
+from everyagent.plugins import install, locations, status, tool
+from everyagent.plugins.locations import Site
+from everyagent.support.errors import UserError
 
 force_option = click.option("--force", is_flag=True, help="Also for plugin files that were edited by hand.")
 
@@ -35,7 +35,7 @@ def install_command(hosts: tuple[str, ...], force: bool, as_json: bool) -> None:
 
     Example: everyagent plugin install --host claude --host kimi
     """
-    sites = _named(hosts) or [found for found in site.every() if found.package]
+    sites = _named(hosts) or [found for found in locations.every() if found.package]
     if not sites:
         raise UserError(
             "No host package, such as everyagent-claude, is installed. Install one, or give --host."
@@ -80,7 +80,7 @@ def status_command(hosts: tuple[str, ...], as_json: bool) -> None:
 
     Example: everyagent plugin status --json
     """
-    found = [status.of(each) for each in _named(hosts) or site.every()]
+    found = [status.of(each) for each in _named(hosts) or locations.every()]
     if as_json:
         print_json({"plugins": found})
     else:
@@ -107,7 +107,9 @@ def ask_command() -> None:
 
 def offer(host_ids: tuple[str, ...]) -> None:
     """After `init`: asks on a terminal, and otherwise prints the command."""
-    missing = [each for each in site.every() if each.host.id in host_ids and not os.path.exists(each.receipt)]
+    missing = [
+        each for each in locations.every() if each.host.id in host_ids and not os.path.exists(each.receipt)
+    ]
     ready = [each for each in missing if each.is_available]
     purpose = "A plugin guards the gate also from subfolders and in untrusted folders"
     if ready and on_terminal():
@@ -126,11 +128,11 @@ def offer(host_ids: tuple[str, ...]) -> None:
 
 
 def _named(hosts: tuple[str, ...]) -> list[Site]:
-    return [*map(site.find, catalog.ids_in(hosts or os.environ.get(detect.VARIABLE, "").split()))]
+    return [*map(locations.find, catalog.ids_in(hosts or os.environ.get(detect.VARIABLE, "").split()))]
 
 
 def _installed() -> list[Site]:
-    return [each for each in site.every() if os.path.exists(each.receipt)]
+    return [each for each in locations.every() if os.path.exists(each.receipt)]
 
 
 def _install(sites: list[Site], force: bool, as_json: bool, switch_on: bool) -> None:

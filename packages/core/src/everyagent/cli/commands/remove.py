@@ -3,13 +3,13 @@ import click
 from everyagent.cli import setup_run
 from everyagent.cli.options import chosen_hosts, host_option, json_option
 from everyagent.cli.setup_run import dry_run_option, global_option
-from everyagent.errors import UserError
-from everyagent.gate.wiring import install
-from everyagent.setup import remove
-from everyagent.setup.disk.apply import leave_no_trace
-from everyagent.setup.disk.tree import Tree
-from everyagent.setup.sync import Outcome
-from everyagent.setup.targets import Note
+from everyagent.gate.git_hooks import install
+from everyagent.support.errors import UserError
+from everyagent.sync import remove
+from everyagent.sync.apply import leave_no_trace
+from everyagent.sync.engine import Outcome
+from everyagent.sync.targets import Note
+from everyagent.sync.tree.staging import Tree
 
 
 @click.command("remove")

@@ -10,7 +10,7 @@ from everyagent.cli.handoff_options import choosing_a_brief, chosen_brief, copy_
 from everyagent.cli.options import complete_host, json_option
 from everyagent.cli.output import on_terminal, print_json, say, warn
 from everyagent.hosts import catalog, detect
-from everyagent.memory import launch, markdown
+from everyagent.sessions import brief_markdown, launch
 
 
 @click.command("resume")
@@ -38,7 +38,7 @@ def command(
     brief = chosen_brief(sources, session, tokens)
     if not host.memory:
         warn(f"{host.name} cannot be started from here. Paste the brief into its chat.")
-        (say if dry_run else copy_or_print)(markdown.render(brief))
+        (say if dry_run else copy_or_print)(brief_markdown.render(brief))
         return
     planned = launch.plan(host.id, host.memory, brief, options)
     if as_json:
@@ -51,7 +51,7 @@ def command(
         )
     else:
         program = launch.prepare(planned)
-        _explain(host.name, planned, markdown.render(brief))
+        _explain(host.name, planned, brief_markdown.render(brief))
         _become(program, planned)
 
 

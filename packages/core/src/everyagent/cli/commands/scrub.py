@@ -10,9 +10,9 @@ from everyagent.cli.options import json_option
 from everyagent.cli.output import print_json, warn
 from everyagent.config.gate import Attribution, as_table
 from everyagent.config.load import load
-from everyagent.errors import UserError
 from everyagent.gate import attribution
 from everyagent.gate.finding import as_data, work_list
+from everyagent.support.errors import UserError
 
 
 @click.command()

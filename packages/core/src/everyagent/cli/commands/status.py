@@ -3,8 +3,8 @@ import click
 from everyagent import project, status
 from everyagent.cli.options import json_option
 from everyagent.cli.output import print_json, say
-from everyagent.errors import counted
-from everyagent.memory import clock
+from everyagent.sessions import clock
+from everyagent.support.errors import counted
 
 _GATE = {
     "wired": "wired into git's hooks",

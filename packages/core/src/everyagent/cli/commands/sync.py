@@ -6,10 +6,10 @@ from everyagent.cli import setup_report, setup_run
 from everyagent.cli.options import json_option
 from everyagent.cli.output import print_json, say
 from everyagent.cli.setup_run import dry_run_option, fresh_tree, global_option
-from everyagent.setup import books, sync
-from everyagent.setup.adopt import offers
-from everyagent.setup.disk.tree import Tree
-from everyagent.setup.sync import Outcome
+from everyagent.sync import engine, locks
+from everyagent.sync.adoption import offers
+from everyagent.sync.engine import Outcome
+from everyagent.sync.tree.staging import Tree
 
 
 @click.command("sync")
@@ -29,7 +29,7 @@ def command(check: bool, dry_run: bool, pull: bool, force: bool, personal: bool,
     where = setup_run.disk(personal)
 
     def stage(tree: Tree) -> Outcome:
-        outcome = sync.stage(tree, force=force, checking=check)
+        outcome = engine.stage(tree, force=force, checking=check)
         return _pulled(fresh_tree(where), outcome) if pull and outcome.edits else outcome
 
     if check:
@@ -46,13 +46,13 @@ def command(check: bool, dry_run: bool, pull: bool, force: bool, personal: bool,
 
 
 def _pulled(tree: Tree, stopped: Outcome) -> Outcome:
-    from everyagent.setup import pull
+    from everyagent.sync import pull
 
-    return sync.stage(tree, pull.stage(tree, stopped.edits, books.read(tree).entries))
+    return engine.stage(tree, pull.stage(tree, stopped.edits, locks.read(tree).entries))
 
 
 def _check(outcome: Outcome, with_diff: bool, as_json: bool) -> None:
-    from everyagent.setup import drift
+    from everyagent.sync import drift
 
     found = drift.of(outcome)
     if as_json:

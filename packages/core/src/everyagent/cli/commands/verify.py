@@ -7,8 +7,8 @@ from everyagent import project
 from everyagent.cli.findings import show_findings
 from everyagent.cli.options import host_option, json_option
 from everyagent.cli.output import print_json, print_table, say
-from everyagent.proof.arrivals import Arrival
-from everyagent.proof.verify import HostReport, Options, Report, verify
+from everyagent.verify.results import Arrival
+from everyagent.verify.run import HostReport, Options, Report, verify
 
 COLUMNS = {
     "instructions": "instructions",

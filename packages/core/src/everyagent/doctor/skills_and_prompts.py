@@ -1,0 +1,106 @@
+"""Rules, skills, commands and subagents that a host drops, repeats or takes from elsewhere."""
+
+import glob
+import os
+from collections.abc import Iterator
+
+from everyagent.doctor.context import Case, is_own, locate
+from everyagent.doctor.finding import Finding
+from everyagent.formats import frontmatter
+from everyagent.formats.frontmatter import Document
+from everyagent.hosts.schema.doctor import Agents
+from everyagent.hosts.schema.host import Host
+from everyagent.sync.features.prompts.translate import path_in
+from everyagent.sync.lockfile import digest
+from everyagent.sync.paths import INSTRUCTIONS, SKILL_FILE, SKILLS
+
+
+def faulty_rules(case: Case, host: Host) -> Iterator[Finding]:
+    instructions = case.tree.data(INSTRUCTIONS).strip() if case.delivered(host, "instructions") else b""
+    first: dict[str, str] = {}
+    for path in (path for place in host.rules if "{name}" in place.path for path in case.files(place)):
+        data = case.tree.data(path)
+        if instructions and digest(data.strip()) == digest(instructions):
+            problem = f"{INSTRUCTIONS} arrives twice, because the rule {path} is a copy of it."
+            yield Finding(problem, "Delete that rule.", path=path, features=("instructions",))
+        other = first.setdefault(os.path.basename(path), path)
+        if host.doctor.one_rule_per_name and digest(case.tree.data(other)) != digest(data):
+            problem = f"It loads only one of {other} and {path}, which have the same name."
+            yield Finding(problem, f"Rename {path}.", path=path, features=("rules",))
+
+
+def clashing_skills(case: Case, host: Host) -> Iterator[Finding]:
+    places = [locate(host, place.path) for place in (*host.skills, *(host.user.skills if host.user else ()))]
+    for name in case.delivered(host, "skills"):
+        paths = [f"{place.replace('{name}', name)}/{SKILL_FILE}" for place in places]
+        ours = [path for path in paths if path in case.planned_files or path.startswith(SKILLS)]
+        if not any(path not in ours and os.path.exists(os.path.join(case.root, path)) for path in paths):
+            continue
+        known = {digest(case.outcome.tree.data(path)) for path in ours}
+        for path in paths:
+            if not (data := case.data(host, path)) or any(_is_same(case, path, one) for one in ours):
+                continue
+            where = os.path.dirname(locate(host, path))
+            if "skills" in host.repeats:
+                effect = "is listed twice, because it is also in"
+            elif digest(data) not in known:
+                effect = "clashes with another of that name in"
+            else:
+                continue
+            yield Finding(
+                f"The skill {name} {effect} {where}.",
+                "Rename or delete one of them.",
+                path=where,
+                level="note" if is_own(path) and host.doctor.project_skill_wins else "problem",
+            )
+
+
+def ambiguous_skills(case: Case, host: Host) -> Iterator[Finding]:
+    if not (place := host.doctor.skill_folders) or not host.user:
+        return
+    own = [spot.path.removesuffix("/{name}") for spot in host.user.skills[:1]]
+    added = [folder.replace("${PWD}", case.root) for folder in case.listed(host, place.path, place.key)]
+    first: dict[str, str] = {}
+    for top in dict.fromkeys(os.path.realpath(locate(host, top)) for top in (*own, *added) if is_own(top)):
+        for folder in map(os.path.dirname, glob.glob(f"{glob.escape(top)}/*/{SKILL_FILE}")):
+            if (other := first.setdefault(name := os.path.basename(folder), folder)) != folder:
+                problem = f"It refuses to load the skill {name}, which is in both {other} and {folder}."
+                yield Finding(problem, "Rename or delete one of them.", path=folder, features=("skills",))
+
+
+def clashing_commands(case: Case, host: Host) -> Iterator[Finding]:
+    places = host.user.commands if host.user and host.doctor.own_command_wins else ()
+    for name in case.delivered(host, "commands"):
+        ours = {case.tree.data(path_in(place, name)) for place in host.commands}
+        for path in (locate(host, path_in(place, name)) for place in places):
+            if case.data(host, path) not in (b"", *ours):
+                problem = f"The project's command {name} loses to your own in {path}."
+                yield Finding(problem, "Rename or delete one of them.", path=path)
+
+
+def faulty_agents(case: Case, host: Host) -> Iterator[Finding]:
+    demands = host.doctor.agents
+    for path in (path for place in host.agents if demands != Agents() for path in case.files(place)):
+        for fault, remedy in _agent_faults(frontmatter.read(case.tree.data(path), path), demands):
+            source = next((e.source for e in case.outcome.entries if e.path == path and not e.adopted), path)
+            problem = f"It {demands.otherwise}, because {path} {fault}."
+            yield Finding(problem, f"In {source}, {remedy}.", path=path, features=("agents",))
+
+
+def _agent_faults(agent: Document, demands: Agents) -> Iterator[tuple[str, str]]:
+    if len(agent.body.strip()) < demands.shortest_body:
+        yield f"has a body of under {demands.shortest_body} characters", "say more"
+    for key in demands.table_keys:
+        if not isinstance(agent.fields.get(key, {}), dict):
+            yield (
+                f"has a Claude-style `{key}`",
+                "take that key out; `.everyagent/agents/` is the place for it",
+            )
+    for key in sorted(agent.fields.keys() - {*demands.known_keys}) if demands.known_keys else ():
+        yield f"has the unknown key `{key}`", "take that key out"
+
+
+def _is_same(case: Case, one: str, other: str) -> bool:
+    """Through links, and on a disk that ignores case."""
+    first, second = (os.path.join(case.root, path) for path in (one, other))
+    return os.path.exists(second) and os.path.samefile(first, second)

@@ -1,0 +1,22 @@
+"""A descriptor's `[memory]` table: where the host keeps its sessions, and how to start it with a brief."""
+
+from typing import Literal
+
+from everyagent.support.record import Record
+
+Reader = Literal[
+    "aider", "claude", "cline", "codex", "copilot", "gemini", "hermes", "kimi", "opencode", "pi", "qwen"
+]
+
+
+class Memory(Record, frozen=True):
+    reader: Reader  # a module in memory/readers
+    # Globs of its transcripts or databases. One whose `$VARIABLE` is unset is left out, and a relative one
+    # starts at the project's root. The only wildcard is `*`, once in a name.
+    stores: tuple[str, ...]
+    # The interactive command. It and `env` may hold `{prompt}`, the brief, or `{loader}`, the path of a
+    # file with the text of `loader`. With neither, the user pastes the brief.
+    launch: tuple[str, ...]
+    env: dict[str, str] = {}
+    # It may hold `{file}`, the path of a file with the brief, or `{json}`, the brief as a JSON string.
+    loader: str = ""

@@ -1,0 +1,53 @@
+"""A host as it looks at user level, on this machine."""
+
+import os
+from collections.abc import Callable
+from typing import Any
+
+from msgspec.structs import replace
+
+from everyagent.hosts.schema.host import Host
+from everyagent.hosts.schema.user import User
+
+FEATURES = ("instructions", "rules", "skills", "commands", "agents", "mcp", "permissions")
+
+
+def folder_of(user: User) -> str:
+    moved = os.environ.get(user.variable)
+    return (
+        os.path.abspath(os.path.expanduser(moved) + user.variable_adds) if moved else _expanded(user.folder)
+    )
+
+
+def locate(user: User, path: str) -> str:
+    """The absolute form of a path in the host's `[user]` table."""
+    if os.environ.get(user.variable):
+        path = user.moved.get(path, path)
+    return _expanded(path.replace("{folder}", folder_of(user)))
+
+
+def is_installed(host: Host) -> bool:
+    return bool(host.user and os.path.isdir(folder_of(host.user)))
+
+
+def at_user_level(host: Host, shorten: Callable[[str], str]) -> Host:
+    """The host with its user-level places as its only ones; `shorten` is given each absolute path."""
+    user = host.user or User("")
+    places: dict[str, Any] = {
+        feature: tuple(
+            replace(spot, path=shorten(locate(user, spot.path))) for spot in getattr(user, feature)
+        )
+        for feature in FEATURES
+    }
+    limits = dict.fromkeys(FEATURES, "the host has no place for this at user level") | user.limits
+    own = replace(user, instructions=places.pop("instructions"))
+    if host.events and user.events:
+        places["events"] = replace(
+            host.events, **{"step": ""} | user.events | {"path": shorten(locate(user, user.events["path"]))}
+        )
+    return Host(host.id, host.name, repeats=host.repeats, limits=limits, user=own, **places)
+
+
+def _expanded(path: str) -> str:
+    # Hosts that follow XDG do so on every system.
+    return os.path.expanduser(path.replace("{config}", os.environ.get("XDG_CONFIG_HOME") or "~/.config"))

@@ -1,0 +1,56 @@
+"""The MCP server: each row of `TOOLS` is a function whose docstring is its description."""
+
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from threading import Lock
+
+from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
+
+from everyagent.config.docs import SERVER_NAME
+from everyagent.mcp_server import documents, reports
+from everyagent.support.errors import UserError
+
+READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+ADDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
+REPLACES = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=False)
+
+TOOLS: list[tuple[Callable[..., str], ToolAnnotations]] = [
+    (documents.list_documents, READS),
+    (documents.search_documents, READS),
+    (documents.read_document, READS),
+    (documents.create_document, ADDS),
+    (documents.update_document, REPLACES),
+    (reports.check, READS),
+    (reports.status, READS),
+    (reports.doctor, READS),
+    (reports.handoff, READS),
+    (reports.loop_status, READS),
+]
+
+# The SDK runs tools in threads, and the catalog of hosts serves one caller at a time.
+_turn = Lock()
+
+
+def serve() -> None:
+    server = MCPServer(SERVER_NAME, log_level="WARNING")
+    for function, annotations in TOOLS:
+        description = " ".join((inspect.getdoc(function) or "").split())
+        server.add_tool(
+            _guarded(function), description=description, annotations=annotations, structured_output=False
+        )
+    server.run()
+
+
+def _guarded(function: Callable[..., str]) -> Callable[..., str]:
+    @wraps(function)
+    def call(**arguments: object) -> str:
+        try:
+            with _turn:
+                return function(**arguments)
+        except (UserError, OSError) as error:
+            raise ToolError(str(error)) from None
+
+    return call

@@ -1,0 +1,164 @@
+"""Opening a pack's source: a folder, an archive or a git repository. Nothing in it is run."""
+
+import os
+import posixpath
+import re
+import subprocess
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+from everyagent.support import git
+from everyagent.support.errors import UserError
+from everyagent.support.record import Record
+from everyagent.sync.tree.git_snapshot import Snapshot
+from everyagent.sync.tree.stores import Disk, Kind, Store, file_kind
+
+MAX_FILES = 20_000
+MAX_BYTES = 256 * 2**20
+MAX_DEPTH = 64
+MAX_LISTING = 32 * 2**20
+
+_GIT_URL = re.compile(r"(https?|ssh|git|file)://|[\w.-]+@[\w.-]+:")
+_WEB_FOLDER = re.compile(r"(https://.+?)(?:/-)?/tree/([^/]+)/?(.*)")
+
+
+class Origin(Record, frozen=True):
+    source: str  # an absolute path, or a git URL
+    ref: str = ""
+    subfolder: str = ""
+    picked: tuple[str, ...] = ()  # none stands for every skill
+
+    @property
+    def is_local(self) -> bool:
+        return not _GIT_URL.match(self.source) or self.source.startswith("file:")
+
+    @property
+    def default_name(self) -> str:
+        last = re.split(r"[/\\:]", self.source.rstrip("/\\"))[-1]
+        return re.sub(r"\.(git|zip|tgz|tar(\.\w+)?)$", "", last)
+
+
+def parse(source: str, ref: str, subfolder: str, picked: tuple[str, ...]) -> Origin:
+    """Takes `URL#REF`, `URL#REF:SUBFOLDER`, and the address of a folder on a forge's web site."""
+    if not _GIT_URL.match(source):
+        return Origin(os.path.abspath(source), ref, subfolder.strip("/"), picked)
+    if re.match(r"https?://[^/]*@", source):
+        raise UserError(
+            "The URL holds a credential, which would be stored. Let git's credential helper give it."
+        )
+    url, _, fragment = source.partition("#")
+    own_ref, _, own_subfolder = fragment.partition(":")
+    if found := _WEB_FOLDER.fullmatch(url):
+        url, own_ref, own_subfolder = found.groups()
+    return Origin(url, ref or own_ref, (subfolder or own_subfolder).strip("/"), picked)
+
+
+@contextmanager
+def opened(origin: Origin) -> Iterator[tuple[Store, str]]:
+    """The files, and their commit if there is one."""
+    if _GIT_URL.match(origin.source) or origin.ref:
+        from tempfile import TemporaryDirectory
+
+        with TemporaryDirectory(prefix="everyagent-") as folder:
+            git.run(folder, "init", "--quiet", "--bare", "--template=")
+            git.run(folder, "fetch", "--quiet", "--depth=1", "--", origin.source, origin.ref or "HEAD")
+            commit = git.text(folder, "rev-parse", "FETCH_HEAD^{commit}")
+            _check_listing(folder, commit)
+            with closing(Snapshot(folder, commit)) as snapshot:
+                yield snapshot, commit
+    elif os.path.isdir(origin.source):
+        yield _Folder(os.path.realpath(origin.source)), ""
+    elif os.path.isfile(origin.source):
+        yield _Archive(origin.source), ""
+    else:
+        raise UserError(f"{origin.source} is no folder, archive or git URL.")
+
+
+def check_size(files: int, size: int, where: str) -> None:
+    if files > MAX_FILES or size > MAX_BYTES or where.count("/") > MAX_DEPTH:
+        limits = f"{MAX_FILES} files, {MAX_BYTES >> 20} MiB and {MAX_DEPTH} levels"
+        raise UserError(f"At {where[:200]}, the pack is past the limit of {limits}.")
+
+
+def _check_listing(repository: str, commit: str) -> None:
+    """A small repository can list one folder over and over, and so hold billions of files."""
+    command = ["git", "-C", repository, "ls-tree", "-r", "--name-only", commit]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as lister:
+        assert lister.stdout
+        is_endless = len(lister.stdout.read(MAX_LISTING + 1)) > MAX_LISTING
+        lister.kill()
+    if is_endless:
+        raise UserError(f"The repository's file names alone are past the limit of {MAX_LISTING >> 20} MiB.")
+
+
+class _Folder(Disk):
+    """Without git, which would obey a config that came with the folder."""
+
+    def listing(self) -> list[str]:
+        return self.walk("")
+
+    def ignored(self, paths: list[str]) -> set[str]:
+        return set()
+
+
+class _Archive:
+    """Read into memory, so that no path in it ever touches the disk."""
+
+    def __init__(self, path: str) -> None:
+        self.root = path
+        self._members: dict[str, tuple[Kind, bytes]] = {}
+        self._size = 0
+        try:
+            self._read(path)
+        except UserError:
+            raise
+        except Exception as error:  # each compression has errors of its own
+            raise UserError(
+                f"{path} cannot be read as a zip or tar archive: {str(error).partition(':')[0]}."
+            ) from None
+
+    def kind(self, path: str) -> Kind:
+        return self._members.get(path, (None, b""))[0]
+
+    def data(self, path: str) -> bytes:
+        return self._members[path][1]
+
+    def link_target(self, path: str) -> str:
+        return posixpath.normpath(posixpath.join(posixpath.dirname(path), os.fsdecode(self.data(path))))
+
+    def listing(self) -> list[str]:
+        return [path for path, (kind, _) in self._members.items() if kind != "folder"]
+
+    def walk(self, folder: str) -> list[str]:
+        return []  # the listing is complete
+
+    def ignored(self, paths: list[str]) -> set[str]:
+        return set()
+
+    def _read(self, path: str) -> None:
+        import tarfile
+        import zipfile
+
+        if zipfile.is_zipfile(path):
+            with zipfile.ZipFile(path) as zipped:
+                for entry in (entry for entry in zipped.infolist() if not entry.is_dir()):
+                    name = self._admit(entry.filename, entry.file_size)
+                    self._members[name] = file_kind(entry.external_attr >> 16), zipped.read(entry)
+            return
+        with tarfile.open(path) as tar:
+            for member in tar:
+                name = self._admit(member.name, member.size)
+                if member.issym() or member.islnk():  # a hard link names its target from the top
+                    target = "../" * name.count("/") * member.islnk() + member.linkname
+                    self._members[name] = "link", os.fsencode(target)
+                elif member.isfile() and (content := tar.extractfile(member)):
+                    self._members[name] = file_kind(member.mode), content.read()
+
+    def _admit(self, name: str, size: int) -> str:
+        parts = [part for part in name.replace("\\", "/").split("/") if part not in ("", ".")]
+        if ".." in parts or re.match(r"[/\\]|[A-Za-z]:", name):
+            raise UserError(f"The pack is refused: {name} leads outside it.")
+        self._size += size + 512  # a header's worth, so that empty entries count too
+        check_size(len(self._members) // 2, self._size, name)
+        self._members |= {"/".join(parts[:end]): ("folder", b"") for end in range(1, len(parts))}
+        return "/".join(parts)

@@ -1,0 +1,44 @@
+"""Hermes: a database of chat messages."""
+
+from collections.abc import Iterator
+
+from everyagent.hosts.tool_arguments import first, text
+from everyagent.sessions.readers import database
+from everyagent.sessions.readers.records import objects, parse, seconds
+from everyagent.sessions.transcript import Header, Log
+
+SESSIONS = """
+SELECT id, cwd, started_at, (SELECT max(timestamp) FROM messages WHERE session_id = sessions.id)
+FROM sessions WHERE cwd IS NOT NULL AND instr(coalesce(model_config, ''), '"_delegate_from"') = 0
+"""
+# A row that is neither active nor compacted was undone.
+MESSAGES = """
+SELECT role, content, tool_calls, tool_call_id FROM messages
+WHERE session_id = :id AND (active OR compacted) AND (role = 'user' OR tool_calls LIKE '%"todo"%' OR id IN (
+    SELECT id FROM messages WHERE session_id = :id ORDER BY id DESC LIMIT :recent
+)) ORDER BY id
+"""
+
+
+def find(path: str) -> Iterator[Header]:
+    with database.opened(path) as connection:
+        for session, cwd, started, updated in connection.execute(SESSIONS):
+            yield Header(str(session), str(cwd), seconds(started), seconds(updated or started))
+
+
+def read(path: str, session: str, log: Log) -> None:
+    with database.opened(path) as connection:
+        rows = connection.execute(MESSAGES, {"id": session, "recent": database.RECENT_MESSAGES})
+        for role, content, calls, call_id in rows:
+            said = content if isinstance(content, str) else ""
+            if role == "user":
+                log.prompt(said)
+            elif role == "assistant":
+                log.reply(said)
+                for call in objects(parse(f'{{"calls": {calls}}}').get("calls")):
+                    arguments = parse(first(call, "function.arguments"))
+                    log.call(text(call, "id"), text(call, "function.name"), arguments)
+            elif role == "tool":
+                result = parse(said)
+                output = text(result, "output error") if result else said
+                log.result(str(call_id), output, bool(first(result, "exit_code error")))

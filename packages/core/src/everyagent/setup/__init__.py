@@ -1,1 +1,0 @@
-"""The setup flow: sources, plan, comparison with disk and lock, apply."""

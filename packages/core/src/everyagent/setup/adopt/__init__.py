@@ -1,1 +1,0 @@
-"""Translation run backwards: from hosts' files to the sources."""

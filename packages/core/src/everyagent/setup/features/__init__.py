@@ -1,1 +1,0 @@
-"""The plan, feature by feature. Nothing here writes."""

@@ -1,1 +1,0 @@
-"""One source to the dialect of one place, and back."""

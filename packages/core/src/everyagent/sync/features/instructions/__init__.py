@@ -1,0 +1,1 @@
+"""`AGENTS.md`, and the hosts' own instruction files."""

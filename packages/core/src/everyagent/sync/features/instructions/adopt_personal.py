@@ -1,0 +1,36 @@
+"""Adopting a person's user-level instructions, where all their hosts have the same."""
+
+from collections.abc import Iterable, Iterator
+
+from everyagent.formats import blocks
+from everyagent.hosts.schema.host import Host
+from everyagent.sync.adoption import results
+from everyagent.sync.adoption.results import Adopted, Result
+from everyagent.sync.lockfile import UNSEEN, Entry, digest
+from everyagent.sync.paths import INSTRUCTIONS
+from everyagent.sync.tree.staging import Tree
+from everyagent.sync.tree.stores import Blob
+
+
+def adopt(tree: Tree, hosts: Iterable[Host], owned: set[str]) -> Iterator[Result]:
+    # A file that we never create is the host's own text, not the user's.
+    places = [
+        (host, spot.path) for host, spot in results.places(hosts, "instructions") if spot.use != "existing"
+    ]
+    written = {
+        path: (host.id, data)
+        for host, path in places
+        if path not in owned and path != tree.real(INSTRUCTIONS)
+        if (data := blocks.write(tree.data(path), path, {})).strip()
+    }
+    versions = {digest(data): data for _, data in written.values()}
+    if not tree.read(INSTRUCTIONS) and len(versions) > 1:
+        yield results.conflict("instructions", INSTRUCTIONS, written)
+    elif not tree.read(INSTRUCTIONS) and versions:
+        yield from (
+            Adopted("instructions", INSTRUCTIONS),
+            results.write_source(tree, INSTRUCTIONS, Blob(next(iter(versions.values())))),
+        )
+    for path, (host_id, data) in written.items():
+        if digest(data) == digest(tree.data(INSTRUCTIONS)):
+            yield Entry(path, "body", (), digest(data), INSTRUCTIONS, UNSEEN, host_id)

@@ -1,0 +1,48 @@
+"""MCP servers: one key each, in a file that is the user's."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import cast
+
+from everyagent.config.servers import Server
+from everyagent.hosts.schema.places import ServerPlace
+from everyagent.sync import placement
+from everyagent.sync.context import Context
+from everyagent.sync.features.mcp.translate import to_host
+from everyagent.sync.features.translation import Untranslatable
+from everyagent.sync.lockfile import digest_value
+from everyagent.sync.paths import SERVER
+from everyagent.sync.placement import Choice, Request
+from everyagent.sync.targets import Key, Note, Planned
+
+
+def plan(context: Context) -> Iterator[Planned]:
+    for name, server in sorted(context.config.mcp.items()):
+        yield from plan_one(context, name, server, SERVER + name)
+
+
+def plan_one(context: Context, name: str, server: Server, source: str) -> Iterator[Planned]:
+    basis = digest_value(server)
+    found = placement.originals(context, "mcp", source, lambda spot: spot.path)
+    placed = placement.place(
+        context, Request("mcp", server.hosts, (*found,)), partial(_objection, context, server)
+    )
+    yield from placement.report(placed, "mcp", name)
+    for choice in placed.choices:
+        place, host_id = cast(ServerPlace, choice.place), choice.host.id
+        entry = to_host(server, host_id, place)
+        yield Key((*place.key, name), entry.fields, path=place.path, source=source, basis=basis, host=host_id)
+        yield from (Note(host_id, "mcp", loss, names=(name,)) for loss in entry.losses)
+
+
+def _objection(context: Context, server: Server, choice: Choice) -> str:
+    try:
+        entry = str(to_host(server, choice.host.id, cast(ServerPlace, choice.place)).fields)
+    except Untranslatable as reason:
+        return str(reason)
+    path = choice.place.path
+    for host in context.selected:
+        for poison in (spot.breaks_on for spot in host.mcp if spot.path == path and spot.breaks_on):
+            if poison in entry and poison.encode() not in context.tree.data(path):
+                return f"{host.name} would drop all of {path} over `{poison}`"
+    return ""

@@ -1,0 +1,1 @@
+"""Rules that allow, ask about or deny a tool call."""

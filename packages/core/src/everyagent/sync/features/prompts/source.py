@@ -1,0 +1,64 @@
+"""Rules, commands and subagents."""
+
+from typing import Any
+
+from everyagent.config.load import by_host_id
+from everyagent.config.schema import Feature
+from everyagent.formats import frontmatter
+from everyagent.formats.frontmatter import Document
+from everyagent.formats.structured import Table
+from everyagent.support.errors import UserError
+from everyagent.support.record import convert
+from everyagent.sync.features.front_matter import audience, flag, respelled, words
+from everyagent.sync.lockfile import digest
+from everyagent.sync.model import Text
+from everyagent.sync.paths import DOCUMENTS
+from everyagent.sync.tree.staging import Tree
+
+
+def read_all(tree: Tree, feature: Feature) -> list[Text]:
+    paths = [path for path in tree.under(DOCUMENTS[feature]) if path.lower().endswith((".md", ".mdc"))]
+    found: dict[str, Text] = {}
+    for text in (read(feature, path, tree.data(path)) for path in paths):
+        # Some hosts have no subfolders, and some disks no letter case.
+        other = found.setdefault(text.name.replace("/", "-").lower(), text)
+        if other is not text:
+            raise UserError(f"{other.path} and {text.path} would get the same name. Rename one.")
+    return list(found.values())
+
+
+def read(feature: Feature, path: str, data: bytes) -> Text:
+    document = frontmatter.read(data, path)
+    fields = normalised(feature, document.fields, path)
+    if feature == "agents" and not fields.get("description"):
+        raise UserError(f"{path}: a subagent needs a `description` in its front matter.")
+    hosts = audience(fields.pop("hosts", None), path)
+    native = by_host_id(
+        convert(fields.pop("native", None) or {}, dict[str, Table], f"{path}: `native`"), path
+    )
+    name = path.removeprefix(DOCUMENTS[feature] + "/").rpartition(".")[0]
+    return Text(feature, name, path, digest(data), Document(fields, document.body), hosts, native)
+
+
+def normalised(feature: Feature, written: Table, path: str) -> Table:
+    fields = {key: value for key, value in respelled(written).items() if value is not None}
+    if feature == "rules":
+        fields |= _scope(fields, path)
+    for key in ("tools", "disallowedTools"):
+        if feature == "agents" and key in fields:
+            fields[key] = words(fields[key], key, path)
+    return fields
+
+
+def _scope(fields: Table, path: str) -> dict[str, Any]:
+    """Takes the scope out of `fields`, in our spelling or in Cursor's or Copilot's."""
+    globs = [
+        glob for key in ("paths", "globs", "applyTo") for glob in words(fields.pop(key, None), key, path)
+    ]
+    always = flag(fields.pop("alwaysApply"), "alwaysApply", path) if "alwaysApply" in fields else None
+    on_demand = flag(fields.pop("on-demand", False), "on-demand", path)
+    if always or "**" in globs or "**/*" in globs:
+        return {}
+    if globs:
+        return {"paths": globs}
+    return {"on-demand": True} if on_demand or always is False else {}

@@ -1,0 +1,80 @@
+"""What a plan asks for: a whole file, or one part of a file that is the user's."""
+
+from everyagent.hosts.schema.places import Setting
+from everyagent.support.record import Record
+
+KeyPath = tuple[str, ...]
+
+
+class Target(Record, frozen=True, kw_only=True):
+    path: str
+    # The source file, or `mcp.<name>`, that this is made from; empty where there is none to edit.
+    source: str = ""
+    basis: str = ""  # the source's digest; empty for a plain copy
+    host: str = ""  # whose dialect it is in
+
+
+class File(Target, frozen=True):
+    data: bytes
+    executable: bool = False
+    group: str = ""  # files that only make sense together: the folder of a skill
+
+
+class Key(Target, frozen=True):
+    """One key of a JSON, TOML or YAML file."""
+
+    key: KeyPath
+    value: object
+    # A default is written where the key is absent, and gives way to any value of the user's.
+    is_default: bool = False
+    goes_before: tuple[str, ...] = ()  # keys beside it that it must precede
+
+
+class Item(Target, frozen=True):
+    """One entry of a list in such a file, recognised by its exact value."""
+
+    key: KeyPath
+    value: object
+    beside: tuple[str, ...] = ()  # lists that must be there beside its own, if only empty
+
+
+class Block(Target, frozen=True):
+    """Marked lines in a Markdown file."""
+
+    name: str
+    text: str
+
+
+class Body(Target, frozen=True):
+    """All of a Markdown file but its marked blocks."""
+
+    data: bytes
+
+
+class Note(Record, frozen=True, order=True):
+    """What a host cannot get, or a step that is left to the user. With no host, it is about the sources."""
+
+    host: str
+    feature: str
+    text: str
+    is_step: bool = False
+    names: tuple[str, ...] = ()  # the skills, servers and so on that it is about
+
+
+class Delivery(Record, frozen=True):
+    """One skill, rule, server and so on reaches a host."""
+
+    host: str
+    feature: str
+    name: str
+
+
+Planned = Target | Note | Delivery
+
+
+def from_setting(setting: Setting) -> Target:
+    if setting.how == "block":
+        return Block(path=setting.path, name=setting.key[0], text=setting.value + "\n")
+    if setting.how == "item":
+        return Item(path=setting.path, key=setting.key, value=setting.value)
+    return Key(path=setting.path, key=setting.key, value=setting.value, is_default=True)

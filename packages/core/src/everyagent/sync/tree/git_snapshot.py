@@ -1,0 +1,58 @@
+"""A project's files as git holds them."""
+
+import os
+
+from everyagent import project
+from everyagent.support import git
+from everyagent.support.errors import UserError
+from everyagent.support.files import MAX_BYTES, check_size
+from everyagent.sync.tree.stores import Disk, Kind, file_kind
+
+
+class Snapshot:
+    """A commit or, with no revision, the index. What is inside a submodule comes from the disk."""
+
+    def __init__(self, root: str, revision: str | None) -> None:
+        self.root, self._disk = root, Disk(root)
+        command = ("ls-tree", "-r", "-z", revision) if revision else ("ls-files", "--stage", "-z")
+        rows = (row.partition("\t") for row in git.split(git.run(root, *command)))
+        self._objects = {path: (head[:6], max(head.split(), key=len)) for head, _, path in rows}
+        self._submodules = tuple(f"{path}/" for path, (mode, _) in self._objects.items() if mode == "160000")
+        self._folders: set[str] = set()
+        for path in self._objects:
+            while (path := path.rpartition("/")[0]) not in self._folders:
+                self._folders.add(path)
+        self._blobs = git.Blobs(root)
+
+    def close(self) -> None:
+        self._blobs.close()
+
+    def kind(self, path: str) -> Kind:
+        if f"{path}/".startswith(self._submodules):
+            return self._disk.kind(path)
+        if path not in self._objects:
+            return "folder" if path in self._folders else None
+        return file_kind(int(self._objects[path][0], 8))
+
+    def data(self, path: str) -> bytes:
+        if path not in self._objects:
+            return self._disk.data(path)
+        if not (found := self._blobs.read(self._objects[path][1], MAX_BYTES)):
+            raise UserError(f"git cannot read {path}.")
+        check_size(path, found[0])
+        return found[1]
+
+    def link_target(self, path: str) -> str:
+        if path not in self._objects:
+            return self._disk.link_target(path)
+        target = os.path.join(self.root, os.path.dirname(path), os.fsdecode(self.data(path)))
+        return project.relative(self.root, target)
+
+    def walk(self, folder: str) -> list[str]:
+        return self._disk.walk(folder)
+
+    def listing(self) -> list[str]:
+        return list(self._objects)
+
+    def ignored(self, paths: list[str]) -> set[str]:
+        return git.ignored(self.root, paths)

@@ -1,0 +1,95 @@
+"""Starting a real host as its descriptor says, with a scratch HOME and none of the caller's variables."""
+
+import json
+import os
+import socket
+from collections.abc import Iterable
+from pathlib import Path
+
+import platformdirs
+
+from everyagent.hosts.placeholders import fill
+from everyagent.hosts.schema.run import Grant, Run
+from everyagent.support.record import Record
+from everyagent.verify import scratch_home
+from everyagent.verify.model_protocols import LOOPBACK
+from everyagent.verify.session import Job, Outcome, Session
+from everyagent.verify.steps import Step, translate
+
+QUIET = {"LANG": "C.UTF-8", "TERM": "dumb", "NO_COLOR": "1", "DO_NOT_TRACK": "1"}
+
+
+class Launch(Record, frozen=True):
+    program: Path
+    project: Path
+    home: Path  # a scratch folder; pass it again to resume a session
+    prompt: str = "Carry on, please."
+    cwd: str = "."  # relative to the project
+    path: tuple[str, ...] = ()  # in front of the system's default PATH
+    env: dict[str, str] = {}
+    args: tuple[str, ...] = ()  # further options
+    argv: tuple[str, ...] | None = None  # instead of all arguments, for a host's other commands
+    trust: bool = True
+    approve: bool = True
+    timeout: float = 120
+    port: int = 0  # for a project that names the stand-in MCP server's address
+
+
+def free_port() -> int:
+    with socket.create_server((LOOPBACK, 0)) as probe:
+        return int(probe.getsockname()[1])
+
+
+def drive(run: Run, launch: Launch, steps: Iterable[Step] = (), session: Session | None = None) -> Outcome:
+    """Runs the host to its end. Runs with different homes can go on at once, from threads."""
+    port = launch.port or free_port()
+    values = {
+        "url": f"http://{LOOPBACK}:{port}",
+        "project": str(launch.project),
+        "prompt": launch.prompt,
+        "cache": str(platformdirs.user_cache_path("everyagent") / "unpacked" / run.program),
+    }
+    grants = [run.trust] * launch.trust + [run.approve] * launch.approve
+    _furnish_home(run, launch, grants, values)
+    job = Job(
+        argv=[str(launch.program), *_arguments(run, launch, grants, values)],
+        cwd=str(launch.project / launch.cwd),
+        env=_environment(run, launch, grants, values),
+        port=port,
+        replies=[translate(step, run, launch.project) for step in steps],
+        uses_tools=any(tool.name for tool in run.tools.values()),
+        timeout=launch.timeout,
+    )
+    return (session or Session()).perform(job)
+
+
+def _furnish_home(run: Run, launch: Launch, grants: list[Grant], values: dict[str, str]) -> None:
+    (launch.home / "tmp").mkdir(parents=True, exist_ok=True)
+    for files in (run.home, *(grant.home for grant in grants)):
+        for name, settings in files.items():
+            scratch_home.merge(launch.home / name, fill(settings, values))
+    for grant in grants:
+        if grant.acknowledge:
+            scratch_home.acknowledge(grant.acknowledge, launch.project, launch.home)
+
+
+def _arguments(run: Run, launch: Launch, grants: list[Grant], values: dict[str, str]) -> list[str]:
+    if launch.argv is not None:
+        return list(launch.argv)
+    granted = [word for grant in grants for word in grant.args]
+    return [*fill(run.args, values), *granted, *launch.args, *fill(run.prompt, values)]
+
+
+def _environment(run: Run, launch: Launch, grants: list[Grant], values: dict[str, str]) -> dict[str, str]:
+    env = QUIET | {
+        "HOME": str(launch.home),
+        "GIT_OPTIONAL_LOCKS": "0",  # or a host's own `git status` may hold the index when the model commits
+        "TMPDIR": str(launch.home / "tmp"),
+        "PWD": str(launch.project / launch.cwd),
+        "PATH": os.pathsep.join([*launch.path, os.defpath]),
+    }
+    for name, value in fill(run.env, values).items():
+        env[name] = value if isinstance(value, str) else json.dumps(value)
+    for grant in grants:
+        env |= grant.env
+    return env | launch.env

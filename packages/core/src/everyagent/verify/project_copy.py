@@ -1,0 +1,118 @@
+"""The throwaway copy of a project: its agent setup, with nothing in it that could run but ours."""
+
+import os
+import posixpath
+import subprocess
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+
+from everyagent import project
+from everyagent.doctor import configs
+from everyagent.doctor.context import Case
+from everyagent.doctor.instructions import imports_in
+from everyagent.formats import structured
+from everyagent.gate import trust
+from everyagent.gate.git_hooks import hooks, in_place, program
+from everyagent.hosts.schema.host import Host
+from everyagent.sync.context import Context
+from everyagent.sync.features.hooks import plan as our_hooks
+from everyagent.sync.paths import INSTRUCTIONS
+from everyagent.sync.targets import File, Target
+from everyagent.sync.tree.stores import Blob
+from everyagent.verify import sanitize_config, sanitize_text
+from everyagent.verify.mock_servers import StandIns
+
+_GIT_CONFIG = "[user]\nname = everyagent\nemail = verify@example.invalid\n[init]\ndefaultBranch = main\n"
+# The copy shows whether the gate is asked. It is not the project, so it is not held to the project's policy.
+_GATE = dict.fromkeys(("drift", "formatting", "secrets"), "off")
+
+
+class Original:
+    """What each host's copy is made from. `known` are the hosts as we describe them, not as a team does."""
+
+    def __init__(self, case: Case, known: list[Host], as_is: bool) -> None:
+        self.case, self.as_is = case, as_is
+        context = Context(case.outcome.tree, case.config, tuple(case.hosts), frozenset(), {})
+        ours = [part for part in our_hooks.plan(context) if isinstance(part, Target)]
+        self.allowed = sanitize_config.harmless(known, ours)
+        paths = {project.LOCK, *_with_imports(case, {*_texts(case, known)})}
+        paths |= (
+            {*case.disk.listing(), *self.allowed.paths, *(part.path for part in ours)} if as_is else set()
+        )
+        self.files = {path: blob for path in paths if (blob := case.tree.read(path))}
+        for path in () if as_is else self.files.keys() - {project.LOCK}:
+            self.files[path] = Blob(sanitize_text.text(self.files[path].data, path))
+        self.links = {
+            p: real for p in self.files if case.disk.kind(p) == "link" and (real := case.tree.real(p))
+        }
+        self.files |= {project.CONFIG: Blob(_config(case, as_is))}
+        if not as_is:  # our scripts come from the plan, since anybody can put anything under their names
+            stale = {*case.outcome.tree.changes(), *(edit.entry.path for edit in case.outcome.edits)}
+            scripts = (part for part in ours if isinstance(part, File) and part.path not in stale)
+            self.files |= {part.path: Blob(part.data, part.executable) for part in scripts}
+        self.is_wired = case.config.has("gate") and hooks.is_wired(case.root)
+
+    def copy_for(self, host: Host, root: Path, home: Path, standins: StandIns, props: dict[str, str]) -> None:
+        """`props` are further files, for the script to read and commit."""
+        files = {path: Blob(text.encode()) for path, text in props.items()} | self.files
+        its_configs = self.allowed.paths & {*configs.paths_of(host), *host.doctor.hook_files}
+        for path in () if self.as_is else its_configs:
+            if blob := self.case.tree.read(path):
+                files[path] = Blob(sanitize_config.defused(blob.data, path, self.allowed, standins))
+        for path, blob in files.items():
+            (root / path).parent.mkdir(parents=True, exist_ok=True)
+            if (real := self.links.get(path)) and files.get(real) == blob:
+                (root / path).symlink_to(os.path.relpath(root / real, (root / path).parent))
+            else:
+                (root / path).write_bytes(blob.data)
+                (root / path).chmod(0o755 if blob.executable else 0o644)
+        self._make_repository(root, home)
+
+    def _make_repository(self, root: Path, home: Path) -> None:
+        (home / ".gitconfig").write_text(_GIT_CONFIG)
+        git(root, home, "init", "--quiet", "--template=")
+        git(root, home, "commit", "--quiet", "--allow-empty", "--message=Start")
+        program.record(str(root))
+        if self.is_wired:
+            in_place.install(str(root))
+        if self.as_is:
+            trust.grant(
+                str(root), [trust.of_hook(h.event, h.command) for h in self.case.config.hooks.values()]
+            )
+
+
+def git(root: Path, home: Path, *arguments: str) -> str:
+    """With none of the caller's variables, which could point it at the real repository."""
+    env = {"HOME": str(home), "PATH": os.environ.get("PATH", os.defpath), "GIT_CONFIG_NOSYSTEM": "1"}
+    return subprocess.check_output(["git", *arguments], cwd=root, env=env, text=True)
+
+
+def _texts(case: Case, known: list[Host]) -> Iterator[str]:
+    """Instructions, rules, skills, commands and subagents, whichever host they are for."""
+    specs = [host.instructions for host in known if host.instructions]
+    names = {INSTRUCTIONS, *(name for spec in specs for name in (*spec.own, *spec.hidden_by))}
+    for source in {INSTRUCTIONS, *case.tree.named(INSTRUCTIONS)}:
+        yield from (posixpath.join(posixpath.dirname(source), name) for name in names)
+    yield from (name for name in os.listdir(case.root) if name.endswith(".md"))
+    places = {p.path: p for h in known for p in (*h.rules, *h.skills, *h.commands, *h.agents) if not p.key}
+    yield from (path for place in places.values() for path in case.files(place))
+
+
+def _with_imports(case: Case, paths: set[str]) -> set[str]:
+    waiting = list(paths)
+    while waiting:
+        path = waiting.pop()
+        for imported in imports_in(case.tree.data(path), path):
+            if imported not in paths:
+                paths.add(imported)
+                waiting.append(imported)
+    return paths
+
+
+def _config(case: Case, as_is: bool) -> bytes:
+    config = msgspec.json.decode(msgspec.json.encode(case.config))
+    hosts = [host.id for host in case.hosts if host.events and case.config.has("hooks", host.id)]
+    kept = {key: config[key] for key in ("without", *["hooks"] * as_is) if key in config}
+    return structured.write(b"", project.CONFIG, {"hosts": hosts} | kept | {"gate": _GATE})

@@ -1,0 +1,75 @@
+"""A session's process. It reads a job, runs the host beside the model, and prints the outcome."""
+
+import os
+import signal
+import socket
+import struct
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from contextlib import suppress
+
+import msgspec
+
+from everyagent.verify.mock_model import Model
+from everyagent.verify.session import Job, Outcome
+
+
+def raise_loopback() -> None:
+    """A new network namespace starts with it down."""
+    import fcntl
+
+    set_flags, up = 0x8914, 0x1  # SIOCSIFFLAGS, IFF_UP
+    with socket.socket() as handle:
+        fcntl.ioctl(handle, set_flags, struct.pack("16sH22x", b"lo", up))
+
+
+def _end_with_caller() -> None:
+    """The caller holds our stdin open, so it closes even when the caller is killed."""
+    os.read(sys.stdin.fileno(), 1)
+    os.kill(os.getpid(), signal.SIGTERM)
+
+
+def _run_host(job: Job) -> tuple[int | None, str]:
+    with tempfile.TemporaryFile("w+", errors="replace") as log:  # a pipe would wait for stray children
+        host = subprocess.Popen(
+            job.argv,
+            cwd=job.cwd,
+            env=job.env,
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            start_new_session=True,
+        )
+        waiter = threading.Thread(target=host.wait, daemon=True)  # with a time limit, `wait` would poll
+        waiter.start()
+        try:
+            waiter.join(job.timeout)
+            status = host.returncode
+        finally:
+            with suppress(ProcessLookupError, PermissionError):  # macOS gives the second for zombies
+                os.killpg(host.pid, signal.SIGKILL)
+        log.seek(0)
+        return status, log.read()
+
+
+def _main() -> None:
+    job = msgspec.json.decode(sys.stdin.buffer.readline(), type=Job)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    threading.Thread(target=_end_with_caller, daemon=True).start()
+    if "walled" in sys.argv:
+        raise_loopback()
+    model = Model(job.port, job.replies, job.uses_tools)
+    threading.Thread(target=model.serve_forever, daemon=True).start()
+    start = time.monotonic()
+    status, output = _run_host(job)
+    outcome = Outcome(status, output, model.requests, len(model.replies), time.monotonic() - start)
+    sys.stdout.buffer.write(msgspec.json.encode(outcome))
+    sys.stdout.flush()
+    os._exit(0)  # The caller is waiting, and there is nothing to tear down.
+
+
+if __name__ == "__main__":
+    _main()

@@ -1,0 +1,86 @@
+"""The config's denials and the team's own hooks, through the launcher."""
+
+import json
+
+import pytest
+
+from tests.hooks.agent import Agent, set_up
+
+CONFIG = ".everyagent/config.toml"
+DENIALS = """
+[mcp.my-db]
+command = "db"
+[permissions]
+deny = ["Bash(rm -rf:*)", "Bash(dd *)", "Read(*.pem)", "Read(~/.ssh/**)", "Edit(./dist)", "mcp__my-db__drop"]
+"""
+
+
+def configured(repo, text, host="copilot"):
+    repo.write(CONFIG, text)
+    return Agent(set_up(repo, host), host)
+
+
+def test_denials_hold_in_every_ordinary_spelling_and_nothing_else_is_refused(repo):
+    agent = configured(repo, DENIALS)
+    refused = ["rm -rf x", "cd a && sudo /bin/rm  -rf x", "bash -c 'rm -rf x'", "dd", "echo $(dd if=a)"]
+    refused += ["cat sub/key.pem", "head ~/.ssh/id", "echo x > dist/a.js", "cp a.txt dist/"]
+    passed = ["rm -r x", "echo rm -rf x", "git add dist key.pem", "cat dist/a.js", "cp dist/a.js sub/dist"]
+    assert [command for command in refused + passed if agent.before_shell(command)] == refused
+    assert agent.send("pre-tool", "view", {"path": "sub/key.pem"})["permissionDecision"] == "deny"
+    assert agent.write_event("pre-tool", "dist/deep/a.js")["permissionDecision"] == "deny"
+    assert "mcp__my-db__drop" in agent.send("pre-tool", "my-db-drop", {})["permissionDecisionReason"]
+    assert agent.send("pre-tool", "my-db-select", {"query": "drop"}) == {}
+
+
+def hook(event, command, extra=""):
+    return f'[hooks.mine]\nevent = "{event}"\ncommand = {json.dumps(command)}\n{extra}'
+
+
+@pytest.mark.parametrize(
+    ("command", "reply"),
+    [
+        ("""echo '{"decision": "block", "reason": "No."}'""", {"permissionDecisionReason": "No."}),
+        ("""echo '{"hookSpecificOutput": {"additionalContext": "Mind."}}'""", {"additionalContext": "Mind."}),
+        ("""echo '{"hookSpecificOutput": {"permissionDecision": "allow"}}'""", {}),
+        ("echo broke >&2; exit 1", {"additionalContext": "did NOT check this. It exited 1. broke"}),
+        ("sleep 9", {"additionalContext": "did not finish in time"}),
+    ],
+)
+def test_what_a_hook_answers(repo, command, reply):
+    got = configured(repo, hook("pre-tool", command, "timeout = 0.5")).send("pre-tool", "any_tool", {})
+    assert bool(got) == bool(reply) and all(text in got[key] for key, text in reply.items())
+
+
+def test_a_hook_runs_only_once_sync_has_shown_it(repo):
+    configured(repo, hook("session-start", "touch first"))
+    clone = repo.clone()
+    assert "does NOT run" in Agent(clone, "copilot").send("session-start")["additionalContext"]
+    assert "touch first" in clone.run("sync").stdout
+    clone.write(CONFIG, clone.read(CONFIG) + hook("session-start", "touch second").replace("mine", "more"))
+    Agent(clone, "copilot").send("session-start")
+    assert clone.exists("first") and not clone.exists("second")
+
+
+def test_a_stop_hook_learns_that_it_has_held_the_turn(repo):
+    agent = configured(
+        repo, hook("stop", """grep -q '"stop_hook_active": true' || { echo Test it. >&2; exit 2; }""")
+    )
+    assert [agent.send("stop").get("reason") for _ in range(3)] == ["Test it.", None, "Test it."]
+
+
+def test_denials_hold_where_each_tool_is_an_event(repo):
+    agent = configured(repo, DENIALS, "windsurf")
+    drop = {"mcp_server_name": "my-db", "mcp_tool_name": "drop", "mcp_tool_arguments": {}}
+    calls = [("pre_mcp_tool_use", drop), ("pre_read_code", {"file_path": str(repo.root / "key.pem")})]
+    assert [agent.send("pre-tool", *call)["status"] for call in calls] == [2, 2]
+    assert agent.send("pre-tool", "pre_mcp_tool_use", drop | {"mcp_tool_name": "drop_hint"}) == {}
+
+
+def test_a_denial_that_a_hook_cannot_recognise_is_reported(repo):
+    repo.write(CONFIG, DENIALS)
+    notes = [
+        note for note in repo.report("init", "--host=vscode")["notes"] if note["feature"] == "permissions"
+    ]
+    assert [(note["names"], "NOT enforced" in note["text"]) for note in notes] == [
+        (["deny mcp__my-db__drop"], True)
+    ]
