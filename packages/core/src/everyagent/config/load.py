@@ -13,7 +13,8 @@ from everyagent.config.servers import Server
 from everyagent.formats import structured
 from everyagent.hosts import catalog
 from everyagent.project import CONFIG
-from everyagent.support.errors import UserError, too_new
+from everyagent.support import versioned
+from everyagent.support.errors import UserError
 from everyagent.support.record import convert
 
 T = TypeVar("T")
@@ -32,9 +33,7 @@ def load(root: str) -> Config:
 
 def parse(data: bytes) -> Config:
     """The config, with every host under its id."""
-    table = structured.read(data, CONFIG)
-    if isinstance(version := table.get("version"), int) and version > VERSION:
-        raise too_new(CONFIG)
+    table = versioned.upgrade(structured.read(data, CONFIG), CONFIG, VERSION)
     for section, read in (("mcp", _server), ("hooks", _hook)):
         if isinstance(declared := table.get(section), dict):
             # One by one, because msgspec leaves the entry's name out of its message.

@@ -12,7 +12,8 @@ from everyagent import project
 from everyagent.formats import structured
 from everyagent.formats.structured import Table
 from everyagent.hosts.schema.host import Host
-from everyagent.support.errors import UserError, did_you_mean, too_new
+from everyagent.support import versioned
+from everyagent.support.errors import UserError, did_you_mean
 from everyagent.support.record import convert
 
 FOLDER = os.path.join(os.path.dirname(__file__), "descriptors")
@@ -43,12 +44,15 @@ def enter(root: str) -> None:
 
 def amend(files: Mapping[str, bytes]) -> None:
     """A team's descriptor adds a host, or replaces keys of ours. One project's are in force at a time."""
-    team = {path: structured.read(data, path) for path, data in files.items() if path.endswith(".toml")}
+    team = {
+        path: versioned.upgrade(structured.read(data, path), path, VERSION)
+        for path, data in files.items()
+        if path.endswith(".toml")
+    }
     for path, table in team.items():
         if not re.fullmatch(rf"{TEAM_FOLDER}/[a-z][a-z0-9-]*\.toml", path):
             raise UserError(f"{path}: name the file after the host, in lower-case letters, digits and `-`.")
-        if table.pop("version", VERSION) != VERSION:
-            raise too_new(path)
+        table.pop("version", None)
         for key in table.keys() - _TEAM_KEYS:
             raise UserError(
                 f"{path}: a team's descriptor cannot set `{key}`. {did_you_mean(key, [*_TEAM_KEYS])}"

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from everyagent.gate import state
 from everyagent.loops.model import VERSION, Loop
-from everyagent.support import files, mutex
-from everyagent.support.errors import UserError, did_you_mean, too_new
+from everyagent.support import files, mutex, versioned
+from everyagent.support.errors import UserError, did_you_mean
 from everyagent.support.files import write_atomically
 
 
@@ -31,9 +31,7 @@ class Store:
     def load(self) -> Loop:
         try:
             data = msgspec.json.decode(files.read(self.file), type=dict[str, object])
-            if data.get("version") != VERSION:
-                raise too_new(self.file)
-            return msgspec.convert(data, Loop)
+            return msgspec.convert(versioned.upgrade(data, self.file, VERSION), Loop)
         except msgspec.DecodeError as error:
             raise UserError(
                 f"{self.file} is damaged ({error}). Delete its folder; the branch stays."

@@ -21,7 +21,8 @@ from platformdirs import user_data_dir
 from everyagent.packs import folders
 from everyagent.packs.contents import Contents, Files, hash_of, hashes
 from everyagent.packs.sources import Origin
-from everyagent.support.errors import UserError, too_new
+from everyagent.support import versioned
+from everyagent.support.errors import UserError
 from everyagent.support.files import write_atomically
 from everyagent.support.record import Record
 from everyagent.sync.tree.stores import Blob
@@ -184,12 +185,16 @@ def _root() -> str:
     return os.path.join(user_data_dir("everyagent", appauthor=False), "packs")
 
 
+def decode(data: bytes, file: str, kind: type[T]) -> T:
+    """Parses the state, a manifest or a receipt, which all share one format version."""
+    table = msgspec.json.decode(data, type=dict[str, object])
+    return msgspec.convert(versioned.upgrade(table, file, VERSION), kind)
+
+
 def _read(file: str, kind: type[T]) -> T:
     with open(file, "rb") as opened:
         data = opened.read()
     try:
-        if msgspec.json.decode(data, type=dict[str, object]).get("version") != VERSION:
-            raise too_new(file)
-        return msgspec.json.decode(data, type=kind)
+        return decode(data, file, kind)
     except msgspec.MsgspecError as error:
         raise UserError(f"{file} is damaged ({error}). Delete {path()}, and add the packs again.") from None

@@ -59,7 +59,8 @@ def fault(target: Target, generations: tuple[str, ...], *, thorough: bool) -> st
     if target.spot.mode == "link" or link is not None:
         return f"the wrong mode: it should be a {target.spot.mode}"
     try:
-        receipt = msgspec.json.decode(read(os.path.join(target.path, RECEIPT)), type=Receipt)
+        file = os.path.join(target.path, RECEIPT)
+        receipt = store.decode(read(file), file, Receipt)
     except (OSError, msgspec.MsgspecError):
         return "its receipt is missing or unreadable"
     if receipt.skill != target.hash or receipt.generation not in generations:

@@ -4,8 +4,7 @@ import msgspec
 from msgspec.structs import replace
 
 from everyagent.formats import structured
-from everyagent.support import files
-from everyagent.support.errors import too_new
+from everyagent.support import files, versioned
 from everyagent.support.files import write_atomically
 from everyagent.support.record import Record, convert
 from everyagent.sync.lockfile import Entry
@@ -26,9 +25,7 @@ class Receipt(Record, frozen=True):
 def load(path: str) -> Receipt | None:
     if not (data := files.read(path)):
         return None
-    table = structured.read(data, path)
-    if table.get("version") != VERSION:
-        raise too_new(path)
+    table = versioned.upgrade(structured.read(data, path), path, VERSION)
     return convert(table, Receipt, path)
 
 

@@ -5,7 +5,8 @@ import os
 import time
 
 from everyagent import project
-from everyagent.support import files
+from everyagent.support import files, versioned
+from everyagent.support.errors import UserError
 
 TYPE_CHECKING = False  # Hooks have no time for `typing`.
 if TYPE_CHECKING:
@@ -27,15 +28,15 @@ def add(root: str, kind: str, facts: dict[str, object]) -> dict[str, object]:
 
 
 def read(root: str, kind: str, *texts: str) -> "list[dict[str, Any]]":
-    """Oldest first, without those that are of another version or lack one of the fields `texts`."""
+    """Oldest first, without those that are of a newer version or lack one of the fields `texts`."""
     found = []
     for name in _names(root, kind):
         try:
             with open(path(root, kind, name), "rb") as file:
-                record = json.load(file)
+                record = versioned.upgrade(json.load(file), name, VERSION)
             whole = isinstance(record["time"], float) and all(isinstance(record[key], str) for key in texts)
-            found += [record] if whole and record["version"] == VERSION else []
-        except (OSError, ValueError, LookupError, TypeError):
+            found += [record] if whole else []
+        except (OSError, ValueError, LookupError, TypeError, AttributeError, UserError):
             continue
     return found
 

@@ -13,9 +13,5 @@ def did_you_mean(word: str, known: list[str]) -> str:
     return f"Did you mean {close[0]!r}?" if close else f"Choose from: {', '.join(sorted(known))}."
 
 
-def too_new(path: str) -> UserError:
-    return UserError(f"{path} has a format version from a newer everyagent. Upgrade yours.")
-
-
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -8,7 +8,7 @@ import msgspec
 
 from everyagent import project
 from everyagent.project import LOCAL_LOCK
-from everyagent.support import mutex
+from everyagent.support import mutex, versioned
 from everyagent.support.errors import UserError
 from everyagent.support.files import delete, delete_drafts, read, write_atomically
 from everyagent.support.record import Record
@@ -120,7 +120,8 @@ def _recover(disk: Disk) -> None:
         return
     with open(journal, "rb") as file:
         try:
-            writes = msgspec.msgpack.decode(file.read(), type=Journal).writes
+            table = msgspec.msgpack.decode(file.read(), type=dict[str, object])
+            writes = msgspec.convert(versioned.upgrade(table, journal, JOURNAL_VERSION), Journal).writes
         except msgspec.DecodeError:
             writes = []  # cut short by a power failure
     for folder in {os.path.dirname(_locate(disk, write)) for write in writes}:

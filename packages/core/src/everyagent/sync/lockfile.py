@@ -8,7 +8,7 @@ from typing import Any, Literal
 import msgspec
 
 from everyagent.formats import structured, text
-from everyagent.support.errors import too_new
+from everyagent.support import versioned
 from everyagent.support.record import Record, convert
 
 VERSION = 1
@@ -77,14 +77,10 @@ def decode(data: bytes, path: str) -> Lock:
     if not data.strip():
         return Lock(VERSION)
     try:
-        lock = msgspec.json.decode(data, type=Lock)
+        table = msgspec.json.decode(data, type=dict[str, Any])
     except (msgspec.MsgspecError, UnicodeDecodeError, RecursionError):
         table = structured.read(_both_sides(text.decode(data, path)).encode(), path)
-        newer = isinstance(table.get("version"), int) and table["version"] > VERSION
-        lock = Lock(table["version"]) if newer else convert(table, Lock, path)
-    if lock.version > VERSION:
-        raise too_new(path)
-    return lock
+    return convert(versioned.upgrade(table, path, VERSION), Lock, path)
 
 
 def encode(revision: int, selection: str, entries: Iterable[Entry]) -> bytes:
