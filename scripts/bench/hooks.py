@@ -66,7 +66,7 @@ def _shell(root: Path, host: str, command: str, answer: str = "") -> Contender:
 
 def hook(name: str, root: Path, host: str, kind: Kind, answer: str = "", **fields: object) -> Contender:
     events = _events(host)
-    if events.wiring == "scripts":
+    if events.layout == "scripts":
         arguments = [str(root / events.path.format(name=events.names[kind]))]
     else:
         entry = json.loads((root / events.path).read_text())["hooks"][events.names[kind]][0]

@@ -18,7 +18,7 @@ class Project(Repo):
         self.write(f"{folder}/.everyagent/config.toml", f"[gate]\n{gate}\n")
         self.commit("Configure")
         root = str((self.root / folder).resolve())
-        return self.inside(install.wire, root, load(root)) if trust else []
+        return self.inside(install.set_up, root, load(root)) if trust else []
 
     def inside(self, function, *arguments):
         """Calls `function` with this repository's environment and no other."""

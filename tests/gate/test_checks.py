@@ -137,7 +137,7 @@ def test_an_agent_hears_once_of_its_own_slipped_commit(gated):
     root = str(gated.root)
     gated.write("persons.txt", CONFLICT)
     gated.commit()
-    gated.inside(unchecked_commits.mark, root)
+    gated.inside(unchecked_commits.mark_turn_start, root)
     gated.git("switch", "-qc", "left")
     gated.write("agents.txt", CONFLICT)
     gated.commit()
@@ -149,7 +149,7 @@ def test_an_agent_hears_once_of_its_own_slipped_commit(gated):
 
 def test_a_slip_in_the_very_first_commit(repo):
     project = Project(repo.root, repo.home)
-    project.inside(unchecked_commits.mark, str(repo.root))
+    project.inside(unchecked_commits.mark_turn_start, str(repo.root))
     project.write("a.txt", CONFLICT)
     project.configure('drift = "off"', trust=False)
     assert "a.txt:1: [conflicts]" in project.inside(unchecked_commits.report, str(repo.root))

@@ -64,7 +64,7 @@ def test_other_hooks_keep_working_and_are_restored(bare, theirs):
     bare.configure()
     assert list(map(snapshot, shared)) == outside
     both_run(bare, ["pre-commit", "post-commit"])
-    bare.inside(install.unwire, str(bare.root))
+    bare.inside(install.remove, str(bare.root))
     assert gits_setup(bare) == before
 
 
@@ -79,11 +79,11 @@ def test_their_refusal_stands_and_their_changes_are_judged(bare):
 
 def test_init_sync_and_remove(bare):
     before = gits_setup(bare)
-    assert "Wired the commit gate" in bare.run("init", "--host", "codex").stdout
+    assert "Installed the commit gate" in bare.run("init", "--host", "codex").stdout
     assert "gate" not in bare.run("sync").stdout
     wired, config = gits_setup(bare), bare.read(".everyagent/config.toml")
     bare.write(".everyagent/config.toml", config.replace("without = []", 'without = ["gate"]'))
-    assert "Unwired" in bare.run("sync").stdout and gits_setup(bare) == before
+    assert "Uninstalled" in bare.run("sync").stdout and gits_setup(bare) == before
     bare.write(".everyagent/config.toml", config)
     bare.run("sync")
     assert gits_setup(bare) == wired != before
@@ -96,12 +96,12 @@ def test_a_fresh_clone_is_wired_but_not_trusted(gated):
     gated.configure('commands.test.run = "true"')
     clone = gated.clone()
     fresh = Project(clone.root, clone.home)
-    assert not fresh.inside(hooks.is_wired, str(fresh.root))
-    fresh.inside(install.ensure_wired, str(fresh.root))
-    assert fresh.inside(hooks.is_wired, str(fresh.root))
+    assert not fresh.inside(hooks.is_installed, str(fresh.root))
+    fresh.inside(install.ensure_installed, str(fresh.root))
+    assert fresh.inside(hooks.is_installed, str(fresh.root))
     assert "not trusted" in fresh.refuses("echo more >> a.txt; git commit -am Save")
     fresh.git("config", "core.hooksPath", "elsewhere")
-    assert not fresh.inside(hooks.is_wired, str(fresh.root))
+    assert not fresh.inside(hooks.is_installed, str(fresh.root))
 
 
 def test_a_moved_clone_keeps_the_other_hooks(bare):
@@ -117,7 +117,7 @@ def test_a_moved_clone_keeps_the_other_hooks(bare):
 def test_our_own_folder_runs_nothing_of_the_repositorys(bare):
     own_hook(bare)
     bare.configure()
-    bare.git("config", "core.hooksPath", bare.inside(hooks.own_folder, str(bare.root)))
+    bare.git("config", "core.hooksPath", bare.inside(hooks.gate_only_folder, str(bare.root)))
     both_run(bare, [])
 
 
@@ -167,7 +167,7 @@ def test_a_hook_manager_installed_before_or_after_and_again(bare, tool, manager,
     for _ in range(2):
         bare.call(*installer.split())
         both_run(bare, ["theirs"])
-    bare.inside(install.unwire, str(bare.root))
+    bare.inside(install.remove, str(bare.root))
     bare.write("../home/log", "")
     bare.stage("a.txt", CONFLICT)
     bare.accepts()

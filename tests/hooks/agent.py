@@ -39,18 +39,18 @@ class Agent:
         self.env = {"CLAUDE_PROJECT_DIR": str(repo.root)} | (env or {})
 
     def definition(self, kind, tool=None):
-        events = catalog.find(self.events.lender or self.host).events
+        events = catalog.find(self.events.uses_hooks_of or self.host).events
         hooks = json.loads(self.repo.read(events.path))["hooks"]
-        if events.wiring == "list":
+        if events.layout == "list":
             return next(hook["action"] for hook in hooks if hook["trigger"] == events.names[kind])
-        is_action = events.wiring == "actions" and kind.endswith("-tool")
+        is_action = events.layout == "actions" and kind.endswith("-tool")
         entry = hooks[tool or events.shell_tools[0] if is_action else events.names[kind]][-1]
         return entry.get("hooks", [entry])[0]
 
     def argv(self, kind, tool=None):
         if kind not in self.events.names:  # nothing is wired for it, and we must still keep silent
             return ["sh", self.repo.root / ".everyagent/hook.sh", self.host, kind]
-        match self.events.wiring:
+        match self.events.layout:
             case "groups" | "entries" | "actions" | "borrowed" | "list" if self.events.path.endswith(".json"):
                 entry = self.definition(kind, tool)
                 return ["sh", "-c", entry.get("command") or entry["bash"]]
@@ -91,7 +91,7 @@ class Agent:
         return self.send("pre-tool", self.events.shell_tools[0], {key: command})
 
     def write_event(self, kind, path, **fields):
-        tool = self.events.write_tools[self.events.wiring == "actions" and kind == "post-tool"]
+        tool = self.events.write_tools[self.events.layout == "actions" and kind == "post-tool"]
         return self.send(kind, tool, {"file_path": str(path)}, **fields)
 
     def shell(self, command):

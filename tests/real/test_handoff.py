@@ -101,7 +101,7 @@ def test_a_task_cut_off_in_this_host_is_in_the_brief(repo, drive, host):
     assert (brief["reply"], brief["cut_off"]) == ("Half way.", True)
     assert TOKEN not in repo.run("handoff").output + our_state(repo)
     events = catalog.find(host).events
-    if events and events.wiring != "user":
+    if events and events.layout != "user":
         assert first.heard.count("Its goal, quoted: An older task") == 1
         assert f'"host": "{host}", "session": "{brief["sessions"][0]["id"]}"' in our_state(repo)
 

@@ -46,7 +46,7 @@ def test_a_teams_hook_fires_once(repo, drive, host):
     else:
         repo.write(".claude/settings.json", json.dumps({"hooks": {"PreToolUse": [hook]}}))
     repo.run("init", "--host", f"claude,{host}")
-    if catalog.find(host).events.wiring == "user":
+    if catalog.find(host).events.layout == "user":
         plugin(repo, host, "install")
     check(repo, host, drive(host, *STEPS))
 

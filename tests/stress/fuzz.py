@@ -121,13 +121,13 @@ def hook_payloads(rng, runs, folder):
                 "session_id": str(number),
                 "cwd": str(repo.root),
                 "tool_name": tool,
-                "tool_info" if host.events.wiring == "actions" else "tool_input": arguments,
+                "tool_info" if host.events.layout == "actions" else "tool_input": arguments,
             }
             payload = with_odd_value(rng, payload) if rng.random() < 0.5 else payload
             try:
                 kind = rng.choice([*KINDS, *["pre-tool"] * 8])
                 reply, is_failure = entry.answer(host.id, kind, payload)
-                assert not is_failure or kind in host.events.fails_at
+                assert not is_failure or kind in host.events.stderr_events
                 assert '"allow"' not in reply and "failed with" not in reply, reply
                 assert not reply or host.events.dialect == "plain" or isinstance(json.loads(reply), dict)
             except ValueError:  # `hook` reports that it did not run

@@ -1,129 +1,148 @@
-"""Where a project and its state are. Hooks load this, so it imports only `os` and starts no git."""
+"""Finding a project's root, its git folder and its state. Hooks load this module, so it never starts git."""
 
 import os
 
 from everyagent.support import files
 from everyagent.support.errors import UserError
+from everyagent.support.state import Store
 
 CONFIG = ".everyagent/config.toml"
 LOCK = ".everyagent/lock.json"
 DOCS = ".everyagent/docs"
 RULES = ".everyagent/rules"
-LOCAL_LOCK = "lock.json"  # in the checkout's state: the entries for files that git ignores
+LOCAL_LOCK = "lock.json"  # In the worktree's state. It has the entries for the files that git ignores.
 
 
 def find_root(start: str = ".") -> str:
-    """The nearest folder with our config or a git checkout of its own; else `start` itself."""
+    """Returns the nearest folder, from `start` upwards, that has our config or a `.git`; else `start`."""
     folder = start = os.path.realpath(start)
     while not (is_set_up(folder) or os.path.lexists(os.path.join(folder, ".git"))):
-        folder, child = os.path.dirname(folder), folder
-        if folder == child:
+        parent = os.path.dirname(folder)
+        if parent == folder:
             return start
+        folder = parent
     return folder
 
 
 def set_up_root(start: str = ".") -> str:
-    """The same, for a command that needs the config."""
-    if not is_set_up(root := find_root(start)):
+    """Like `find_root`, but raises UserError if that folder has no config."""
+    root = find_root(start)
+    if not is_set_up(root):
         raise UserError(f"{root} has no {CONFIG}. Run `everyagent init` there first.")
     return root
 
 
 def is_set_up(root: str) -> bool:
+    """Whether the folder has our config."""
     return os.path.lexists(os.path.join(root, CONFIG))
 
 
 def user_root() -> str:
-    """A person's own setup, which has the layout of a project.
+    """Returns the folder of the user's personal setup, which has the same layout as a project.
 
-    Not the config folder of macOS or Windows: that is also the one for state, which must not be shared.
+    It is under `~/.config` on every system. On macOS and Windows, the usual folder for configuration is also
+    the one for state, and people must be able to share their setup without their state.
     """
     configs = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
     return os.path.realpath(os.path.join(configs, "everyagent"))
 
 
 def user_state(*names: str) -> str:
+    """Returns a path in the user's state folder, which belongs to no project."""
     from platformdirs import user_state_dir
 
     return os.path.join(user_state_dir("everyagent", appauthor=False), *names)
 
 
 def relative(root: str, path: str) -> str:
-    """With `/` on every system. It starts with `..` if it is outside."""
+    """Returns `path` relative to `root`, with `/` on every system. It starts with `..` if it is outside."""
     try:
         return os.path.relpath(path, root).replace(os.sep, "/")
-    except ValueError:  # on another drive
+    except ValueError:  # It is on another drive.
         return ".."
 
 
 def is_outside(name: str) -> bool:
+    """Whether a result of `relative` leads out of the root."""
     return name.partition("/")[0] == ".."
 
 
 def inside(root: str, paths: tuple[str, ...] | list[str]) -> list[str]:
-    """The names, from the root, of those real paths that are below it."""
-    return [name for path in paths if not is_outside(name := relative(root, path))]
+    """Returns those of the real `paths` that are under `root`, relative to it."""
+    names = [relative(root, path) for path in paths]
+    return [name for name in names if not is_outside(name)]
 
 
 def holds(root: str, name: str) -> bool:
-    """Whether it is a file, and no link out of a clone. A person's own links may lead anywhere."""
+    """Whether the project has this file. A symlink out of the project counts only in the personal setup."""
     file = os.path.realpath(os.path.join(root, name))
-    return os.path.isfile(file) and (bool(inside(os.path.realpath(root), [file])) or root == user_root())
+    if not os.path.isfile(file):
+        return False
+    return not is_outside(relative(os.path.realpath(root), file)) or root == user_root()
 
 
 def read(root: str, name: str) -> bytes:
+    """Returns no bytes if the file is missing, or is a symlink that leads out of the project."""
     return files.read(os.path.join(root, name)) if holds(root, name) else b""
 
 
-def locks(root: str) -> bytes:
-    """The text of both locks, for a search that has no time to parse them. Each entry has one line."""
-    return read(root, LOCK) + files.read(os.path.join(worktree_state(root), LOCAL_LOCK))
-
-
 def checkout(root: str) -> str | None:
-    """The top of the git checkout that holds `root`."""
-    while not os.path.exists(os.path.join(root, ".git")):
-        root, child = os.path.dirname(root), root
-        if root == child:
+    """Returns the top folder of the git worktree that `root` is in, or None outside git."""
+    folder = root
+    while not os.path.exists(os.path.join(folder, ".git")):
+        parent = os.path.dirname(folder)
+        if parent == folder:
             return None
-    return root
+        folder = parent
+    return folder
 
 
 def prefix(root: str) -> str:
-    """The project's place in its checkout: `.` or a path such as `apps/web`."""
+    """Returns the project's path within its git worktree: `.`, or a path such as `apps/web`."""
     return relative(checkout(root) or root, root)
 
 
 def git_dir(root: str) -> str | None:
-    """Git's folder for the worktree that holds `root`."""
-    if not (top := checkout(root)):
+    """Returns what `git rev-parse --absolute-git-dir` would, or None outside git."""
+    top = checkout(root)
+    if not top:
         return None
     dot_git = os.path.join(top, ".git")
-    return dot_git if os.path.isdir(dot_git) else _follow(dot_git, "gitdir: ")
+    return dot_git if os.path.isdir(dot_git) else _path_named_in(dot_git, "gitdir: ")
 
 
 def worktree_state(root: str) -> str:
-    """State of this checkout alone. It lives in git's folder, so it cannot be committed."""
+    """Returns the folder for this project's state in this worktree.
+
+    It is inside git's folder, so it cannot be committed. For a project that is not at the top of a git
+    worktree, it is in the user's state folder.
+    """
     folder = git_dir(root)
     if folder and os.path.exists(os.path.join(root, ".git")):
         return os.path.join(folder, "everyagent")
-    return _state_elsewhere(root)
-
-
-def clone_state(root: str) -> str:
-    """State that all worktrees of a clone share."""
-    state = worktree_state(root)
-    pointer = os.path.join(os.path.dirname(state), "commondir")
-    return os.path.join(_follow(pointer), "everyagent") if os.path.isfile(pointer) else state
-
-
-def _follow(pointer: str, prefix: str = "") -> str:
-    target = os.fsdecode(files.read(pointer)).rstrip("\r\n").removeprefix(prefix)
-    return os.path.normpath(os.path.join(os.path.dirname(pointer), target))
-
-
-def _state_elsewhere(root: str) -> str:
-    """For a project that is not the top of a git checkout."""
     from hashlib import sha256
 
     return user_state("projects", sha256(os.fsencode(root)).hexdigest()[:16])
+
+
+def clone_state(root: str) -> str:
+    """Returns the folder for the state that all worktrees of a clone, and all projects in them, share."""
+    state = worktree_state(checkout(root) or root)
+    commondir = os.path.join(os.path.dirname(state), "commondir")
+    return os.path.join(_path_named_in(commondir), "everyagent") if os.path.isfile(commondir) else state
+
+
+def worktree_store(root: str, *subfolder: str) -> Store:
+    """Returns the store in `worktree_state`, or in a subfolder of it."""
+    return Store(os.path.join(worktree_state(root), *subfolder))
+
+
+def clone_store(root: str, *subfolder: str) -> Store:
+    """Returns the store in `clone_state`, or in a subfolder of it."""
+    return Store(os.path.join(clone_state(root), *subfolder))
+
+
+def _path_named_in(file: str, label: str = "") -> str:
+    """Reads one of git's one-line files that point to a folder."""
+    target = os.fsdecode(files.read(file)).rstrip("\r\n").removeprefix(label)
+    return os.path.normpath(os.path.join(os.path.dirname(file), target))

@@ -58,4 +58,4 @@ def _gate(root: str, config: Config) -> Gate:
         return "off"
     if not project.git_dir(root):
         return "no repository"
-    return "wired" if hooks.is_wired(root) else "not wired"
+    return "wired" if hooks.is_installed(root) else "not wired"

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from everyagent.cli.output import say
 from everyagent.doctor.finding import Finding
-from everyagent.gate.finding import printable
+from everyagent.support.errors import printable
 
 _STYLES = {"problem": ("", "red"), "not checked": ("NOT CHECKED: ", "red"), "note": ("note: ", "yellow")}
 

@@ -4,8 +4,8 @@ import os
 import time
 
 from everyagent.cli.output import print_table, say
-from everyagent.gate.finding import printable
 from everyagent.loops.model import Check, Loop, Receipt, State
+from everyagent.support.errors import printable
 
 _WHY: dict[State, str] = {
     "killed": "Its runner is gone.",

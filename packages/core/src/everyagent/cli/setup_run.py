@@ -73,12 +73,14 @@ def wire(outcome: Outcome) -> list[str]:
     if level.is_personal(outcome.tree):
         return []
     root, config = outcome.tree.root, outcome.config
-    hooks = [trust.of_hook(hook.event, hook.command) for hook in config.hooks.values() if config.has("hooks")]
+    hooks = [
+        trust.describe_hook(hook.event, hook.command) for hook in config.hooks.values() if config.has("hooks")
+    ]
     disk = outcome.tree.store
     committable = disk.committable if isinstance(disk, Disk) and project.checkout(root) else None
     with exclusively(Disk(root)):
         return [
-            *install.wire(root, config, committable),
+            *install.set_up(root, config, committable),
             *(f"Hooks may now run {hook!r}" for hook in trust.grant(root, hooks)),
             *(f"Loops may now run {text!r}" for text in trust.grant(root, config.loop.commands().values())),
         ]

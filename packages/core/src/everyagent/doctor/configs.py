@@ -33,7 +33,7 @@ def settings_of(host: Host) -> list[Setting]:
 
 def paths_of(host: Host) -> set[str]:
     """The project's config files that the host reads."""
-    hook_paths = (host.events.path, *host.events.overriders) if host.events else ()
+    hook_paths = (host.events.path, *host.events.override_files) if host.events else ()
     paths = {spot.path for spot in (*host.rules, *host.mcp, *host.permissions) if spot.key}
     paths |= {setting.path for setting in settings_of(host)} | {*hook_paths}
     paths |= {path for want in host.doctor.wants for path in want.paths}

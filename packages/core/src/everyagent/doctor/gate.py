@@ -15,10 +15,10 @@ def unwired(case: Case) -> Iterator[Finding]:
     if not case.config.has("gate"):
         return
     remedy = "Run `everyagent sync`."
-    python = next(iter(state.read_lines(state.path(case.root, "program"))), "")
+    python = next(iter(project.clone_store(case.root).read_lines(state.PROGRAM)), "")
     if project.checkout(case.root) is None:
         yield Finding("There is no git repository, so there is no gate.", f"Run `git init`. {remedy}")
-    elif not hooks.is_wired(case.root):
+    elif not hooks.is_installed(case.root):
         yield Finding("Git's hooks do not ask the gate.", remedy, features=("gate",), fixable=True)
     elif not os.access(python, os.X_OK):
         problem = "The Python that this clone's hooks start has gone, so they depend on the PATH."
@@ -34,8 +34,8 @@ def bypassed(case: Case, host: Host) -> Iterator[Finding]:
 
 def wire(case: Case, _findings: list[Finding]) -> Iterator[str]:
     program.record(case.root)
-    install.ensure_wired(case.root)
-    if hooks.is_wired(case.root):
+    install.ensure_installed(case.root)
+    if hooks.is_installed(case.root):
         yield "Wired the commit gate's git hooks."
 
 
@@ -45,8 +45,8 @@ def untrusted(case: Case) -> Iterator[Finding]:
     if config.has("gate"):
         commands = [command.run for command in gate.commands.values() if command.mode != "off"]
         for command in (*commands, *formatters.commands_in_use(case.root, gate)):
-            if not trust.holds(case.root, command):
+            if not trust.is_trusted(case.root, command):
                 yield Finding(f"The gate does not run `{command}`.", trust.REMEDY)
     for name, hook in config.hooks.items() if config.has("hooks") else ():
-        if not trust.holds(case.root, trust.of_hook(hook.event, hook.command)):
+        if not trust.is_trusted(case.root, trust.describe_hook(hook.event, hook.command)):
             yield Finding(f"The hook {name} does not run.", trust.REMEDY)

@@ -20,7 +20,7 @@ class Declared(Record, frozen=True):
 
 def declared(case: Case, host: Host, pattern: str) -> Iterator[Declared]:
     """From lists of groups or of bare entries."""
-    is_bare = host.events and pattern in host.events.overriders
+    is_bare = host.events and pattern in host.events.override_files
     for path in case.matching(host, pattern):
         table = case.table(host, path) if is_bare else case.table(host, path).get("hooks")
         for event, groups in table.items() if isinstance(table, dict) else ():

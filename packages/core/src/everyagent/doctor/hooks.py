@@ -56,7 +56,7 @@ def faulty(case: Case, host: Host) -> Iterator[Finding]:
 def overridden(case: Case, host: Host) -> Iterator[Finding]:
     if not host.events:
         return
-    for path in [path for path in host.events.overriders if case.data(host, path)][:1]:
+    for path in [path for path in host.events.override_files if case.data(host, path)][:1]:
         table = case.table(host, path)
         there = {(hook.event, hook.command) for hook in declared(case, host, path)}
         hooks = (hook for hook in declared(case, host, host.events.path) if hook.event in table)

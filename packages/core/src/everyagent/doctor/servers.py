@@ -13,8 +13,8 @@ from everyagent.doctor.finding import Finding
 from everyagent.formats.structured import Table, lookup
 from everyagent.hosts.schema.host import Host
 from everyagent.hosts.schema.places import ServerPlace
+from everyagent.secrets.names import is_secret_setting
 from everyagent.support import programs
-from everyagent.sync.features.mcp.credentials import SECRET_NAME
 from everyagent.sync.features.mcp.translate import from_host
 from everyagent.sync.features.translation import Untranslatable
 
@@ -45,7 +45,7 @@ def withheld(case: Case, host: Host) -> Iterator[Finding]:
         pair for pair in case.config.mcp.items() if pair[0] in delivered and pair[1].command
     ):
         start, given = re.sub(r"\W", "_", name).upper() + "_", " ".join([*server.env, *server.texts])
-        for variable in filter(SECRET_NAME.search, os.environ):
+        for variable in filter(is_secret_setting, os.environ):
             if variable.startswith(start) and variable not in given:
                 remedy = f'If it needs that, add `{variable} = "${{{variable}}}"` to its `env` in the config.'
                 yield Finding(f"The server {name} does not get your {variable}.", remedy, level="note")

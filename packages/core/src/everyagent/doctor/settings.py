@@ -11,9 +11,9 @@ from everyagent.doctor.context import Case, is_on_this_machine, is_own, locate, 
 from everyagent.doctor.finding import Finding
 from everyagent.doctor.instructions import imports_in
 from everyagent.gate import processes
-from everyagent.gate.finding import NotChecked
 from everyagent.hosts.schema.doctor import Want
 from everyagent.hosts.schema.host import Host
+from everyagent.support import process
 from everyagent.support.errors import UserError
 from everyagent.sync.paths import INSTRUCTIONS
 
@@ -79,9 +79,9 @@ def _version(host: Host, program: str) -> str:
             {host.user.variable: scratch} if host.user and host.user.variable else {}
         )
         try:
-            done = processes.run([program, "--version"], scratch, env, VERSION_TIMEOUT)
-            said = done.stdout or done.stderr
-        except NotChecked:
+            done = process.run([program, "--version"], cwd=scratch, env=env, timeout=VERSION_TIMEOUT)
+            said = b"" if done.status is None else done.stdout or done.stderr
+        except process.CannotStart:
             said = b""
     if found := re.search(rb"\d+\.\d+\.\d+", said):
         return found[0].decode()

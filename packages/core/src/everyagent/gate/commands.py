@@ -7,9 +7,10 @@ from functools import cache
 from everyagent.config.gate import Command
 from everyagent.gate import formatters, processes, snapshot, trust
 from everyagent.gate.changes import Changes
-from everyagent.gate.finding import Finding, NotChecked, level
+from everyagent.gate.finding import NotChecked, level
 from everyagent.gate.scope import Scope
 from everyagent.support import globs, programs
+from everyagent.support.finding import Finding
 
 _FILES = "{files}"
 _ARGUMENT_BYTES = 24_000  # Within Windows' limit on a command line.
@@ -28,7 +29,7 @@ def findings(scope: Scope, changes: Changes) -> list[Finding]:
             if command.mode == "off" or not (files := _selected(scope, command, paths)):
                 continue
             try:
-                if not (scope.trusted or trust.holds(scope.root, command.run)):
+                if not (scope.trusted or trust.is_trusted(scope.root, command.run)):
                     raise NotChecked(f"`{command.run}` was not run. {trust.REMEDY}")
                 edited, untracked = unstaged()
                 folder = copy() if edited or _selected(scope, command, untracked) else scope.root
@@ -56,11 +57,11 @@ def _run(scope: Scope, folder: str, command: Command, files: list[str]) -> str:
     for batch in _batches(files) if _FILES in command.run else [[]]:
         arguments = [*scope.wrapper, programs.shell(), "-c", f"exec 2>&1; {script}", "sh", *batch]
         done = processes.run(arguments, folder, env, deadline - time.monotonic())
-        if done.returncode:
-            output = processes.last_words(done.stdout + done.stderr)
-            if done.returncode in _NOT_RUNNABLE:
+        if done.status:
+            output = processes.output_tail(done.stdout + done.stderr)
+            if done.status in _NOT_RUNNABLE:
                 raise NotChecked(f"`{command.run}` cannot be run. Install what it needs.\n{output}")
-            return f"`{command.run}` failed with status {done.returncode}.\n{output}".strip()
+            return f"`{command.run}` failed with status {done.status}.\n{output}".strip()
     return ""
 
 

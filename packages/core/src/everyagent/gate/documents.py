@@ -7,9 +7,10 @@ from everyagent.config.gate import Check, as_table
 from everyagent.config.load import load
 from everyagent.documents import files
 from everyagent.gate.changes import Changes
-from everyagent.gate.finding import Finding, level
+from everyagent.gate.finding import level
 from everyagent.gate.scope import Scope
 from everyagent.project import RULES
+from everyagent.support.finding import Finding
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -3,9 +3,10 @@
 from contextlib import suppress
 
 from everyagent.config.gate import Check, as_table
-from everyagent.gate.finding import Finding, level
+from everyagent.gate.finding import level
 from everyagent.gate.scope import Scope
 from everyagent.support.errors import UserError
+from everyagent.support.finding import Finding
 from everyagent.sync.precheck import concerns_setup
 
 

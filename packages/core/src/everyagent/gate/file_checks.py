@@ -4,7 +4,7 @@ import re
 
 from everyagent.config.gate import Junk, Oversized
 from everyagent.gate.contents import LARGEST, Content
-from everyagent.gate.finding import Fault
+from everyagent.gate.finding import Violation
 from everyagent.support import globs
 
 # `=======` alone also underlines headings, so only the outer markers count.
@@ -21,7 +21,7 @@ _JUNK_ENDINGS = (".pyc", ".pyo", ".orig", ".rej", ".swp", ".swo", ".bak", ".tmp"
 _LOCK_FILES = (".lock", "-lock.json", "-lock.yaml", "go.sum")
 
 
-def conflicts(file: Content) -> list[Fault]:
+def conflicts(file: Content) -> list[Violation]:
     """One fault for each conflict, and for each closing marker that was left behind."""
     if file.size > LARGEST or b"\0" in file.data[:8000]:  # Git's own test: it marks no binary file.
         return []
@@ -31,19 +31,19 @@ def conflicts(file: Content) -> list[Fault]:
         line, counted = line + text.count(b"\n", counted, marker.end()), marker.end()
         opens = marker[1].startswith(b"<")
         if opens or not is_open:
-            faults.append(Fault(marker[0], "Resolve this conflict and delete its markers.", line))
+            faults.append(Violation(marker[0], "Resolve this conflict and delete its markers.", line))
         is_open = opens
     return faults
 
 
-def oversized(policy: Oversized, file: Content) -> list[Fault]:
+def oversized(policy: Oversized, file: Content) -> list[Violation]:
     if file.size <= policy.max_kb * 1024 or file.version.path.endswith(_LOCK_FILES):
         return []
     size = f"{-(-file.size // 1024):,} KB is over the limit of {policy.max_kb:,} KB."
-    return [Fault("size", f"{size} Unstage it, use Git LFS, or raise `max_kb` in [gate.oversized].")]
+    return [Violation("size", f"{size} Unstage it, use Git LFS, or raise `max_kb` in [gate.oversized].")]
 
 
-def junk(policy: Junk, file: Content) -> list[Fault]:
+def junk(policy: Junk, file: Content) -> list[Violation]:
     path = file.version.path
     *folders, name = path.lower().split("/")
     if (
@@ -52,5 +52,5 @@ def junk(policy: Junk, file: Content) -> list[Fault]:
         or name.endswith(_JUNK_ENDINGS)
         or globs.matcher(policy.files)(path)
     ):
-        return [Fault("junk", "This does not belong in git. Run `git rm --cached` on it, and ignore it.")]
+        return [Violation("junk", "This does not belong in git. Run `git rm --cached` on it, and ignore it.")]
     return []

@@ -1,64 +1,55 @@
-"""What a check found, and the work list that a person or an agent reads."""
+"""What the gate's checks return or raise, and how their findings are shown to a person or an agent."""
 
-from typing import Literal, NamedTuple
+from everyagent.support.errors import printable
+from everyagent.support.finding import Finding, Level
+from everyagent.support.record import Record
 
-Level = Literal["block", "report"]
-SHORT_LIST = 20
+MAX_LISTED = 20
 
 
 class NotChecked(Exception):
     """A check could not run. The message names the cause and the remedy."""
 
 
-class Fault(NamedTuple):
-    """One thing wrong in one version of a file. The same `key` in an earlier version makes it old."""
+class Violation(Record, frozen=True):
+    """One thing that is wrong in one version of a file. It becomes a Finding only if it is new.
+
+    It is old if the file's previous version has a violation with the same `key`.
+    """
 
     key: object
     problem: str
     line: int | None = None
 
 
-class Finding(NamedTuple):
-    check: str
-    level: Level
-    problem: str
-    path: str | None = None
-    line: int | None = None
-    checked: bool = True
-    commit: str | None = None
-
-
 def level(mode: str) -> Level:
+    """Returns the level of the findings of a check that has this `mode` in the config."""
     return "block" if mode == "block" else "report"
 
 
-def blocks(findings: list[Finding]) -> bool:
-    return any(finding.level == "block" for finding in findings)
-
-
-def work_list(findings: list[Finding], limit: int | None = SHORT_LIST) -> str:
-    """One entry for each finding, those that block first."""
-    ordered = sorted(findings, key=lambda finding: finding.level)
-    lines = [_entry(finding) for finding in ordered[:limit]]
-    if rest := len(ordered) - len(lines):
-        lines.append(f"... and {rest} more. `everyagent check` lists them all.")
+def format_findings(findings: list[Finding], limit: int | None = MAX_LISTED) -> str:
+    """Returns a bulleted list, with the blocking findings first."""
+    ordered = sorted(findings, key=lambda finding: finding.level != "block")
+    lines = [_format_finding(finding) for finding in ordered[:limit]]
+    if omitted := len(ordered) - len(lines):
+        lines.append(f"... and {omitted} more. `everyagent check` lists them all.")
     return "\n".join(lines)
 
 
-def as_data(finding: Finding) -> dict[str, object]:
-    """For JSON, which cannot hold a name that is not UTF-8."""
-    path = finding.path and finding.path.encode(errors="backslashreplace").decode()
-    return finding._replace(path=path)._asdict()
-
-
-def printable(text: str) -> str:
-    """Escapes what would forge a line, steer a terminal, or fail to encode."""
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
-
-
-def _entry(finding: Finding) -> str:
-    place = ":".join(printable(str(part)) for part in (finding.path, finding.line) if part)
-    where = " ".join(filter(None, [(finding.commit or "")[:10], place]))
-    notes = ["NOT CHECKED"] * (not finding.checked) + ["does not block"] * (finding.level == "report")
+def _format_finding(finding: Finding) -> str:
+    labels = [finding.check]
+    if not finding.checked:
+        labels.append("NOT CHECKED")
+    if finding.level == "report":
+        labels.append("does not block")
     problem = "\n    ".join(map(printable, finding.problem.expandtabs(4).splitlines()))
-    return f"- {where}{': ' if where else ''}[{', '.join([finding.check, *notes])}] {problem}"
+    text = f"[{', '.join(labels)}] {problem}"
+    location = _location(finding)
+    return f"- {location}: {text}" if location else f"- {text}"
+
+
+def _location(finding: Finding) -> str:
+    """Returns `COMMIT PATH:LINE`, without the parts that the finding does not have."""
+    short_commit = (finding.commit or "")[:10]
+    place = ":".join(printable(str(part)) for part in (finding.path, finding.line) if part)
+    return " ".join(part for part in (short_commit, place) if part)

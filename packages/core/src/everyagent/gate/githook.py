@@ -12,7 +12,7 @@ from everyagent.support.errors import UserError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from everyagent.gate.finding import Finding
+    from everyagent.support.finding import Finding
 
 _SCISSORS = rb"(?m)^\S+ -{24} >8 -{24}\r?$"
 
@@ -55,7 +55,7 @@ def _anchor_environment(top: str) -> None:
 
 def _was_displaced(top: str) -> bool:
     """Puts our pre-commit hook back if another tool's installer replaced it."""
-    displaced = in_place.has(top, "commit-msg") and not in_place.has(top, "pre-commit")
+    displaced = in_place.is_installed(top, "commit-msg") and not in_place.is_installed(top, "pre-commit")
     if displaced and in_place.is_possible(top):
         in_place.install(top)
     return displaced
@@ -81,6 +81,8 @@ def _comment_mark() -> bytes:
 
 
 def _findings(root: str, judge_index: bool, text: bytes | None) -> list[Finding]:
+    from msgspec.structs import replace
+
     from everyagent.config.load import load
     from everyagent.gate import changes, run_checks, scope
 
@@ -90,10 +92,10 @@ def _findings(root: str, judge_index: bool, text: bytes | None) -> list[Finding]
     config = load(root)
     if not config.has("gate"):
         return []
-    here = scope.of(root, config.gate)
-    found = run_checks.judge(here, staged) if judge_index else []
+    here = scope.for_project(root, config.gate)
+    found = run_checks.run(here, staged) if judge_index else []
     if place != ".":
-        found = [finding._replace(path=finding.path and f"{place}/{finding.path}") for finding in found]
+        found = [replace(finding, path=finding.path and f"{place}/{finding.path}") for finding in found]
     if text is not None:
         from everyagent.gate import message
 
@@ -102,10 +104,11 @@ def _findings(root: str, judge_index: bool, text: bytes | None) -> list[Finding]
 
 
 def _tell(findings: list[Finding]) -> int:
-    from everyagent.gate.finding import blocks, work_list
+    from everyagent.gate.finding import format_findings
+    from everyagent.support.finding import any_blocking
 
     if findings:
         refusal = "everyagent refused the commit. Mend these, stage the changes, and commit again:"
-        heading = refusal if blocks(findings) else "everyagent noticed:"
-        print(heading, work_list(list(dict.fromkeys(findings))), sep="\n", file=sys.stderr)
-    return int(blocks(findings))
+        heading = refusal if any_blocking(findings) else "everyagent noticed:"
+        print(heading, format_findings(list(dict.fromkeys(findings))), sep="\n", file=sys.stderr)
+    return int(any_blocking(findings))

@@ -3,14 +3,16 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from everyagent import project
 from everyagent.gate import changes, message, run_checks
-from everyagent.gate.finding import Finding
 from everyagent.gate.scope import Scope
 from everyagent.support import git
+from everyagent.support.finding import Finding
 
 # A later commit cannot take these back: every clone still gets them.
-LASTING = ("secrets", "oversized")
+PER_COMMIT_CHECKS = ("secrets", "oversized")
 
 
 class Commit(NamedTuple):
@@ -36,7 +38,7 @@ def commits(root: str, *selection: str) -> list[Commit]:
     return [Commit(ids[0], ids[1:], text) for ids, text in listed]
 
 
-def judge(
+def check(
     scope: Scope,
     made: list[Commit],
     paths: Sequence[str] = (),
@@ -50,16 +52,16 @@ def judge(
         dict.fromkeys(parent for commit in made for parent in commit.parents if parent not in inside)
     )
     net = changes.committed(scope.root, tip, bases, paths)
-    remaining = run_checks.judge(
-        scope._replace(revision=tip, parents=tuple(bases)), net, set(checks) - {*LASTING}
+    remaining = run_checks.run(
+        replace(scope, revision=tip, parents=tuple(bases)), net, set(checks) - {*PER_COMMIT_CHECKS}
     )
     findings: list[Finding] = []
     origins: dict[str, str] = {}
     for commit in made:
         own = changes.committed(scope.root, commit.id, commit.parents, paths)
         origins |= dict.fromkeys(own.paths(), commit.id)
-        found = run_checks.judge(scope, own, LASTING)
+        found = run_checks.run(scope, own, PER_COMMIT_CHECKS)
         if own.paths() or not (paths or project.prefix(scope.root) != "."):
             found += message.findings(scope, commit.message)
-        findings += [finding._replace(commit=commit.id) for finding in found]
-    return findings + [finding._replace(commit=origins.get(finding.path or "")) for finding in remaining]
+        findings += [replace(finding, commit=commit.id) for finding in found]
+    return findings + [replace(finding, commit=origins.get(finding.path or "")) for finding in remaining]

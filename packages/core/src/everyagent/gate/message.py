@@ -6,9 +6,10 @@ from everyagent.config.gate import Attribution, Secrets, as_table
 from everyagent.gate import attribution
 from everyagent.gate.changes import Version
 from everyagent.gate.contents import Content
-from everyagent.gate.finding import Finding, NotChecked, level
+from everyagent.gate.finding import NotChecked, level
 from everyagent.gate.scope import Scope
 from everyagent.gate.secret_check import SecretCheck
+from everyagent.support.finding import Finding
 
 PLACE = "commit message"
 
@@ -25,5 +26,5 @@ def findings(scope: Scope, message: bytes) -> list[Finding]:
     except NotChecked as error:
         return [*found, Finding("secrets", level(secrets.mode), str(error), PLACE, checked=False)]
     return found + [
-        Finding("secrets", level(secrets.mode), problem, PLACE, line) for _, problem, line in faults
+        Finding("secrets", level(secrets.mode), each.problem, PLACE, each.line) for each in faults
     ]

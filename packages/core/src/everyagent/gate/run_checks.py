@@ -7,13 +7,16 @@ from contextlib import closing, suppress
 from functools import cache, partial
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from everyagent.config.gate import Check, Formatter, Formatting, Junk, Oversized, Secrets, as_table
 from everyagent.gate import drift, file_checks, formatters
 from everyagent.gate.changes import Change, Changes, Version
 from everyagent.gate.contents import Content, Reader
-from everyagent.gate.finding import Fault, Finding, NotChecked, level
+from everyagent.gate.finding import NotChecked, Violation, level
 from everyagent.gate.scope import Scope
 from everyagent.gate.secret_check import SecretCheck
+from everyagent.support.finding import Finding
 
 FILE_CHECKS = ("secrets", "conflicts", "oversized", "junk")
 EVERY_CHECK = (*FILE_CHECKS, "formatting", "drift", "documents", "commands")
@@ -22,10 +25,10 @@ EVERY_CHECK = (*FILE_CHECKS, "formatting", "drift", "documents", "commands")
 class _FileCheck(NamedTuple):
     name: str
     policy: Check
-    faults: Callable[[Content], list[Fault]]
+    faults: Callable[[Content], list[Violation]]
 
 
-def judge(scope: Scope, changes: Changes, checks: Collection[str] = EVERY_CHECK) -> list[Finding]:
+def run(scope: Scope, changes: Changes, checks: Collection[str] = EVERY_CHECK) -> list[Finding]:
     with closing(Reader(scope.root)) as reader:
         findings = _files(scope, changes, checks, reader)
         if "formatting" in checks:
@@ -109,8 +112,8 @@ def _without_repeats(findings: list[Finding]) -> list[Finding]:
     """A missing tool stops its check on every file for one reason, which is told once."""
     groups: dict[object, list[Finding]] = {}
     for number, finding in enumerate(findings):
-        groups.setdefault(number if finding.checked else finding._replace(path=None), []).append(finding)
+        groups.setdefault(number if finding.checked else replace(finding, path=None), []).append(finding)
     return [
-        first._replace(problem=f"(And {len(rest)} more.) {first.problem}") if rest else first
+        replace(first, problem=f"(And {len(rest)} more.) {first.problem}") if rest else first
         for first, *rest in groups.values()
     ]

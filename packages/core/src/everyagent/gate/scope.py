@@ -1,14 +1,13 @@
 """Under which policy, and where, the gate is judging."""
 
-from typing import NamedTuple
-
 from everyagent import project
 from everyagent.config.gate import Check, Gate
 from everyagent.gate.git_hooks import hooks
 from everyagent.support import globs
+from everyagent.support.record import Record
 
 
-class Scope(NamedTuple):
+class Scope(Record, frozen=True):
     root: str
     gate: Gate
     inner: tuple[str, ...] = ()
@@ -30,7 +29,7 @@ class Scope(NamedTuple):
         )
 
 
-def of(root: str, gate: Gate) -> Scope:
+def for_project(root: str, gate: Gate) -> Scope:
     own = f"{project.prefix(root)}/".removeprefix("./")
     places = [f"{place}/" for place in hooks.projects(root) if place != "."]
     return Scope(root, gate, tuple(p.removeprefix(own) for p in places if p.startswith(own) and p != own))

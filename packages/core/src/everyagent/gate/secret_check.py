@@ -4,11 +4,13 @@ from contextlib import suppress
 
 import msgspec
 
+from everyagent import project
 from everyagent.config.gate import Secrets
 from everyagent.gate import state
 from everyagent.gate.contents import Content
-from everyagent.gate.finding import Fault, NotChecked, printable
+from everyagent.gate.finding import NotChecked, Violation
 from everyagent.secrets import engine, scan
+from everyagent.support.errors import printable
 
 _ACCEPTING = (b"everyagent:allow", b"gitleaks:allow", b"kingfisher:ignore", b"pragma: allowlist secret")
 _REMEMBERED = 2000
@@ -19,11 +21,11 @@ class SecretCheck:
     """Remembers the scanner's results by content, as a file is scanned when written and at each attempt."""
 
     def __init__(self, root: str, policy: Secrets) -> None:
-        self._file, self._policy = state.path(root, "scans"), policy
+        self._store, self._policy = project.clone_store(root), policy
         self._scans: _Scans | None = None
         self._learned = False
 
-    def __call__(self, file: Content) -> list[Fault]:
+    def __call__(self, file: Content) -> list[Violation]:
         path = printable(file.version.path)
         try:
             found = [] if scan.is_clear(file.data, path) else self._find(file.data, path)
@@ -37,7 +39,7 @@ class SecretCheck:
             number for number, line in enumerate(lines, 1) if any(map(line.__contains__, _ACCEPTING))
         }
         return [
-            Fault(secret.fingerprint, _problem(secret), secret.line)
+            Violation(secret.fingerprint, _problem(secret), secret.line)
             for secret in found
             if secret.fingerprint not in self._policy.accept and secret.line not in accepting
         ]
@@ -46,7 +48,7 @@ class SecretCheck:
         if self._scans and self._learned:
             latest = dict(list(self._scans.items())[-_REMEMBERED:])
             with suppress(OSError):  # A sandbox may keep git's folder read-only.
-                state.write_lines(self._file, [engine.edition(), msgspec.json.encode(latest).decode()])
+                self._store.write_lines(state.SCANS, [engine.edition(), msgspec.json.encode(latest).decode()])
 
     def _find(self, data: bytes, path: str) -> list[scan.Secret]:
         from hashlib import sha256
@@ -59,7 +61,7 @@ class SecretCheck:
         return self._scans[key]
 
     def _stored(self) -> _Scans:
-        match state.read_lines(self._file):
+        match self._store.read_lines(state.SCANS):
             case [edition, scans] if edition == engine.edition():
                 with suppress(msgspec.DecodeError):
                     return msgspec.json.decode(scans, type=_Scans)

@@ -7,9 +7,8 @@ from contextlib import contextmanager
 from tempfile import TemporaryDirectory
 
 from everyagent import project
-from everyagent.gate import state
 from everyagent.gate.finding import NotChecked
-from everyagent.support import git
+from everyagent.support import files, git
 
 
 def unstaged(root: str, revision: str | None) -> tuple[list[str], list[str]]:
@@ -32,7 +31,9 @@ def checked_out(root: str, revision: str | None) -> Iterator[str]:
                 env["GIT_INDEX_FILE"] = os.path.join(scratch, "index")
                 _git(top, env, "read-tree", revision)
             _git(top, env, "checkout-index", "--all", f"--prefix={copy}/")
-            state.write(os.path.join(copy, ".git"), os.fsencode(f"gitdir: {project.git_dir(top)}\n"))
+            files.write_atomically(
+                os.path.join(copy, ".git"), os.fsencode(f"gitdir: {project.git_dir(top)}\n")
+            )
             for path in _borrowed(top):
                 _link(top, copy, path)
         except (OSError, subprocess.CalledProcessError) as error:

@@ -1,6 +1,6 @@
-"""Which of a repository's commands the user has been shown in this clone, and so may be run.
+"""The repository's commands that the user has been shown in this clone. Only those may be run.
 
-A command is any text that says exactly what would run. Only `init` and `sync` grant.
+A "command" here is any text that says exactly what would run. Only `init` and `sync` grant trust.
 """
 
 from collections.abc import Iterable
@@ -11,24 +11,25 @@ from everyagent.gate import state
 REMEDY = "It is not trusted in this clone. Run `everyagent sync`, which shows it and trusts it."
 
 
-def of_hook(event: str, command: str) -> str:
+def describe_hook(event: str, command: str) -> str:
+    """Returns the text under which one of the team's hooks is shown and trusted."""
     return f"at {event}: {command}"
 
 
-def holds(root: str, command: str) -> bool:
-    return _entry(root, command) in state.read_lines(state.path(root, "trust"))
+def is_trusted(root: str, command: str) -> bool:
+    return _entry(root, command) in project.clone_store(root).read_lines(state.TRUST)
 
 
 def grant(root: str, commands: Iterable[str]) -> list[str]:
-    """Returns the commands that are new, which the caller must show.
+    """Trusts the commands, and returns those that were not trusted before. The caller must show them.
 
-    Earlier grants stay, because worktrees on different branches share the record.
+    Earlier grants are kept, because worktrees on different branches share the list.
     """
-    file = state.path(root, "trust")
-    known = state.read_lines(file)
-    new = [command for command in dict.fromkeys(commands) if _entry(root, command) not in known]
+    store = project.clone_store(root)
+    trusted = store.read_lines(state.TRUST)
+    new = [command for command in dict.fromkeys(commands) if _entry(root, command) not in trusted]
     if new:
-        state.write_lines(file, known + [_entry(root, command) for command in new])
+        store.write_lines(state.TRUST, trusted + [_entry(root, command) for command in new])
     return new
 
 

@@ -1,75 +1,65 @@
-"""Commits of an agent's turn that the gate would have refused. Imports only `os` until HEAD moves."""
+"""Finding commits that an agent made during its turn and that the gate would have refused.
 
-import os
+This runs at the end of every turn, so the checks are imported only if HEAD has moved.
+"""
+
 import time
 
 from everyagent import project
 from everyagent.gate import state
-from everyagent.support import files
-
-# Moves of HEAD that bring other people's commits.
-_NOT_MADE_HERE = (b"checkout:", b"clone:", b"pull: Fast-forward", b"pull --ff-only")
+from everyagent.support import reflog
 
 
-def mark(root: str) -> None:
-    """Commits before now are the person's own."""
-    state.write_lines(state.note(root, "turn"), [str(_size(root)), str(int(time.time()))])
+def mark_turn_start(root: str) -> None:
+    """Remembers where the reflog ends. Earlier commits are the user's own, and are not reported."""
+    position = reflog.end_position(project.git_dir(root) or root)
+    project.clone_store(root).write_lines(state.note(root, "turn"), [str(position), str(int(time.time()))])
 
 
 def report(root: str) -> str:
-    """What blocks in the commits made since the mark, or nothing. Each commit is told once."""
-    marked = state.read_lines(state.note(root, "turn"))
-    if marked and int(marked[0]) == _size(root):
+    """Returns the blocking findings in this turn's commits, or "". Each commit is reported only once."""
+    mark = project.clone_store(root).read_lines(state.note(root, "turn"))
+    if not mark:
+        mark_turn_start(root)
         return ""
-    moves = _reflog(root)[int(marked[0]) :].splitlines() if marked else []
-    mark(root)
-    made = {move.split()[1] for move in moves if not move.partition(b"\t")[2].startswith(_NOT_MADE_HERE)}
-    return _judge(root, moves[0].split()[0].decode(), made, marked[1]) if made else ""
+    git_dir = project.git_dir(root) or root
+    position, start_time = int(mark[0]), mark[1]
+    if position == reflog.end_position(git_dir):
+        return ""
+    entries = reflog.read(git_dir, start=position)
+    mark_turn_start(root)
+    new_commits = {entry.new for entry in entries if not _brings_existing_commits(entry)}
+    return _check(root, entries[0].old, new_commits, start_time) if new_commits else ""
 
 
-def _judge(root: str, start: str, made: set[bytes], since: str) -> str:
+def _brings_existing_commits(entry: reflog.Entry) -> bool:
+    if entry.action in ("checkout", "clone") or entry.action.startswith("pull --ff-only"):
+        return True
+    return entry.action == "pull" and entry.subject.startswith("Fast-forward")
+
+
+def _check(root: str, old_head: str, new_commits: set[str], start_time: str) -> str:
     from everyagent.config.load import load
     from everyagent.gate import history, run_checks, scope
-    from everyagent.gate.finding import work_list
+    from everyagent.gate.finding import format_findings
     from everyagent.support import git
 
     config = load(root)
     if not config.has("gate"):
         return ""
-    # The agent may have left the branch that it committed to; what it amended away does not matter.
-    branches = made.intersection(git.run(root, "rev-parse", "--branches").split())
-    found, seen = [], [f"^{start}"]
-    for tip in ["HEAD", *sorted(branch.decode() for branch in branches)]:
-        commits = history.commits(root, f"--max-age={since}", "--ignore-missing", tip, *seen)
-        # The project's commands and formatters may take longer than a host waits.
-        found += history.judge(
-            scope.of(root, config.gate), commits, checks=(*run_checks.FILE_CHECKS, "drift", "documents")
-        )
-        seen.append(f"^{tip}")
-    blocking = [finding for finding in found if finding.level == "block"]
+    # The project's commands and formatters are left out, as they may take longer than a host waits.
+    checks = (*run_checks.FILE_CHECKS, "drift", "documents")
+    # The agent may have left a branch that it committed to. Commits that it amended away do not matter.
+    branch_tips = new_commits.intersection(git.text(root, "rev-parse", "--branches").split())
+    findings, exclusions = [], [f"^{old_head}"]
+    for tip in ["HEAD", *sorted(branch_tips)]:
+        commits = history.commits(root, f"--max-age={start_time}", "--ignore-missing", tip, *exclusions)
+        findings += history.check(scope.for_project(root, config.gate), commits, checks=checks)
+        exclusions.append(f"^{tip}")
+    blocking = [finding for finding in findings if finding.level == "block"]
+    if not blocking:
+        return ""
     heading = (
         "everyagent: these got into commits without passing the gate. Amend the commits, or tell the user."
     )
-    return f"{heading}\n{work_list(blocking)}" if blocking else ""
-
-
-def _size(root: str) -> int:
-    file = _in_git(root, "logs/HEAD")
-    return os.path.getsize(file) if os.path.isfile(file) else len(_reflog(root))
-
-
-def _reflog(root: str) -> bytes:
-    """A line for each move of HEAD: the commits before and after, then a tab and the cause."""
-    if not os.path.isdir(_in_git(root, "reftable")):
-        return files.read(_in_git(root, "logs/HEAD"))
-    from everyagent.support import git
-
-    options = "--walk-reflogs", "--no-show-signature", "--format=%H \t%gs"
-    moves = git.run(root, "log", *options, ok=(0, 128)).splitlines()[::-1]
-    tips = [move.split()[0] for move in moves]
-    before = [b"0" * len(tip) for tip in tips[:1]] + tips
-    return b"".join(b"%s %s\n" % pair for pair in zip(before, moves, strict=False))
-
-
-def _in_git(root: str, name: str) -> str:
-    return os.path.join(project.git_dir(root) or root, name)
+    return f"{heading}\n{format_findings(blocking)}"

@@ -2,10 +2,12 @@
 
 import os
 
+from msgspec.structs import replace
+
 from everyagent import project
 from everyagent.config.load import load
 from everyagent.gate import changes, run_checks, scope
-from everyagent.gate.finding import work_list
+from everyagent.gate.finding import format_findings
 from everyagent.support import git
 from everyagent.support.errors import UserError, counted
 
@@ -16,14 +18,14 @@ def report(root: str, paths: list[str]) -> str:
     config = load(root)
     if not (inside and config.has("gate") and project.checkout(root)):
         return ""
-    here = scope.of(root, config.gate)._replace(on_disk=True)
-    findings = run_checks.judge(here, changes.written(root, inside), ("secrets", "formatting"))
+    here = replace(scope.for_project(root, config.gate), on_disk=True)
+    findings = run_checks.run(here, changes.written(root, inside), ("secrets", "formatting"))
     # Code in the middle of an edit often does not parse; the commit says what could not be formatted.
     told = [finding for finding in findings if finding.checked or finding.level == "block"]
-    return f"everyagent: mend this before you commit.\n{work_list(told)}" if told else ""
+    return f"everyagent: mend this before you commit.\n{format_findings(told)}" if told else ""
 
 
-def uncommitted(root: str) -> str:
+def report_uncommitted(root: str) -> str:
     """The gate's verdict on all that differs from the last commit. It runs no command."""
     config = load(root) if project.is_set_up(root) else None
     if not (config and config.has("gate") and project.checkout(root)):
@@ -32,9 +34,9 @@ def uncommitted(root: str) -> str:
     paths = {*git.split(listed), *changes.staged(root).paths()}
     files = [change for change in changes.written(root, ()).files if change.new.path in paths]
     pending = changes.Changes(files, sorted(paths - {change.new.path for change in files}))
-    here = scope.of(root, config.gate)._replace(on_disk=True)
-    findings = run_checks.judge(here, pending, {*run_checks.EVERY_CHECK} - {"commands"})
+    here = replace(scope.for_project(root, config.gate), on_disk=True)
+    findings = run_checks.run(here, pending, {*run_checks.EVERY_CHECK} - {"commands"})
     skipped = [f"NOT CHECKED: {name}. `everyagent check` runs it." for name in config.gate.commands]
     return "\n".join(
-        [work_list(findings) or f"No findings in {counted(len(files), 'uncommitted file')}.", *skipped]
+        [format_findings(findings) or f"No findings in {counted(len(files), 'uncommitted file')}.", *skipped]
     )

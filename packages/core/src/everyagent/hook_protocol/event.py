@@ -12,20 +12,20 @@ class Facts(SimpleNamespace):
     features: list[str]
     dialect: str
     names: dict[str, str]
-    hears: list[str]
+    context_events: list[str]
     shell_tools: list[str]
     write_tools: list[str]
     read_tools: list[str]
     mcp_tool: str
-    fails_at: list[str]
+    stderr_events: list[str]
     writes_late: bool
     skips_git_hooks: bool
-    misses_sources: bool
+    needs_sources_from_hook: bool
     path: str
     also_runs: list[str]
     borrowers_tools: list[str]  # those of hosts that run this one's hooks as well as their own
     borrowers: dict[str, str]  # by their signs, the hosts that have no hooks of their own
-    flushed_field: str
+    flush_marker_field: str
     # From the config, which is a person's own or a project's.
     is_personal: bool
     own_hooks: dict[str, dict[str, str]]

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Mapping
 from everyagent import bundled
 from everyagent.hook_protocol import dialects, precheck
 from everyagent.hook_protocol.event import Event, Facts, Reply
-from everyagent.hook_protocol.subscriptions import Watch
+from everyagent.hook_protocol.subscriptions import Subscriptions
 from everyagent.hosts.schema.hooks import Events
 
 PATH = ".everyagent/hook.sh"
@@ -24,7 +24,7 @@ _POWERSHELL_PASSES_ON = "if ($LASTEXITCODE -eq 2) { exit 2 }"
 
 def commands(host_id: str, events: Events, kind: str) -> dict[str, str]:
     """Each form succeeds in silence where the launcher is missing."""
-    to_root, powershell_to_root = events.to_root, ""
+    to_root, powershell_to_root = events.cd_to_root, ""
     if name := events.root_variable:
         to_root = f'if ! cd "${name}"; then exit 0; fi'
         powershell_to_root = f"if ($env:{name}) {{ Set-Location -LiteralPath $env:{name} }}"
@@ -33,7 +33,7 @@ def commands(host_id: str, events: Events, kind: str) -> dict[str, str]:
     sh = _steps(to_root, launch)
     # On Windows `sh` is seldom on the PATH, but git runs an alias in its own.
     any_shell = f'git -c "alias.everyagent=!{_steps(launch)}" everyagent'
-    powershell = _steps(powershell_to_root, any_shell, _POWERSHELL_PASSES_ON * (kind in events.fails_at))
+    powershell = _steps(powershell_to_root, any_shell, _POWERSHELL_PASSES_ON * (kind in events.stderr_events))
     # PowerShell takes all from `--%` to the first `|` or `&&` as text, and sh stops at `exit`.
     either = f"echo --% >/dev/null; {sh} # | Out-Null; {powershell}"
     return {"sh": sh, "powershell": powershell, "sh_or_powershell": either, "any_shell": any_shell}
@@ -43,7 +43,7 @@ def personal_commands(host_id: str, events: Events, kind: str) -> dict[str, str]
     """For a person's own hooks. `-P` keeps Python from importing anything from the agent's folder."""
     arguments = f"-P -m everyagent hook {host_id} {kind} --personal"
     plain = f"{shlex.quote(sys.executable)} {arguments}"
-    may_fail = kind in events.fails_at
+    may_fail = kind in events.stderr_events
     called = "& '{}' {}".format(sys.executable.replace("'", "''"), arguments)
     powershell = _steps(called, _POWERSHELL_PASSES_ON * may_fail)
     native, any_shell = _steps(plain, _SH_PASSES_ON * may_fail), f'"{sys.executable}" {arguments}'
@@ -82,9 +82,13 @@ def script(hosts: Mapping[str, Events], alarms: Iterable[tuple[str, str]] = (), 
         )
         + "-",
         "@QUIET@": "|".join(precheck.QUIET),
-        "@FAILING@": "".join(f"2:{name}:{kind}|" for name in sorted(hosts) for kind in hosts[name].fails_at)
+        "@FAILING@": "".join(
+            f"2:{name}:{kind}|" for name in sorted(hosts) for kind in hosts[name].stderr_events
+        )
         + "-",
-        "@SHAPES@": "\n".join(_notice_case(name, hosts) for name in sorted(hosts) if not hosts[name].lender),
+        "@SHAPES@": "\n".join(
+            _notice_case(name, hosts) for name in sorted(hosts) if not hosts[name].uses_hooks_of
+        ),
         # Last, because these words are the user's.
         "@ASKED_FOR@": "".join(f"{kind}:{_holds_any([word])}|" for kind, word in sorted(alarms)) + "-",
     }
@@ -94,7 +98,7 @@ def script(hosts: Mapping[str, Events], alarms: Iterable[tuple[str, str]] = (), 
     return text
 
 
-def shim(events: Events, watched: Watch, forms: dict[str, str], **more: object) -> str:
+def shim(events: Events, watched: Subscriptions, forms: dict[str, str], **more: object) -> str:
     settings = {"tools": watched.tools, "sh": forms["sh"], "anyShell": forms["any_shell"], **more}
     return (
         bundled.read("relay.js").replace("SETTINGS", json.dumps(settings)) + "\n" + bundled.read(events.shim)
@@ -113,13 +117,13 @@ def _notice_case(host_id: str, hosts: Mapping[str, Events]) -> str:
     """How the launcher speaks to a host without us: at the first event at which the model hears it."""
     events = hosts[host_id]
     shape = _notice(events)
-    for borrower in (other for other in hosts.values() if other.lender == host_id):
+    for borrower in (other for other in hosts.values() if other.uses_hooks_of == host_id):
         shape = json.dumps(json.loads(shape) | json.loads(_notice(borrower)))  # each ignores the other's keys
-    as_failure = "; exec >&2; ending=2" * (events.hears[0] in events.fails_at)
+    as_failure = "; exec >&2; ending=2" * (events.context_events[0] in events.stderr_events)
     reply = '"$notice"'.join(map(shlex.quote, shape.split("%s")))
-    return f"  {host_id}:{events.hears[0]}) reply={reply}{as_failure} ;;"
+    return f"  {host_id}:{events.context_events[0]}) reply={reply}{as_failure} ;;"
 
 
 def _notice(events: Events) -> str:
-    event = Event(kind=events.hears[0], host=Facts(dialect=events.dialect, names=events.names))
+    event = Event(kind=events.context_events[0], host=Facts(dialect=events.dialect, names=events.names))
     return dialects.encode(event, Reply(say="%s"))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 
-def hooks(settings: object, event_name: str) -> Iterator[tuple[str, dict[str, Any]]]:
+def command_hooks(settings: object, event_name: str) -> Iterator[tuple[str, dict[str, Any]]]:
     """The matcher and entry of each command hook for one event."""
     for group in _members(_field(settings, "hooks"), event_name):
         matcher = _field(group, "matcher")

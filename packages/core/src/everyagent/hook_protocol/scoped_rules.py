@@ -5,13 +5,13 @@ from everyagent.hosts import catalog
 from everyagent.hosts.schema.host import Host
 
 
-def by_hook(host: Host, config: Config) -> bool:
+def delivered_by_hook(host: Host, config: Config) -> bool:
     """Those that get no scoped rules otherwise, and whose hooks from a project are known to run."""
     events = host.events
     return bool(
         events
         and "hooks" in host.verified
-        and {"pre-tool", "post-tool"} & {*events.hears}
+        and {"pre-tool", "post-tool"} & {*events.context_events}
         and host.rules
         and host.id in config.hosts
         and config.has("docs", host.id)

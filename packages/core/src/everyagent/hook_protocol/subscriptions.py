@@ -7,23 +7,23 @@ from everyagent.hosts.schema.hooks import Events
 from everyagent.support.record import Record
 
 
-class Watch(Record, frozen=True):
+class Subscriptions(Record, frozen=True):
     # The events to hear of, each with its tools; no tools stands for all.
     tools: dict[str, tuple[str, ...]]
     # Pairs of an event and a word that gets its payload past the launcher's coarse test.
-    alarms: frozenset[tuple[str, str]] = frozenset()
+    trigger_words: frozenset[tuple[str, str]] = frozenset()
 
 
-def for_gate(events: Events) -> Watch:
+def for_gate(events: Events) -> Subscriptions:
     tools = {"pre-tool": events.shell_tools + events.write_tools, "post-tool": events.write_tools}
-    return Watch({kind: tools.get(kind, ()) for kind in events.names})
+    return Subscriptions({kind: tools.get(kind, ()) for kind in events.names})
 
 
-def for_config(host_id: str, events: Events, config: Config, besides: Watch) -> Watch:
+def for_config(host_id: str, events: Events, config: Config, besides: Subscriptions) -> Subscriptions:
     """What the denials and the team's own hooks add."""
     named = {"Bash": events.shell_tools, "Read": events.read_tools}
     named |= dict.fromkeys(("Write", "Edit", "MultiEdit", "NotebookEdit"), events.write_tools)
-    needs, alarms = list(besides.tools.items()), set(besides.alarms)
+    needs, alarms = list(besides.tools.items()), set(besides.trigger_words)
     for rule in config.denials(host_id):
         needs.append(
             ("pre-tool", () if rule.kind == "mcp" else named["Bash"] + named.get(rule.kind.title(), ()))
@@ -39,7 +39,7 @@ def for_config(host_id: str, events: Events, config: Config, besides: Watch) -> 
         tools[kind] = (
             (*dict.fromkeys(tools.get(kind, ()) + names),) if names and tools.get(kind, names) else ()
         )
-    return Watch(tools, frozenset(alarm for alarm in alarms if alarm[0].endswith("-tool")))
+    return Subscriptions(tools, frozenset(alarm for alarm in alarms if alarm[0].endswith("-tool")))
 
 
 def _alarms(rule: Rule) -> list[str]:

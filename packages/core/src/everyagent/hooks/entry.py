@@ -44,15 +44,15 @@ def answer(
     if event.tool in known.borrowers_tools or state.is_twin(event, route):
         return "", False
     text = dialects.encode(event, _timed(event, handlers.respond(event)))
-    return text, bool(text) and kind in known.fails_at
+    return text, bool(text) and kind in known.stderr_events
 
 
 def _timed(event: Event, reply: Reply) -> Reply:
     """Moves text for the model to the first event at which this host passes it on."""
-    if event.kind in event.host.hears and not reply.deny:
+    if event.kind in event.host.context_events and not reply.deny:
         return Reply(say=f"{state.take_postponed(event)}\n{reply.say}".strip(), command=reply.command)
     # What a session starts with is no reason to hold its turn.
-    is_too_late = event.kind == "session-start" and set(event.host.hears) == {"stop"}
+    is_too_late = event.kind == "session-start" and set(event.host.context_events) == {"stop"}
     if reply.say and not is_too_late:
         state.postpone(event, reply.say)
     return Reply(deny=reply.deny, command=reply.command)

@@ -43,7 +43,7 @@ def decode(payload: object, kind: str, host: Facts, root: str) -> Event:
         session=tool_arguments.text(payload, SESSION),
         agent=tool_arguments.text(payload, "agent_id"),
         transcript=tool_arguments.text(payload, TRANSCRIPT),
-        flushed_mark=str(tool_arguments.first(payload, host.flushed_field) or ""),
+        flushed_mark=str(tool_arguments.first(payload, host.flush_marker_field) or ""),
         source=tool_arguments.text(payload, "source"),
         text=tool_arguments.text(payload, TEXT),
         tool=tool,

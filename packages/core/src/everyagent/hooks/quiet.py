@@ -8,12 +8,10 @@ import os
 import re
 import time
 
-from everyagent import project
 from everyagent.documents.files import TICK_NS
 from everyagent.hook_protocol.event import Event
 from everyagent.hooks import state
-
-_ENDS_PATH = b'","kind":"file"'
+from everyagent.sync import lockfile_json
 
 
 def now() -> int:
@@ -36,5 +34,5 @@ def record(event: Event, began: int, folders: list[str] | None) -> None:
 
 def _generated(root: str) -> list[str]:
     """The plain end of each generated file's name, which JSON and a relative path leave as it is."""
-    names = {before.rpartition(b"/")[2] for before in project.locks(root).split(_ENDS_PATH)[:-1]}
+    names = {path.rpartition("/")[2].encode() for path in lockfile_json.generated_files(root)}
     return sorted({re.split(rb"[^\w.-]", name)[-1].decode() for name in names})

@@ -58,7 +58,9 @@ def _gather(root: str, name: str, personal: bool) -> Facts:
         # A broken config must not switch the guard off. The gate names the fault at the next commit.
         config = Config()
     # A plugin's launcher serves every project, so it reads here what a project's own has written into it.
-    alarms = subscriptions.for_config(host.id, host.events, config, subscriptions.Watch({})).alarms
+    alarms = subscriptions.for_config(
+        host.id, host.events, config, subscriptions.Subscriptions({})
+    ).trigger_words
     state.save(state.path(root, f"asked-for-{host.id}"), "".join(f"{kind}:{word}\n" for kind, word in alarms))
     features = [feature for feature in get_args(Feature) if config.has(feature, host.id)]
     hooks, denials = config.hooks_of(host.id), config.denials(host.id)
@@ -74,7 +76,7 @@ def _gather(root: str, name: str, personal: bool) -> Facts:
         servers=[*config.mcp, SERVER_NAME],
         document_folders=list(config.docs.folders),
         has_our_server=bool(host.mcp) and host.id in config.hosts and config.has("mcp", host.id),
-        scopes_rules=scoped_rules.by_hook(host, config),
+        scopes_rules=scoped_rules.delivered_by_hook(host, config),
         borrowers_tools=[
             tool
             for other in catalog.every()
@@ -82,7 +84,9 @@ def _gather(root: str, name: str, personal: bool) -> Facts:
             for tool in {*other.events.tools} - {*host.events.tools}
         ],
         borrowers={
-            other.events.sign: other.id for other in catalog.every() if other.events and other.events.sign
+            other.events.transcript_marker: other.id
+            for other in catalog.every()
+            if other.events and other.events.transcript_marker
         },
         **asdict(host.events),
     )

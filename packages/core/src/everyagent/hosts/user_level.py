@@ -43,7 +43,8 @@ def at_user_level(host: Host, shorten: Callable[[str], str]) -> Host:
     own = replace(user, instructions=places.pop("instructions"))
     if host.events and user.events:
         places["events"] = replace(
-            host.events, **{"step": ""} | user.events | {"path": shorten(locate(user, user.events["path"]))}
+            host.events,
+            **{"manual_step": ""} | user.events | {"path": shorten(locate(user, user.events["path"]))},
         )
     return Host(host.id, host.name, repeats=host.repeats, limits=limits, user=own, **places)
 

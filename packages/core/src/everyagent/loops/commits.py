@@ -10,7 +10,6 @@ from everyagent.config.gate import Junk, as_table
 from everyagent.gate import changes, file_checks, history, run_checks
 from everyagent.gate.changes import Version
 from everyagent.gate.contents import Content
-from everyagent.gate.finding import Finding, blocks
 from everyagent.gate.scope import Scope
 from everyagent.hosts import catalog
 from everyagent.loops import worktree
@@ -18,6 +17,7 @@ from everyagent.loops.model import Loop
 from everyagent.sessions.redaction import excerpt
 from everyagent.support import git, globs
 from everyagent.support.errors import UserError
+from everyagent.support.finding import Finding, any_blocking
 
 
 class Saved(NamedTuple):
@@ -37,13 +37,17 @@ def save(loop: Loop, scope: Scope) -> Saved:
         else worktree.text(place, "rev-list", "--reverse", f"{loop.head}..{head}").split()
     )
     tree = _stage(loop, scope)
-    held = run_checks.judge(scope, changes.staged(place.root), history.LASTING) if tree != head_tree else []
-    if tree != head_tree and not blocks(held):
+    held = (
+        run_checks.run(scope, changes.staged(place.root), history.PER_COMMIT_CHECKS)
+        if tree != head_tree
+        else []
+    )
+    if tree != head_tree and not any_blocking(held):
         subject = f"{_title(loop.goal)} (round {len(loop.rounds)})"
         made.append(commit := worktree.text(place, "commit-tree", tree, "-p", head, "-m", subject))
         worktree.run(place, "update-ref", "-m", f"commit: {subject}", "HEAD", commit, head)
         head = commit
-    return Saved(replace(loop, head=head, tree=tree), tuple(made), held if blocks(held) else [])
+    return Saved(replace(loop, head=head, tree=tree), tuple(made), held if any_blocking(held) else [])
 
 
 def _return_to_branch(loop: Loop) -> list[str]:

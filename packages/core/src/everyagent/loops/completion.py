@@ -2,16 +2,20 @@
 
 import os
 
+from msgspec.structs import replace
+
 from everyagent.config.gate import Gate
 from everyagent.config.load import parse
 from everyagent.gate import changes, history, run_checks, scope
-from everyagent.gate.finding import Finding, blocks, printable, work_list
+from everyagent.gate.finding import format_findings
 from everyagent.gate.scope import Scope
 from everyagent.loops import processes, sandbox, worktree
 from everyagent.loops.model import Check, Loop
 from everyagent.project import CONFIG
 from everyagent.sessions.redaction import excerpt
 from everyagent.support import git, programs
+from everyagent.support.errors import printable
+from everyagent.support.finding import Finding, any_blocking
 
 OUTPUT_BYTES = 4000
 
@@ -20,7 +24,7 @@ def policy(loop: Loop) -> Scope:
     """The gate of the commit that the loop began at, so that an agent cannot loosen it."""
     config = parse(git.run(loop.place.root, "cat-file", "blob", f"{loop.place.base}:./{CONFIG}"))
     gate = config.gate if config.has("gate") else Gate(exclude=("**",), attribution="off")
-    return scope.of(loop.place.root, gate)
+    return scope.for_project(loop.place.root, gate)
 
 
 def check(loop: Loop, gate: Scope, held: list[Finding], log: str, seconds: float) -> Check:
@@ -36,10 +40,9 @@ def check(loop: Loop, gate: Scope, held: list[Finding], log: str, seconds: float
         problems.append(f"A nested repository cannot be committed. Delete `.git` in: {_some(nested)}")
     # The gate's commands may be slow, so the whole gate waits until nothing else is in the way.
     findings = held or ([] if problems else _findings(loop, gate))
-    if blocks(findings):
-        problems.append(
-            f"The gate refuses the work{', so it is not committed' * bool(held)}:\n{work_list(findings)}"
-        )
+    if any_blocking(findings):
+        consequence = ", so it is not committed" if held else ""
+        problems.append(f"The gate refuses the work{consequence}:\n{format_findings(findings)}")
     return Check(status, excerpt(processes.tail(log), OUTPUT_BYTES, head=0.2), tuple(problems))
 
 
@@ -66,11 +69,11 @@ def _touched(loop: Loop, *, on_disk: bool) -> list[str]:
 
 def _findings(loop: Loop, gate: Scope) -> list[Finding]:
     place = loop.place
-    gate = gate._replace(wrapper=tuple(sandbox.prefix(loop)))
+    gate = replace(gate, wrapper=tuple(sandbox.prefix(loop)))
     made = history.commits(place.root, f"{place.base}..{loop.head}")
-    found = history.judge(gate, made, checks={*run_checks.EVERY_CHECK} - {"commands"})
+    found = history.check(gate, made, checks={*run_checks.EVERY_CHECK} - {"commands"})
     if gate.gate.commands:  # In the worktree itself: a copy would be outside the sandbox.
         net = changes.committed(place.root, loop.head, [place.base])
-        found += run_checks.judge(gate._replace(on_disk=True), net, ["commands"])
+        found += run_checks.run(replace(gate, on_disk=True), net, ["commands"])
     worktree.reclaim(loop)
     return found

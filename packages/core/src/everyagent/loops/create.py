@@ -36,7 +36,7 @@ def require_texts(goal: str, until: str) -> None:
 
 def require_trust(root: str, options: LoopOptions, keys: Sequence[str]) -> None:
     for key, command in options.commands().items():
-        if key in keys and not trust.holds(root, command):
+        if key in keys and not trust.is_trusted(root, command):
             raise UserError(f"`{key}` in the config's [loop] was not run. {trust.REMEDY}")
 
 

@@ -9,7 +9,6 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from everyagent.gate.finding import Finding
 from everyagent.gate.scope import Scope
 from everyagent.loops import commits, completion, headless, processes, prompt, sandbox, scheduling, worktree
 from everyagent.loops.model import Loop, Receipt, State
@@ -17,6 +16,7 @@ from everyagent.loops.store import Busy, Store
 from everyagent.sessions.redaction import excerpt
 from everyagent.support import programs
 from everyagent.support.errors import UserError
+from everyagent.support.finding import Finding
 
 STOP_SECONDS = 30
 

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import everyagent
-from everyagent.gate import state
+from everyagent import project
 from everyagent.gate.processes import environment
 from everyagent.hosts import catalog, user_level
 from everyagent.hosts.schema.host import Host
@@ -107,7 +107,7 @@ def _state_of(host: Host) -> list[str]:
 
 
 def _git(loop: Loop) -> str:
-    return os.path.dirname(state.path(loop.place.checkout))
+    return os.path.dirname(project.clone_state(loop.place.checkout))
 
 
 def _installed(program: str) -> str:

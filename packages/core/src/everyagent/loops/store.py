@@ -7,7 +7,7 @@ from shutil import rmtree
 import msgspec
 from msgspec.structs import replace
 
-from everyagent.gate import state
+from everyagent import project
 from everyagent.loops.model import VERSION, Loop
 from everyagent.support import files, mutex, versioned
 from everyagent.support.errors import UserError, did_you_mean
@@ -22,7 +22,7 @@ class Store:
     """The folder of one loop."""
 
     def __init__(self, root: str, name: str) -> None:
-        self.name, self.folder = name, state.path(root, "loops", name)
+        self.name, self.folder = name, project.clone_store(root).path("loops", name)
         self.file, self.lock = self.path("loop.json"), self.path("lock")
 
     def path(self, name: str) -> str:
@@ -70,7 +70,7 @@ class Store:
 
 def every(root: str) -> list[Store]:
     """The one that changed last comes last."""
-    folder = state.path(root, "loops")
+    folder = project.clone_store(root).path("loops")
     stores = [Store(root, name) for name in (os.listdir(folder) if os.path.isdir(folder) else ())]
     return sorted((one for one in stores if os.path.isfile(one.file)), key=lambda s: os.path.getmtime(s.file))
 

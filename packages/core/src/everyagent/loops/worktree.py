@@ -6,11 +6,10 @@ from hashlib import sha256
 from msgspec.structs import replace
 
 from everyagent import project
-from everyagent.gate import state
 from everyagent.loops.model import Loop, Place
 from everyagent.support import files, git
 from everyagent.support.errors import UserError
-from everyagent.support.files import stamp
+from everyagent.support.files import stamp, write_if_changed
 
 # Hooks and monitors can be files of the worktree, which an agent must not get run outside its sandbox.
 _NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}", "-c", "core.fsmonitor=false")
@@ -56,7 +55,7 @@ def reclaim(loop: Loop) -> None:
         pointer = os.path.join(loop.place.worktree, ".git")
         if os.path.islink(pointer):
             os.unlink(pointer)
-        state.write(pointer, os.fsencode(f"gitdir: {loop.git_dir}\n"))
+        write_if_changed(pointer, os.fsencode(f"gitdir: {loop.git_dir}\n"))
         for lock in ("index.lock", "HEAD.lock", f"../../refs/heads/{loop.place.branch}.lock"):
             files.delete(os.path.join(loop.git_dir, lock))
 

@@ -9,7 +9,7 @@ def check() -> str:
     """Judge the uncommitted files as the commit gate would. The project's own commands are not run."""
     from everyagent.gate import written_files
 
-    return written_files.uncommitted(project.find_root())
+    return written_files.report_uncommitted(project.find_root())
 
 
 def status() -> str:

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from everyagent import bundled
 from everyagent.gate.git_hooks import program
 from everyagent.hook_protocol import launcher
-from everyagent.hook_protocol.subscriptions import Watch
+from everyagent.hook_protocol.subscriptions import Subscriptions
 from everyagent.hosts.schema.hooks import Events
 from everyagent.plugins import hermes, texts
 from everyagent.plugins.locations import Site
@@ -54,12 +54,12 @@ def _manifests_and_texts(site: Site, package: str) -> Iterator[File]:
 
 def _hooks(site: Site, events: Events) -> Iterator[Target]:
     script = site.locate(LAUNCHER)
-    start = shlex.join([sys.executable.replace(os.sep, "/"), "-IS", "-c", program.boot()])
+    start = shlex.join([sys.executable.replace(os.sep, "/"), "-IS", "-c", program.boot_code()])
     text = launcher.script({site.host.id: events}, name="plugin.sh").replace("@PROGRAM@", start)
     yield File(os.fsencode(text), path=script)
     forms = partial(launcher.plugin_commands, script.replace(os.sep, "/"), site.host.id)
     # A project's denials and hooks may concern any tool.
-    watched = Watch(dict.fromkeys(events.names, ()))
+    watched = Subscriptions(dict.fromkeys(events.names, ()))
     if site.plugin.script:
         yield from _script(site, events, watched, forms(launcher.ANY_EVENT))
     else:
@@ -72,14 +72,16 @@ def _hooks(site: Site, events: Events) -> Iterator[Target]:
         yield Key(notify.key, command, is_default=True, path=site.locate(notify.path))
 
 
-def _script(site: Site, events: Events, watched: Watch, forms: dict[str, str]) -> Iterator[File]:
+def _script(site: Site, events: Events, watched: Subscriptions, forms: dict[str, str]) -> Iterator[File]:
     """The script adds to a relay, which is a file beside it."""
     path = site.locate(site.plugin.hooks)
     commands = texts.templates(texts.program(site.host.id))
     settings = json.dumps({"host": site.host.id, "launch": forms["any_shell"], "commands": commands})
     yield File(bundled.read(site.plugin.script).replace("SETTINGS", settings).encode(), path=path)
     if events.shim:
-        shim = launcher.shim(events, Watch(watched.tools | {"here": (), "ask": ()}), forms, isPlugin=True)
+        shim = launcher.shim(
+            events, Subscriptions(watched.tools | {"here": (), "ask": ()}), forms, isPlugin=True
+        )
         yield File(f"{shim}\nexport {{ relay }};\n".encode(), path=site.locate("shim.js"))
     else:
         yield File(Path(hermes.__file__).read_bytes(), path=site.locate("hermes.py"))

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 
 from everyagent.formats import structured
 from everyagent.formats.structured import Table
-from everyagent.gate.processes import last_words
+from everyagent.gate.processes import output_tail
 from everyagent.hosts.schema.places import Setting
 from everyagent.hosts.schema.plugin import Command
 from everyagent.plugins import changes
@@ -106,4 +106,6 @@ def _run(site: Site, command: Command) -> str:
             )
     except subprocess.TimeoutExpired:
         return f"`{shlex.join(words)}` did not end in {TIMEOUT} seconds."
-    return f"`{shlex.join(words)}` failed: {last_words(done.stdout + done.stderr)}" if done.returncode else ""
+    return (
+        f"`{shlex.join(words)}` failed: {output_tail(done.stdout + done.stderr)}" if done.returncode else ""
+    )

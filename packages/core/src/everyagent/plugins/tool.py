@@ -18,6 +18,6 @@ def ask(arguments: list[str]) -> dict[str, str]:
     if not is_reading or CHANGING_OPTIONS & {word.partition("=")[0] for word in arguments}:
         options = ", ".join(sorted(CHANGING_OPTIONS))
         return {"deny": f"This tool changes nothing. It runs only: {READING}; and without {options}."}
-    command = [sys.executable, "-IS", "-c", program.boot(), *arguments]
+    command = [sys.executable, "-IS", "-c", program.boot_code(), *arguments]
     done = subprocess.run(command, input="", capture_output=True, encoding="utf-8", errors="replace")
     return {"say": f"{done.stdout}{done.stderr}Exit status {done.returncode}."}

@@ -4,6 +4,7 @@ import os
 import re
 from functools import cache
 
+from everyagent.secrets.names import SECRET_WORD, is_secret_variable
 from everyagent.secrets.scan import redact
 from everyagent.support.errors import UserError
 
@@ -11,12 +12,11 @@ from everyagent.support.errors import UserError
 _MARGIN = 16_000
 CUT = " […] "
 _CONTROLS = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e]")
-_SECRET_WORD = r"(?:password|passwd|secret|token|api[_-]?key|access[_-]?key|private[_-]?key)"
 # The scanner knows tokens by their shape. These have none, and are known by their place.
 _BY_PLACE = re.compile(
     r"(?i)(://[^\s:/@]{0,100}:)[^\s/@]+(?=@)"
     r"|(\bauthorization[\"']?:\s*[\"']?(?:bearer|basic|token) )[\w.~+/=-]{8,}"
-    rf"|({_SECRET_WORD}[\"']?(?: ?[=:] ?| is )[\"']?)"
+    rf"|({SECRET_WORD}[\"']?(?: ?[=:] ?| is )[\"']?)"
     r"(?=[^\s\"'(\[]{0,60}\d)[^\s\"'()\[\],;]{6,}+(?![(\[])"
 )
 
@@ -50,5 +50,5 @@ def excerpt(text: str, size: int, head: float = 0.7) -> str:
 @cache
 def _own_secrets() -> list[str]:
     """The values of the user's secret variables, which tools often print."""
-    named = (value for name, value in os.environ.items() if re.search(rf"(?i){_SECRET_WORD}$", name))
+    named = (value for name, value in os.environ.items() if is_secret_variable(name))
     return sorted((value for value in named if len(value) >= 12), key=len, reverse=True)

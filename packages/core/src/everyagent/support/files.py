@@ -1,4 +1,4 @@
-"""Reading a file that may be missing, and writing one so that it is always wholly old or wholly new."""
+"""Reading files that may be missing, writing files atomically, and telling whether a file has changed."""
 
 import os
 import stat
@@ -8,14 +8,18 @@ from everyagent.support.errors import UserError
 
 MAX_BYTES = 128 * 2**20
 DRAFT_SUFFIX = ".everyagent-draft"
-# Windows renames nothing over a file that is open, and readers and virus scanners soon let go.
-_PATIENCE_SECONDS = 2 if os.name == "nt" else 0
+MISSING_STAMP = "-"
+# File times advance in ticks. A file that changed less than a tick ago can change again and keep its times.
+TICK_NS = 20_000_000
+# Windows cannot rename over a file that is open. Readers and virus scanners usually close it soon.
+_RENAME_RETRY_SECONDS = 2 if os.name == "nt" else 0
 
 
 def read(path: str) -> bytes:
-    """Nothing, unless it is a regular file: a device or a pipe may never end."""
+    """Returns no bytes for a missing file, and also for a device or a pipe, which might never end."""
     try:
-        if not stat.S_ISREG((status := os.stat(path)).st_mode):
+        status = os.stat(path)
+        if not stat.S_ISREG(status.st_mode):
             return b""
         check_size(path, status.st_size)
         with open(path, "rb") as file:
@@ -25,80 +29,105 @@ def read(path: str) -> bytes:
 
 
 def check_size(path: str, size: int) -> None:
+    """Raises UserError for a file that is too large to be read into memory."""
     if size > MAX_BYTES:
         raise UserError(f"{path} is larger than {MAX_BYTES >> 20} MiB, the limit for one file.")
 
 
 def tail(path: str, size: int) -> bytes:
+    """Returns the last `size` bytes of a file."""
     with open(path, "rb") as file:
         file.seek(max(os.path.getsize(path) - size, 0))
         return file.read()
 
 
 def write_atomically(path: str, data: bytes, *, executable: bool | None = None, mode: int = 0o666) -> None:
-    """Writes through a symlink and keeps an existing file's mode; `mode` is for a new file."""
+    """Writes a temporary file and renames it, so that readers see all of the old content or all of the new.
+
+    A symlink is followed, and an existing file keeps its permissions. `mode` applies only to a new file.
+    """
     if os.path.islink(path):
         path = os.path.realpath(path)
     folder, name = os.path.split(path)
     os.makedirs(folder, exist_ok=True)
     try:
-        kept = stat.S_IMODE(os.stat(path).st_mode)
+        old_mode = stat.S_IMODE(os.stat(path).st_mode)
     except FileNotFoundError:
-        kept = None
-    draft = os.path.join(folder, f".{name[:100]}.{os.getpid()}{DRAFT_SUFFIX}")
+        old_mode = None
+    temporary = os.path.join(folder, f".{name[:100]}.{os.getpid()}{DRAFT_SUFFIX}")
     try:
-        with open(draft, "xb", opener=lambda p, flags: os.open(p, flags, kept or mode)) as file:
+        with open(temporary, "xb", opener=lambda p, flags: os.open(p, flags, old_mode or mode)) as file:
             file.write(data)
-        if kept is not None or executable:
-            os.chmod(draft, _with_executable(kept or stat.S_IMODE(os.stat(draft).st_mode), executable))
-        _replace(draft, path)
+        if old_mode is not None or executable:
+            base_mode = old_mode or stat.S_IMODE(os.stat(temporary).st_mode)
+            os.chmod(temporary, _with_executable(base_mode, executable))
+        _replace(temporary, path)
     except BaseException:
-        delete(draft)
+        delete(temporary)
         raise
 
 
+def write_if_changed(path: str, data: bytes, *, executable: bool = False) -> None:
+    """Leaves a file alone if it is already as wanted, so that its stamp stays the same."""
+    if read(path) != data or (executable and not os.access(path, os.X_OK)):
+        write_atomically(path, data, executable=executable)
+
+
 def delete_drafts(folder: str) -> None:
-    """What a killed run left. The caller holds the lock of those who write there."""
-    for name in os.listdir(folder) if os.path.isdir(folder) else ():
+    """Deletes the temporary files that a killed `write_atomically` left. Nobody may be writing there now."""
+    if not os.path.isdir(folder):
+        return
+    for name in os.listdir(folder):
         if name.endswith(DRAFT_SUFFIX):
             delete(os.path.join(folder, name))
 
 
 def delete(path: str) -> None:
-    """A file or link that may be missing."""
+    """Deletes a file or a symlink, if it exists."""
     if os.name == "nt" and os.path.isfile(path) and not os.path.islink(path):
-        os.chmod(path, stat.S_IWRITE)  # or Windows would refuse
+        os.chmod(path, stat.S_IWRITE)  # Windows refuses to delete a read-only file.
     if os.path.lexists(path):
         os.unlink(path)
 
 
-def _replace(draft: str, path: str) -> None:
-    deadline = time.monotonic() + _PATIENCE_SECONDS
+def _replace(source: str, target: str) -> None:
+    deadline = time.monotonic() + _RENAME_RETRY_SECONDS
     while True:
         try:
-            return os.replace(draft, path)
+            return os.replace(source, target)
         except PermissionError as error:
             if time.monotonic() >= deadline:
-                raise PermissionError(
-                    error.errno, "It is read-only, or another program has it open", path
-                ) from None
+                reason = "It is read-only, or another program has it open"
+                raise PermissionError(error.errno, reason, target) from None
             time.sleep(0.02)
 
 
 def _with_executable(mode: int, executable: bool | None) -> int:
     if executable is None or executable == bool(mode & stat.S_IXUSR):
         return mode
-    return mode | (mode & 0o444) >> 2 if executable else mode & ~0o111
+    if executable:
+        return mode | (mode & 0o444) >> 2  # Whoever may read it may run it.
+    return mode & ~0o111
 
 
-def stamp(paths: list[str]) -> str:
-    """A line that changes whenever one of `paths` does."""
-    return " ".join(map(_stamp, paths))
+def stamp(paths: list[str], *, strict: bool = False) -> str:
+    """Returns a line that changes when one of the files or folders does. It reads none of them.
+
+    A `strict` stamp is for caches that must never be stale. It also notices an edit that restores the size
+    and the modification time, at the price of sometimes changing although the content is the same.
+    """
+    return " ".join(_stamp(path, strict) for path in paths)
 
 
-def _stamp(path: str) -> str:
+def _stamp(path: str, strict: bool) -> str:
     try:
         status = os.stat(path)
     except OSError:
-        return "-"
-    return f"{status.st_ino}:{status.st_size}:{status.st_mtime_ns}:{status.st_mode}"
+        return MISSING_STAMP
+    text = f"{status.st_ino}:{status.st_size}:{status.st_mtime_ns}:{status.st_mode}"
+    if not strict:
+        return text
+    now = time.time_ns()
+    if abs(now - status.st_ctime_ns) < TICK_NS:
+        return f"changing-at-{now}"  # No later stamp will be equal to this one.
+    return f"{text}:{status.st_ctime_ns}"

@@ -52,7 +52,7 @@ class Original:
             stale = {*case.outcome.tree.changes(), *(edit.entry.path for edit in case.outcome.edits)}
             scripts = (part for part in ours if isinstance(part, File) and part.path not in stale)
             self.files |= {part.path: Blob(part.data, part.executable) for part in scripts}
-        self.is_wired = case.config.has("gate") and hooks.is_wired(case.root)
+        self.is_wired = case.config.has("gate") and hooks.is_installed(case.root)
 
     def copy_for(self, host: Host, root: Path, home: Path, standins: StandIns, props: dict[str, str]) -> None:
         """`props` are further files, for the script to read and commit."""
@@ -79,7 +79,7 @@ class Original:
             in_place.install(str(root))
         if self.as_is:
             trust.grant(
-                str(root), [trust.of_hook(h.event, h.command) for h in self.case.config.hooks.values()]
+                str(root), [trust.describe_hook(h.event, h.command) for h in self.case.config.hooks.values()]
             )
 
 

@@ -46,7 +46,7 @@ def harmless(hosts: list[Host], our_hooks: list[Target]) -> Harmless:
     overrides: dict[str, list[KeyPath]] = {
         path: [(name,) for name in events.names.values()]
         for events in (host.events for host in hosts if host.events)
-        for path in events.overriders
+        for path in events.override_files
     }
     return Harmless(keys, tuple(part for part in our_hooks if isinstance(part, Item)), servers, overrides)
 

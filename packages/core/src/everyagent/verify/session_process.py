@@ -1,18 +1,18 @@
 """A session's process. It reads a job, runs the host beside the model, and prints the outcome."""
 
+import io
 import os
 import signal
 import socket
 import struct
-import subprocess
 import sys
 import tempfile
 import threading
 import time
-from contextlib import suppress
 
 import msgspec
 
+from everyagent.support import process
 from everyagent.verify.mock_model import Model
 from everyagent.verify.session import Job, Outcome
 
@@ -33,26 +33,13 @@ def _end_with_caller() -> None:
 
 
 def _run_host(job: Job) -> tuple[int | None, str]:
-    with tempfile.TemporaryFile("w+", errors="replace") as log:  # a pipe would wait for stray children
-        host = subprocess.Popen(
-            job.argv,
-            cwd=job.cwd,
-            env=job.env,
-            stdin=subprocess.DEVNULL,
-            stdout=log,
-            stderr=log,
-            start_new_session=True,
+    """Returns the host's exit status, which is None if it timed out, and all that it printed."""
+    with tempfile.TemporaryFile() as log:
+        result = process.run(
+            job.argv, cwd=job.cwd, env=job.env, timeout=job.timeout, log=log, cleanup=process.kill_group
         )
-        waiter = threading.Thread(target=host.wait, daemon=True)  # with a time limit, `wait` would poll
-        waiter.start()
-        try:
-            waiter.join(job.timeout)
-            status = host.returncode
-        finally:
-            with suppress(ProcessLookupError, PermissionError):  # macOS gives the second for zombies
-                os.killpg(host.pid, signal.SIGKILL)
         log.seek(0)
-        return status, log.read()
+        return result.status, io.TextIOWrapper(log, errors="replace").read()
 
 
 def _main() -> None:

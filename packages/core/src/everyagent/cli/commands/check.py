@@ -4,15 +4,17 @@ import os
 import sys
 
 import click
+from msgspec.structs import replace
 
 from everyagent import project
 from everyagent.cli.options import json_option
 from everyagent.cli.output import print_json, say
 from everyagent.config.load import load
 from everyagent.gate import changes, history, run_checks, scope
-from everyagent.gate.finding import Finding, as_data, blocks, printable, work_list
+from everyagent.gate.finding import format_findings
 from everyagent.support import git
-from everyagent.support.errors import UserError, counted
+from everyagent.support.errors import UserError, counted, printable
+from everyagent.support.finding import Finding, any_blocking, as_data
 
 
 @click.command()
@@ -36,29 +38,31 @@ def command(paths: tuple[str, ...], everything: bool, span: str | None, trust: b
         raise UserError("The gate is switched off in the config, so nothing was checked.")
     if not project.checkout(root):
         raise UserError(f"{root} is in no git repository. Run `git init` first.")
-    here = scope.of(root, config.gate)._replace(trusted=trust)
+    here = replace(scope.for_project(root, config.gate), trusted=trust)
     inside = [_from_root(root, path, must_exist=span is None) for path in paths]
     if span is not None:
         commits = _commits(root, span)
-        findings, subject = history.judge(here, commits, inside), counted(len(commits), "commit")
+        findings, subject = history.check(here, commits, inside), counted(len(commits), "commit")
     elif everything or paths:
         files = changes.on_disk(root, inside)
         findings, subject = (
-            run_checks.judge(here._replace(on_disk=True), files),
+            run_checks.run(replace(here, on_disk=True), files),
             counted(len(files.files), "file"),
         )
     else:
         files = changes.staged(root)
-        findings, subject = run_checks.judge(here, files), counted(len(files.files), "staged file")
+        findings, subject = run_checks.run(here, files), counted(len(files.files), "staged file")
     _show(findings, subject, as_json=as_json)
-    sys.exit(blocks(findings))
+    sys.exit(any_blocking(findings))
 
 
 def _show(findings: list[Finding], subject: str, *, as_json: bool) -> None:
     if as_json:
-        print_json({"version": 1, "blocked": blocks(findings), "findings": list(map(as_data, findings))})
+        print_json(
+            {"version": 1, "blocked": any_blocking(findings), "findings": list(map(as_data, findings))}
+        )
     elif findings:
-        say(work_list(findings, limit=None))
+        say(format_findings(findings, limit=None))
         blocking = sum(finding.level == "block" for finding in findings)
         say(
             f"{counted(len(findings), 'finding')} in {subject}; {blocking} blocking.",

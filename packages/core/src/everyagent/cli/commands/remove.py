@@ -34,7 +34,7 @@ def command(hosts: tuple[str, ...], everything: bool, dry_run: bool, personal: b
     def stage(tree: Tree) -> Outcome:
         outcome = remove.everything(tree) if everything else remove.some(tree, host_ids)
         if everything and not (personal or dry_run):
-            install.unwire(tree.root)  # first, so that no git hook outlives the config
+            install.remove(tree.root)  # first, so that no git hook outlives the config
         return outcome
 
     if dry_run:

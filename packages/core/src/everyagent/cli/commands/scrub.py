@@ -11,8 +11,9 @@ from everyagent.cli.output import print_json, warn
 from everyagent.config.gate import Attribution, as_table
 from everyagent.config.load import load
 from everyagent.gate import attribution
-from everyagent.gate.finding import as_data, work_list
+from everyagent.gate.finding import format_findings
 from everyagent.support.errors import UserError
+from everyagent.support.finding import as_data
 
 
 @click.command()
@@ -36,7 +37,7 @@ def command(file: BinaryIO, as_json: bool) -> None:
     else:
         click.echo(clean.encode(), nl=False)
         if findings:
-            warn(work_list(findings, limit=None))
+            warn(format_findings(findings, limit=None))
     sys.exit(bool(findings))
 
 

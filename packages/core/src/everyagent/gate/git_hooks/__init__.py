@@ -1,1 +1,1 @@
-"""Making git ask the gate, beside whatever hooks a clone already has."""
+"""Installing the git hooks that run the gate, without disturbing the hooks that a clone already has."""

@@ -1,4 +1,4 @@
-"""What `init`, `sync` and `remove` do for the gate. With nothing to do, it costs a few stats."""
+"""What `init`, `sync` and `remove` do for the gate. When nothing has changed, it only stats a few files."""
 
 from __future__ import annotations
 
@@ -8,9 +8,9 @@ from everyagent import project
 from everyagent.gate import state, trust
 from everyagent.gate.git_hooks import hooks, program
 from everyagent.support import files
-from everyagent.support.files import stamp
+from everyagent.support.errors import printable
 
-TYPE_CHECKING = False  # Importing `typing` would cost a host hook a fifth of its time.
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
@@ -18,61 +18,77 @@ if TYPE_CHECKING:
     from everyagent.config.schema import Config
 
 
-def wire(root: str, config: Config, committable: Iterable[str] | None = None) -> list[str]:
-    """Records the program, wires or unwires the git hooks, and grants trust. Returns what to show."""
+def set_up(root: str, config: Config, committable: Iterable[str] | None = None) -> list[str]:
+    """Installs or uninstalls the git hooks, as the config says, and trusts the gate's commands.
+
+    Returns the messages to show. `committable` is git's list of files, if the caller already has it.
+    """
     program.record(root)
     if not config.has("gate"):
-        return _set_hooks(root, wanted=False)
-    if news := _set_hooks(root, wanted=True):
-        _compile_rules()
-    return news + _grant_trust(root, config.gate, committable)
+        return _uninstall_hooks(root)
+    messages = _install_hooks(root)
+    if messages:
+        _compile_secret_rules()
+    return messages + _grant_trust(root, config.gate, committable)
 
 
-def ensure_wired(root: str) -> None:
-    """Wires a fresh clone, or hooks that another tool displaced. It grants no trust."""
-    if not hooks.is_settled(root) and os.path.exists(os.path.join(root, project.LOCK)):
-        from everyagent.config.load import load
+def ensure_installed(root: str) -> None:
+    """Installs the hooks in a fresh clone, or after another tool has replaced them. It grants no trust."""
+    if hooks.is_up_to_date(root) or not os.path.exists(os.path.join(root, project.LOCK)):
+        return
+    from everyagent.config.load import load
 
-        program.record(root)
-        if load(root).has("gate"):
-            _set_hooks(root, wanted=True)
-        else:
-            hooks.settle(root)
+    program.record(root)
+    if load(root).has("gate"):
+        _install_hooks(root)
+    else:
+        hooks.mark_up_to_date(root)
 
 
-def unwire(root: str) -> None:
+def remove(root: str) -> None:
+    """Uninstalls the hooks, and deletes the gate's state unless another project of the clone needs it."""
     from shutil import rmtree
 
     hooks.uninstall(root)
-    if not hooks.projects(root):
-        for name in ("hooks", "notes"):
-            rmtree(state.path(root, name), ignore_errors=True)
-        for name in ("program", "trust", "scans"):
-            files.delete(state.path(root, name))
+    if hooks.projects(root):
+        return
+    store = project.clone_store(root)
+    for name in (state.GATE_ONLY_HOOKS, state.NOTES):
+        rmtree(store.path(name), ignore_errors=True)
+    for name in (state.PROGRAM, state.TRUST, state.SCANS):
+        store.delete(name)
 
 
-def _set_hooks(root: str, *, wanted: bool) -> list[str]:
+def _install_hooks(root: str) -> list[str]:
     if project.checkout(root) is None:
-        return [
-            "The commit gate waits for a git repository: run `git init`, then `everyagent sync`."
-        ] * wanted
-    known = project.prefix(root) in hooks.projects(root)
-    if known == wanted and hooks.is_settled(root):
+        return ["The commit gate waits for a git repository: run `git init`, then `everyagent sync`."]
+    is_listed = project.prefix(root) in hooks.projects(root)
+    if is_listed and hooks.is_up_to_date(root):
         return []
-    was_wired = known and hooks.is_wired(root)
-    if not wanted:
-        hooks.uninstall(root)
-    elif not hooks.install(root):
+    was_installed = is_listed and hooks.is_installed(root)
+    if not hooks.install(root):
         return [
-            "The commit gate is NOT wired: another `core.hooksPath` overrides ours."
+            "The commit gate is NOT installed: another `core.hooksPath` overrides ours."
             " `git config --show-origin core.hooksPath` shows where."
         ]
-    hooks.settle(root)
-    return [] if was_wired == wanted else [f"{'Wired' if wanted else 'Unwired'} the commit gate's git hooks."]
+    hooks.mark_up_to_date(root)
+    return [] if was_installed else ["Installed the commit gate's git hooks."]
 
 
-def _compile_rules() -> None:
-    """It takes seconds once for each installation, which is better spent here than in a hook."""
+def _uninstall_hooks(root: str) -> list[str]:
+    if project.checkout(root) is None:
+        return []
+    is_listed = project.prefix(root) in hooks.projects(root)
+    if not is_listed and hooks.is_up_to_date(root):
+        return []
+    was_installed = is_listed and hooks.is_installed(root)
+    hooks.uninstall(root)
+    hooks.mark_up_to_date(root)
+    return ["Uninstalled the commit gate's git hooks."] if was_installed else []
+
+
+def _compile_secret_rules() -> None:
+    """This takes seconds, once for each installation. They are better spent here than in a hook."""
     from contextlib import suppress
 
     from everyagent.secrets import prefilter
@@ -82,17 +98,24 @@ def _compile_rules() -> None:
 
 
 def _grant_trust(root: str, gate: Gate, committable: Iterable[str] | None) -> list[str]:
-    # Formatters are set up by files at the root, or by ones that a checkout or `git add` brought.
-    with os.scandir(root) as entries:
-        files = sorted(entry.path for entry in entries if entry.is_file())
-    index = os.path.join(project.git_dir(root) or root, "index")
-    circumstances = [ascii(gate), stamp([*files, index])]
-    if state.read_lines(state.note(root, "trust")) == circumstances:
+    store, fingerprint = project.clone_store(root), _commands_fingerprint(root, gate)
+    if store.read_lines(state.note(root, "trust")) == fingerprint:
         return []
     from everyagent.gate import formatters
-    from everyagent.gate.finding import printable
 
     commands = [command.run for command in gate.commands.values() if command.mode != "off"]
     new = trust.grant(root, [*commands, *formatters.commands_in_use(root, gate, committable)])
-    state.write_lines(state.note(root, "trust"), circumstances)
+    store.write_lines(state.note(root, "trust"), fingerprint)
     return [f"The gate may now run: {printable(command)}" for command in new]
+
+
+def _commands_fingerprint(root: str, gate: Gate) -> list[str]:
+    """Changes when the gate may have other commands to run.
+
+    A formatter is configured by a file at the root, or by one that came with a checkout or a `git add`, both
+    of which change the index.
+    """
+    with os.scandir(root) as entries:
+        top_files = sorted(entry.path for entry in entries if entry.is_file())
+    index = os.path.join(project.git_dir(root) or root, "index")
+    return [ascii(gate), files.stamp([*top_files, index])]

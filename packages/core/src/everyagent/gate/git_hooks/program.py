@@ -1,21 +1,24 @@
-"""The record of where this program is, for hooks that run under another PATH.
+"""Recording where everyagent is installed, because editors and hosts often run hooks with another PATH.
 
-After the version come two lines, which `sh` can read: a Python, and the code to give to its `-IS -c`.
-That start skips `site`, which costs as much as Python itself. It exits 127 if the program has gone.
+The file has three lines for `sh` to read: the format's version, a Python, and the code for its `-IS -c`.
+`-S` skips the `site` module, which takes as long as starting Python itself.
 """
 
 import os
 import sys
 
 import everyagent
+from everyagent import project
 from everyagent.gate import state
 
 
 def record(root: str) -> None:
-    state.write_lines(state.path(root, "program"), [sys.executable.replace(os.sep, "/"), boot()])
+    """Makes the hooks of this clone use the installation that is running now."""
+    project.clone_store(root).write_lines(state.PROGRAM, [sys.executable.replace(os.sep, "/"), boot_code()])
 
 
-def boot() -> str:
+def boot_code() -> str:
+    """Returns Python code that starts this installation, or exits with 127 if it has been uninstalled."""
     package = everyagent.__path__[0]
     libraries = [folder for folder in sys.path if folder.endswith(("site-packages", "dist-packages"))]
     folders = list(dict.fromkeys([os.path.dirname(package), *libraries]))

@@ -17,7 +17,7 @@ HANDLERS = {
     "pre-tool": [
         ("gate", "handlers.gate_bypass", "refuse_bypass"),
         ("permissions", "handlers.denials", "refuse_denied"),
-        ("hooks", "handlers.generated_files", "send_to_source"),
+        ("hooks", "handlers.generated_files", "refuse_write"),
         ("docs", "handlers.documents", "refuse_direct_write"),
         ("docs", "handlers.documents", "tell_constraints"),
         ("gate", "handlers.gate", "wire"),

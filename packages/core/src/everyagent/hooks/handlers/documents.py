@@ -56,7 +56,7 @@ def refuse_direct_write(event: Event) -> Reply | None:
 
 def tell_constraints(event: Event) -> Reply | None:
     """Before the write where the host hears us then, and else with its result."""
-    if not event.paths or (event.kind == "pre-tool") != ("pre-tool" in event.host.hears):
+    if not event.paths or (event.kind == "pre-tool") != ("pre-tool" in event.host.context_events):
         return None
     found = _constraining(event)
     told = os.fsdecode(read(_told_file(event))).splitlines() if found else []
@@ -141,11 +141,10 @@ def _is_for_host(event: Event, document: "Document") -> bool:
 
 def _has_original(event: Event, rule: str) -> bool:
     """A rule that was adopted from this host's folder still reaches it from there."""
-    import json
+    from everyagent.sync import lockfile_json
 
-    marks = f'"source":{json.dumps(rule, ensure_ascii=False)}', f'"adopted":"{event.host.id}"'
-    entries = os.fsdecode(project.locks(event.root)).splitlines()
-    return any(all(mark in entry for mark in (*marks, '"kind":"file"')) for entry in entries)
+    entries = lockfile_json.generated_files(event.root).values()
+    return any(entry.get("source") == rule and entry.get("adopted") == event.host.id for entry in entries)
 
 
 def _told_file(event: Event) -> str:

@@ -12,7 +12,7 @@ def wire(event: Event) -> None:
     if event.commands or not event.tool:
         from everyagent.gate.git_hooks import install
 
-        install.ensure_wired(event.root)
+        install.ensure_installed(event.root)
 
 
 def restore_hooks(event: Event) -> Reply | None:
@@ -36,7 +36,7 @@ def restoring_prefix(event: Event) -> str:
     """Sets the variable behind `git -c`, which beats the host's setting and reaches nested calls."""
     from everyagent.gate.git_hooks import hooks
 
-    setting = _quoted(f"core.hooksPath={hooks.own_folder(event.root)}")
+    setting = _quoted(f"core.hooksPath={hooks.gate_only_folder(event.root)}")
     if os.name == "nt":
         return "$env:GIT_CONFIG_PARAMETERS='" + setting.replace("'", "''") + "'; "
     return f"export GIT_CONFIG_PARAMETERS={_quoted(setting)}; "
@@ -59,7 +59,7 @@ def begin_turn(event: Event) -> None:
     from everyagent.gate import unchecked_commits
 
     if event.source != "compact":
-        unchecked_commits.mark(event.root)
+        unchecked_commits.mark_turn_start(event.root)
 
 
 def report_slipped(event: Event) -> Reply:

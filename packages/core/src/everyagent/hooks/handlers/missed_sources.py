@@ -51,4 +51,4 @@ def list_skills(event: Event) -> Reply | None:
 
 def _is_needed(event: Event) -> bool:
     """A resumed session still has what we said at its start."""
-    return event.host.misses_sources and event.source != "resume"
+    return event.host.needs_sources_from_hook and event.source != "resume"

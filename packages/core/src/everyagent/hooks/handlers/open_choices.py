@@ -25,7 +25,7 @@ def have_recorded(event: Event) -> Reply | None:
     question = choice_detector.choice(message)
     if not question or _was_raised(event, question) or follows_hold or _is_recorded(event, question):
         return None
-    if "stop" not in event.host.hears:
+    if "stop" not in event.host.context_events:
         from everyagent.sessions import notes
 
         notes.add(event.root, question, "questions")

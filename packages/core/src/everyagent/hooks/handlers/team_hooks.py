@@ -41,7 +41,9 @@ def run_hooks(event: Event) -> Reply | None:
 
 
 def _is_trusted(event: Event, hook: Hook) -> bool:
-    return event.host.is_personal or trust.holds(event.root, trust.of_hook(hook["event"], hook["command"]))
+    return event.host.is_personal or trust.is_trusted(
+        event.root, trust.describe_hook(hook["event"], hook["command"])
+    )
 
 
 def _untrusted(event: Event) -> Iterator[str]:
@@ -56,7 +58,7 @@ def _runs_natively(event: Event, hook: Hook) -> bool:
         if path.endswith(".json") and (data := project.read(event.root, path)):
             from everyagent.formats import structured
 
-            originals = native_hooks.hooks(structured.read(data, path), NAMES[hook["event"]])
+            originals = native_hooks.command_hooks(structured.read(data, path), NAMES[hook["event"]])
             if any(entry["command"] == hook["command"] for _, entry in originals):
                 return True
     return False
@@ -105,10 +107,10 @@ def _run(event: Event, name: str, hook: Hook, given: dict[str, object]) -> Reply
         )
     except NotChecked as reason:
         return _failure(event, name, str(reason))
-    if done.returncode == 2:
+    if done.status == 2:
         return Reply(deny=done.stderr.decode(errors="replace").strip() or f"The hook `{name}` refused this.")
-    if done.returncode:
-        return _failure(event, name, f"It exited {done.returncode}. {processes.last_words(done.stderr)}")
+    if done.status:
+        return _failure(event, name, f"It exited {done.status}. {processes.output_tail(done.stderr)}")
     return _answer(event, name, done.stdout.decode(errors="replace").strip())
 
 

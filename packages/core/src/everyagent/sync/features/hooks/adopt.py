@@ -24,7 +24,7 @@ def adopt(tree: Tree, hosts: Iterable[Host], config: Config) -> Iterator[Result]
         data = tree.data(events.path) if tree.is_shared(events.path) else b""
         settings = {"hooks": structured.part(data, events.path, ("hooks",))}
         for kind, event_name in events.names.items():
-            for matcher, entry in native_hooks.hooks(settings, event_name):
+            for matcher, entry in native_hooks.command_hooks(settings, event_name):
                 if "everyagent" in entry["command"]:
                     continue
                 if not (hook := _hook(kind, matcher, entry)):

@@ -8,10 +8,8 @@ from typing import Any
 
 from everyagent.config.servers import VARIABLE, Server
 from everyagent.secrets import scan
+from everyagent.secrets.names import is_secret_setting
 
-SECRET_NAME = re.compile(
-    r"(?i)(token|secret|passw(or)?d|(\b|_)(pass|pat|key|auth|pwd|sig)|apikey|authorization|cookie|credentials?)$"
-)
 _ASSIGNMENT = re.compile(r"(?<![\w-])([\w-]+)(?:=|: *)(?=((?:Bearer |Basic )?[^&\s]{0,200}))")
 _PASSWORD_IN_URL = re.compile(r"://[^/:@\s]*:([^/@\s]+)@")
 
@@ -19,7 +17,7 @@ _PASSWORD_IN_URL = re.compile(r"://[^/:@\s]*:([^/@\s]+)@")
 def literal_token(server: Server) -> str:
     """Advice on the first credential that the server holds as plain text; nothing if it holds none."""
     for name, value in _named_values(server):
-        if SECRET_NAME.search(name) and _is_literal(value):
+        if is_secret_setting(name) and _is_literal(value):
             variable = re.sub(r"\W+", "_", name.strip("-")).upper()
             return f"{name} holds a literal token (put it in a variable, and write ${{{variable}}})"
     text = VARIABLE.sub(r"\2", "\n".join(server.texts)).encode(errors="replace")

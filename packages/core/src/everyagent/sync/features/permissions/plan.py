@@ -97,7 +97,7 @@ def _objection(tables: _Tables, decision: str, rule: Rule, choice: Choice) -> st
 def _fallback(context: Context, host: Host, decision: str, rule: Rule, problem: str) -> Planned:
     name, events = f"{decision} {rule.text}", host.events
     if decision == "deny" and events and context.config.has("hooks", host.id):
-        if events.wiring == "user":
+        if events.layout == "user":
             problem = "not delivered: only the user-level plugin can enforce it"
         elif rule.kind == "mcp" and not events.mcp_tool:
             problem = "not delivered: its hooks do not say which server is called"

@@ -75,7 +75,7 @@ def _for_name(context: Context, text: Text, originals: tuple[Choice, ...]) -> Co
 def _hooked_places(context: Context) -> set[str]:
     """Where a host looks that gets scoped rules from our hook."""
     hosts = () if level.is_personal(context.tree) else context.selected
-    hooked = (host for host in hosts if scoped_rules.by_hook(host, context.config))
+    hooked = (host for host in hosts if scoped_rules.delivered_by_hook(host, context.config))
     return {place.path for host in hooked for place in host.rules if not place.globs_key}
 
 
