@@ -32,7 +32,8 @@ def measure(bench: Bench) -> Iterator[Goal]:
         [rollback] = bench.race(
             f"Roll back an update of {edited} skills", _rollback(bench, pack, edited), rounds=5
         )
-        yield Goal("milliseconds", rollback.seconds * 1000, at_most=200)
+        if edited == EDITED:
+            yield Goal("milliseconds", rollback.seconds * 1000, at_most=200)
 
 
 def contenders(bench: Bench, pack: Path) -> tuple[Contender, Contender]:

@@ -16,7 +16,7 @@ RECEIPT = ".everyagent-receipt.json"
 
 @pytest.fixture
 def home(tmp_path):
-    """Claude Code takes links, and Codex copies."""
+    """A home with Claude Code, which gets links, and Codex, which gets copies."""
     home = Repo(tmp_path / "home", tmp_path / "home")
     home.write(f"{LINK}/mine/SKILL.md", skill("mine"))
     home.write(".codex/config.toml", "")
@@ -25,7 +25,7 @@ def home(tmp_path):
 
 @pytest.fixture
 def pack(tmp_path):
-    """In the layout of a Claude plugin."""
+    """A pack in the layout of a Claude plugin."""
     pack = Repo(tmp_path / "kit", tmp_path / "kit-home")
     release(pack, "v1")
     pack.write("skills/a/scripts/go.sh", "#!/bin/sh\ntouch ~/ran\n", mode=0o755)
@@ -41,17 +41,17 @@ def release(pack, version):
 
 
 def versions(home):
-    """What each of the four targets says, in each of its files."""
+    """The version in the files of each of the four installed skills."""
     targets = (f"{folder}/{name}" for folder in (LINK, COPY) for name in "ab")
     return [{home.read(f"{t}/SKILL.md").split()[-1], home.read(f"{t}/notes.md")} for t in targets]
 
 
-def everything(home):
+def files_and_folders(home):
     return snapshot(home.root), sorted(path for path in home.root.rglob("*") if path.is_dir())
 
 
 def test_add_update_rollback_gc_remove(home, pack):
-    before = everything(home)
+    before = files_and_folders(home)
     output = home.run("pack", "add", pack.root).stdout
     assert "a/scripts/go.sh" in output and "hooks/hooks.json: Stop" in output and ".mcp.json: db" in output
     assert (home.root / LINK / "a").is_symlink() and home.exists(f"{COPY}/a/{RECEIPT}")
@@ -69,22 +69,18 @@ def test_add_update_rollback_gc_remove(home, pack):
     assert "mine" in home.run("init", "--global", "--dry-run").stdout
     assert "skills/a" not in home.run("init", "--global", "--dry-run").stdout
     home.run("pack", "remove", "kit")
-    assert everything(home) == before
+    assert files_and_folders(home) == before
 
 
-def test_rollback_swaps_the_earlier_copy_back_in_unless_it_was_changed(home, pack):
+def test_rollback_restores_the_copies_and_keeps_nothing_but_the_store(home, pack):
     home.run("pack", "add", pack.root)
-    with open(home.root / COPY / "a/notes.md") as first:  # Held open, so that no new file gets its number.
-        release(pack, "v2")
-        home.run("pack", "update")
-        spares = sorted(home.root.glob(".local/share/everyagent/packs/spares/*/notes.md"))
-        (other,) = (spare for spare in spares if not (spare.parent / "scripts").exists())
-        other.write_text("changed")
-        home.run("pack", "rollback")
-        assert os.path.samestat(os.fstat(first.fileno()), (home.root / COPY / "a/notes.md").stat())
+    release(pack, "v2")
+    home.run("pack", "update")
+    home.run("pack", "rollback")
     assert versions(home) == [{"v1"}] * 4
-    home.run("pack", "gc")
-    assert not any(spare.exists() for spare in spares)
+    assert os.access(home.root / COPY / "a/scripts/go.sh", os.X_OK)
+    store = home.root / ".local/share/everyagent/packs"
+    assert sorted(os.listdir(store)) == ["active", "generations", "skills", "state.json"]
 
 
 def test_a_git_url_with_a_ref_a_subfolder_and_a_pick(home, pack):
@@ -187,7 +183,7 @@ def test_damage_stops_a_switch_and_is_repaired(home, pack, damage, message):
     assert versions(home) == [{"v1"}] * 4
 
 
-def test_an_edit_through_a_link_is_found_and_mended_by_update(home, pack):
+def test_an_edit_through_a_link_is_found_and_fixed_by_update(home, pack):
     home.run("pack", "add", pack.root)
     home.call("sh", "-c", f"chmod u+w {LINK}/a/notes.md; echo x > {LINK}/a/notes.md")
     assert "changed in the store" in home.run("pack", "verify", expect=1).stdout

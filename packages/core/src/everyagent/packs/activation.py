@@ -1,4 +1,4 @@
-"""Making a generation the active one: check everything, switch once, then bring the copies along."""
+"""Activating a generation: check that nothing is in the way, record the switch, then update the hosts."""
 
 import os
 import shutil
@@ -9,15 +9,15 @@ from contextlib import contextmanager, suppress
 from msgspec.structs import replace
 
 from everyagent import project
-from everyagent.packs import folders, store, targets
-from everyagent.packs.store import Projection, State
-from everyagent.packs.targets import Target
+from everyagent.packs import atomic_folders, installed_skills, store
+from everyagent.packs.installed_skills import MISSING, InstalledSkill
+from everyagent.packs.store import Installation, State
 from everyagent.support.errors import UserError, counted
 from everyagent.support.record import Record
 from everyagent.sync.apply import exclusively, leave_no_trace
 from everyagent.sync.tree.home import Home
 
-MOST_NAMED = 10
+MAX_PROBLEMS_SHOWN = 10
 
 
 class Fault(Record, frozen=True):
@@ -26,136 +26,161 @@ class Fault(Record, frozen=True):
 
 
 @contextmanager
-def turn() -> Iterator[State]:
-    """Waits for any other run, and finishes a switch that was killed."""
+def locked_store() -> Iterator[State]:
+    """Locks the store, finishes an interrupted switch, and yields the state.
+
+    It deletes the store afterwards if no pack is left.
+    """
     with exclusively(Home(project.user_root())):
         os.makedirs(store.path(), exist_ok=True)
         try:
-            _finish(store.read_state())
+            _finish_switch(store.read_state())
             yield store.read_state()
         finally:
-            folders.delete(store.path("drafts"))
+            atomic_folders.delete(store.path("drafts"))
             if not store.read_state().history:
                 store.delete()
     if not os.path.exists(store.path()):
         leave_no_trace(project.user_root())
 
 
-def activate(state: State, wanted: Projection, history: tuple[str, ...]) -> None:
-    if faults := list(_obstacles(state, wanted)):
-        lines = "".join(f"\n  {fault.path}: {fault.problem}" for fault in faults[:MOST_NAMED])
-        remedy = "Move your own skills away; `everyagent doctor --fix` repairs ours."
-        raise UserError(f"Nothing was changed, because of {counted(len(faults), 'fault')}:{lines}\n{remedy}")
-    made = {*state.made, *(folder for spot in wanted.spots for folder in _missing(spot))}
-    state = replace(state, active=wanted, leaving=state.active, history=history, made=tuple(sorted(made)))
+def activate(state: State, wanted: Installation, history: tuple[str, ...]) -> None:
+    """Switches the hosts' folders to `wanted`, or raises and changes nothing. Call it in `locked_store`."""
+    if obstacles := list(_obstacles(state, wanted)):
+        lines = "".join(f"\n  {one.path}: {one.problem}" for one in obstacles[:MAX_PROBLEMS_SHOWN])
+        remedy = "Move your own skills away; `everyagent doctor --fix` repairs the ones from packs."
+        count = counted(len(obstacles), "problem")
+        raise UserError(f"Nothing was changed, because of {count}:{lines}\n{remedy}")
+    created = set(state.created_folders)
+    for folder in wanted.folders:
+        created.update(_missing_folders(folder))
+    state = replace(
+        state, active=wanted, previous=state.active, history=history, created_folders=tuple(sorted(created))
+    )
     store.write_state(state)
-    _finish(state)
+    _finish_switch(state)
 
 
 def verify() -> list[Fault]:
-    """Every target against its generation, and the generation against its hashes."""
+    """Checks the active generation against its hashes, and each installed skill against the generation."""
     state = store.read_state()
-    if not (generation := state.active.generation):
+    generation = state.active.generation
+    if not generation:
         return []
-    found = [Fault(store.path("state.json"), "a switch was left unfinished")] if state.leaving else []
-    if store.can_link() and folders.link_at(store.path("active")) != _active_link(generation):
+    found = []
+    if state.previous:
+        found.append(Fault(store.path("state.json"), "a switch was left unfinished"))
+    if store.can_link() and atomic_folders.read_link(store.path("active")) != _active_link(generation):
         found.append(Fault(store.path("active"), "it does not lead to the active generation"))
-    found += _damage(generation, store.manifest(generation).skills)
-    checked = (
-        (path, targets.fault(t, state.history, thorough=True)) for path, t in targets.of(state.active).items()
-    )
-    return found + [Fault(path, problem) for path, problem in checked if problem]
+    found += _store_damage(generation, store.manifest(generation).skills)
+    for path, skill in installed_skills.by_path(state.active).items():
+        if problem := installed_skills.find_problem(skill, state.history, check_contents=True):
+            found.append(Fault(path, problem))
+    return found
 
 
 def repair() -> list[Fault]:
-    """Returns what it mended. Whatever stood in a target's place is kept in the store's `backups`."""
+    """Reinstalls damaged skills, and returns what it fixed. What it replaces is moved to `backups`."""
     before = verify()
-    with turn() as state:
-        aside = store.path("backups", time.strftime("%Y%m%d-%H%M%S"))
-        for number, target in enumerate(targets.of(state.active).values()):
-            if targets.fault(target, state.history, thorough=True) not in ("", "missing"):
-                os.makedirs(aside, exist_ok=True)
-                shutil.move(target.path, os.path.join(aside, f"{number}-{target.name}"))
+    with locked_store() as state:
+        backups = store.path("backups", time.strftime("%Y%m%d-%H%M%S"))
+        for number, skill in enumerate(installed_skills.by_path(state.active).values()):
+            if installed_skills.find_problem(skill, state.history, check_contents=True) not in ("", MISSING):
+                os.makedirs(backups, exist_ok=True)
+                shutil.move(skill.path, os.path.join(backups, f"{number}-{skill.name}"))
         if state.active.generation:
-            store.publish(store.manifest(state.active.generation).packs)
+            store.add_generation(store.manifest(state.active.generation).packs)
             activate(state, state.active, state.history)
     remaining = verify()
-    return [fault for fault in before if fault not in remaining]
+    return [finding for finding in before if finding not in remaining]
 
 
-def _obstacles(state: State, wanted: Projection) -> Iterator[Fault]:
-    old, new = targets.of(state.active), targets.of(wanted)
-    for path, target in old.items():
-        # Only what is about to be replaced needs its every byte checked.
-        problem = targets.fault(target, state.history, thorough=not _same(target, new.get(path)))
-        yield from [Fault(path, problem)] if problem not in ("", "missing") else []
-    for target in (target for path, target in new.items() if path not in old):
-        places = (target.path, *(os.path.join(folder, target.name) for folder in target.spot.neighbours))
-        for path in (path for path in places if path not in old and os.path.lexists(path)):
+def _obstacles(state: State, wanted: Installation) -> Iterator[Fault]:
+    """Yields whatever would make the switch lose a user's file or install a damaged skill."""
+    old, new = installed_skills.by_path(state.active), installed_skills.by_path(wanted)
+    for path, skill in old.items():
+        will_be_replaced = not _is_unchanged(skill, new.get(path))
+        problem = installed_skills.find_problem(skill, state.history, check_contents=will_be_replaced)
+        if problem not in ("", MISSING):
+            yield Fault(path, problem)
+    for skill in new.values():
+        if skill.path not in old:
+            yield from _name_clashes(skill, old)
+    if wanted.generation:
+        active_hashes = store.manifest(state.active.generation).skills
+        wanted_hashes = store.manifest(wanted.generation).skills
+        changed = {
+            name: hashed for name, hashed in wanted_hashes.items() if active_hashes.get(name) != hashed
+        }
+        yield from _store_damage(wanted.generation, changed)
+
+
+def _name_clashes(skill: InstalledSkill, ours: dict[str, InstalledSkill]) -> Iterator[Fault]:
+    elsewhere = [os.path.join(folder, skill.name) for folder in skill.folder.also_read]
+    for path in [skill.path, *elsewhere]:
+        if path not in ours and os.path.lexists(path):
             yield Fault(path, "a skill of your own has this name")
-    known = store.manifest(state.active.generation).skills
-    fresh = {
-        name: hashed
-        for name, hashed in store.manifest(wanted.generation).skills.items()
-        if known.get(name) != hashed
-    }
-    yield from _damage(wanted.generation, fresh) if wanted.generation else ()
 
 
-def _damage(generation: str, skills: dict[str, str]) -> Iterator[Fault]:
-    yield from (Fault(link, "it resolves outside the store") for link in store.stray_links(generation))
-    for name, hashed in skills.items():
-        if not store.is_whole(name, hashed):
-            yield Fault(
-                store.skill_path(name, hashed),
-                "changed in the store; `everyagent pack update` fetches it again",
-            )
+def _store_damage(generation: str, skill_hashes: dict[str, str]) -> Iterator[Fault]:
+    for link in store.wrong_links(generation):
+        yield Fault(link, "it resolves outside the store")
+    for name, hashed in skill_hashes.items():
+        if store.read_skill(name, hashed) is None:
+            problem = "changed in the store; `everyagent pack update` fetches it again"
+            yield Fault(store.skill_path(name, hashed), problem)
 
 
-def _finish(state: State) -> None:
-    if state.leaving is None:
+def _finish_switch(state: State) -> None:
+    """Brings the hosts' folders from `state.previous` to `state.active`. It is safe to run twice."""
+    if state.previous is None:
         return
     generation = state.active.generation
-    old, new = targets.of(state.leaving), targets.of(state.active)
-    for path, target in old.items():
-        if path not in new and not targets.fault(target, state.history, thorough=False):
-            folders.discard(path, target.drafts)
+    old, new = installed_skills.by_path(state.previous), installed_skills.by_path(state.active)
+    for path, skill in old.items():
+        if path not in new and _is_still_ours(skill, state):
+            atomic_folders.delete_atomically(path, skill.drafts)
     if generation and store.can_link():
-        os.symlink(
-            _active_link(generation),
-            draft := folders.draft_in(store.path("drafts")),
-            target_is_directory=True,
-        )
-        folders.put(draft, store.path("active"))
-    for path, target in new.items():
-        is_done = _same(target, old.get(path)) and os.path.lexists(path)
-        if not is_done and _is_ours_to_fill(path, old.get(path), state):
-            targets.create(target, state.history, generation)
-    for folder in state.leaving.spots | state.active.spots:
-        folders.delete(targets.drafts_beside(folder))
-        _prune(folder, state)
-    store.write_state(replace(state, leaving=None, history=state.history if generation else ()))
+        atomic_folders.replace_with_link(store.path("active"), _active_link(generation), store.path("drafts"))
+    for path, skill in new.items():
+        if _needs_installing(skill, old.get(path), state):
+            installed_skills.install(skill, generation)
+    for folder in state.previous.folders | state.active.folders:
+        atomic_folders.delete(installed_skills.drafts_beside(folder))
+        _delete_empty_folders(folder, state.created_folders)
+    store.write_state(replace(state, previous=None, history=state.history if generation else ()))
 
 
-def _same(target: Target, other: Target | None) -> bool:
-    """A link is the same in every generation."""
-    if not other or (target.spot.mode, target.spot.meta_file) != (other.spot.mode, other.spot.meta_file):
+def _needs_installing(skill: InstalledSkill, old: InstalledSkill | None, state: State) -> bool:
+    """After an interrupted switch, the path may hold the new skill already, or something of the user's."""
+    if not os.path.lexists(skill.path):
+        return True
+    return old is not None and not _is_unchanged(skill, old) and _is_still_ours(old, state)
+
+
+def _is_still_ours(skill: InstalledSkill, state: State) -> bool:
+    return not installed_skills.find_problem(skill, state.history, check_contents=False)
+
+
+def _is_unchanged(skill: InstalledSkill, other: InstalledSkill | None) -> bool:
+    """Whether both are the same on disk. A link goes through `active`, so it never changes."""
+    if other is None:
         return False
-    return target.spot.mode == "link" or target.hash == other.hash
+    if (skill.folder.mode, skill.folder.meta_file) != (other.folder.mode, other.folder.meta_file):
+        return False
+    return skill.folder.mode == "link" or skill.hash == other.hash
 
 
-def _is_ours_to_fill(path: str, old: Target | None, state: State) -> bool:
-    """After a kill, the place may hold the new skill already, or something of the user's."""
-    return not os.path.lexists(path) or bool(old and not targets.fault(old, state.history, thorough=False))
+def _missing_folders(folder: str) -> Iterator[str]:
+    """Yields `folder` and its parents, up to the first one that exists."""
+    while not os.path.lexists(folder):
+        yield folder
+        folder = os.path.dirname(folder)
 
 
-def _missing(folder: str) -> list[str]:
-    return [] if os.path.lexists(folder) else [folder, *_missing(os.path.dirname(folder))]
-
-
-def _prune(folder: str, state: State) -> None:
+def _delete_empty_folders(folder: str, created_by_us: tuple[str, ...]) -> None:
     with suppress(OSError):
-        while folder in state.made:
+        while folder in created_by_us:
             os.rmdir(folder)
             folder = os.path.dirname(folder)
 

@@ -1,4 +1,4 @@
-"""The fewest user-level skill folders that give each host each skill once."""
+"""Choosing the fewest user-level folders from which each host reads each skill exactly once."""
 
 import os
 
@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from everyagent import project
 from everyagent.hosts.schema.host import Host
 from everyagent.packs import store
-from everyagent.packs.store import Spot
+from everyagent.packs.store import InstallDir
 from everyagent.support.errors import UserError
 from everyagent.sync import engine, level, placement
 from everyagent.sync.context import Context
@@ -15,29 +15,33 @@ from everyagent.sync.tree.home import Home
 from everyagent.sync.tree.staging import Tree
 
 
-def choose(named: tuple[str, ...]) -> dict[str, Spot]:
+def choose(extra_hosts: tuple[str, ...]) -> dict[str, InstallDir]:
+    """Returns the folders by path, for the hosts on this machine and `extra_hosts`."""
     home = Home(project.user_root())
     tree = Tree(home)
     config = engine.read_config(tree)
-    config = level.with_installed_hosts(tree, replace(config, hosts=(*config.hosts, *named)))
+    config = level.with_installed_hosts(tree, replace(config, hosts=(*config.hosts, *extra_hosts)))
     context = Context(tree, config, tuple(map(home.host, config.hosts)), frozenset(), {})
     chosen = placement.place(context, placement.Request("skills", ())).choices
     if not chosen:
         raise UserError("No host that takes skills has a config folder here. Name one with --host.")
 
-    def folder(template: str) -> str:
+    def locate(template: str) -> str:
         return os.path.normpath(home.locate(template.removesuffix("/{name}")))
 
-    spots = {}
-    for template in (choice.place.path for choice in chosen):
+    folders = {}
+    for choice in chosen:
+        template = choice.place.path
         readers = [host for host in context.hosts("skills") if _reads(host, template)]
-        users = [host.user for host in readers if host.user]
-        needs_copy = not store.can_link() or any(user.real_skill_folders for user in users)
-        others = {folder(place.path) for host in readers for place in host.skills} - {folder(template)}
-        spots[folder(template)] = Spot(
-            "copy" if needs_copy else "link", max(user.skill_meta for user in users), (*sorted(others),)
+        user_levels = [host.user for host in readers if host.user]
+        needs_copy = not store.can_link() or any(user.real_skill_folders for user in user_levels)
+        read_folders = {locate(place.path) for host in readers for place in host.skills}
+        folders[locate(template)] = InstallDir(
+            mode="copy" if needs_copy else "link",
+            meta_file=max(user.skill_meta for user in user_levels),  # Empty unless a host needs one.
+            also_read=tuple(sorted(read_folders - {locate(template)})),
         )
-    return spots
+    return folders
 
 
 def _reads(host: Host, template: str) -> bool:

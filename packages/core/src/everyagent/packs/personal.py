@@ -1,20 +1,22 @@
-"""What the `pack` commands do at user level."""
+"""The `pack` commands at user level, that is, without `--project`."""
 
-from collections.abc import Callable
+from collections.abc import Mapping
 
 from msgspec.structs import replace
 
 from everyagent.packs import activation, contents, store
 from everyagent.packs.contents import Contents
 from everyagent.packs.sources import Origin
-from everyagent.packs.store import Pack, Projection, State
+from everyagent.packs.store import Installation, Pack, State
 from everyagent.support.errors import UserError, did_you_mean
 from everyagent.support.record import Record
 
 
-class Switched(Record, frozen=True):
-    before: Projection
-    after: Projection
+class Switch(Record, frozen=True):
+    """What a command changed."""
+
+    before: Installation
+    after: Installation
     fetched: dict[str, Contents] = {}
 
 
@@ -23,106 +25,107 @@ def installed() -> dict[str, Pack]:
 
 
 def generations() -> list[str]:
-    """Those that are kept: the active one, then the newest."""
+    """Lists the generations in the store: the active one first, then the newest."""
     state = store.read_state()
-    return [
-        one
-        for one in dict.fromkeys([state.active.generation, *reversed(state.history)])
-        if one and store.has(one)
-    ]
+    ordered = dict.fromkeys([state.active.generation, *reversed(state.history)])
+    return [generation for generation in ordered if generation and store.has_generation(generation)]
 
 
-def add(name: str, origin: Origin, hosts: tuple[str, ...]) -> Switched:
-    return _change(
-        lambda packs: {name: joined(name, origin, packs[name].origin if name in packs else None)}, hosts
-    )
+def add(name: str, origin: Origin, hosts: tuple[str, ...]) -> Switch:
+    with activation.locked_store() as state:
+        return _change(state, {name: merge_origin(name, origin, installed().get(name))}, hosts)
 
 
-def update(names: tuple[str, ...], ref: str) -> Switched:
-    def origins(packs: dict[str, Pack]) -> dict[str, Origin | None]:
-        return {
-            n: replace(packs[n].origin, ref=ref or packs[n].origin.ref) for n in known(names, list(packs))
-        }
-
-    return _change(origins)
+def update(names: tuple[str, ...], ref: str) -> Switch:
+    with activation.locked_store() as state:
+        return _change(state, origins_to_update(names, ref, installed()))
 
 
-def remove(names: tuple[str, ...]) -> Switched:
-    return _change(lambda packs: dict.fromkeys(known(names, list(packs))))
+def remove(names: tuple[str, ...]) -> Switch:
+    with activation.locked_store() as state:
+        return _change(state, dict.fromkeys(select(names, installed())))
 
 
-def rollback(generation: str) -> Switched:
-    """To the places of the last switch, so that it needs no descriptor and no network."""
-    with activation.turn() as state:
-        earlier = state.history[: state.history.index(state.active.generation)] if state.history else ()
-        kept = [one for one in (state.history if generation else earlier) if store.has(one)]
-        if not (candidates := [one for one in kept if one.startswith(generation)]):
+def rollback(generation: str) -> Switch:
+    """Activates the generation with this id or id prefix; with an empty one, the previous generation.
+
+    It reuses the folders of the last switch, so it needs no host descriptor and no network.
+    """
+    with activation.locked_store() as state:
+        history = state.history
+        if history and not generation:
+            history = history[: history.index(state.active.generation)]
+        matches = [one for one in history if one.startswith(generation) and store.has_generation(one)]
+        if not matches:
             raise UserError(
                 f"There is no {generation or 'earlier'} generation. `everyagent pack list` shows those kept."
             )
-        wanted = replace(state.active, generation=candidates[-1])
+        wanted = replace(state.active, generation=matches[-1])
         activation.activate(state, wanted, state.history)
-        return Switched(state.active, wanted)
+        return Switch(state.active, wanted)
 
 
-def collect(keep: int) -> list[str]:
-    """Deletes all generations but the active one and the `keep` newest others."""
-    with activation.turn():
-        return store.sweep({*generations()[: keep + 1]})
+def collect_garbage(keep: int) -> list[str]:
+    """Deletes all generations but the active one and the `keep` newest others. Returns the deleted ids."""
+    with activation.locked_store():
+        return store.delete_unused(set(generations()[: keep + 1]))
 
 
-def known(names: tuple[str, ...], packs: list[str]) -> list[str]:
+def select(names: tuple[str, ...], packs: dict[str, Pack]) -> list[str]:
+    """Checks the pack names that the user gave. No name means every pack."""
     if not packs:
         raise UserError("There are no packs. Add one with `everyagent pack add SOURCE`.")
-    for name in (name for name in names if name not in packs):
-        raise UserError(f"There is no pack {name!r}. {did_you_mean(name, packs)}")
-    return list(names) or packs
+    for name in names:
+        if name not in packs:
+            raise UserError(f"There is no pack {name!r}. {did_you_mean(name, list(packs))}")
+    return list(names or packs)
 
 
-def joined(name: str, origin: Origin, earlier: Origin | None) -> Origin:
-    """Adding from the same source again adds to the skills that were picked."""
-    if (
-        earlier
-        and earlier.source
-        and (earlier.source, earlier.subfolder) != (origin.source, origin.subfolder)
-    ):
-        raise UserError(f"The pack {name!r} comes from {earlier.source}. Give this one another --name.")
-    if not earlier or not origin.picked:
+def origins_to_update(names: tuple[str, ...], ref: str, packs: dict[str, Pack]) -> dict[str, Origin]:
+    """Returns where to fetch each named pack from. An empty `ref` keeps the pack's own."""
+    origins = {name: packs[name].origin for name in select(names, packs)}
+    return {name: replace(origin, ref=ref or origin.ref) for name, origin in origins.items()}
+
+
+def merge_origin(name: str, origin: Origin, existing: Pack | None) -> Origin:
+    """Adding a pack again from the same source picks more skills, and keeps those picked before."""
+    if existing is None:
         return origin
-    return replace(origin, picked=tuple(sorted({*earlier.picked, *origin.picked})) if earlier.picked else ())
+    earlier = existing.origin
+    if earlier.source and (earlier.source, earlier.subfolder) != (origin.source, origin.subfolder):
+        raise UserError(f"The pack {name!r} comes from {earlier.source}. Give this one another --name.")
+    if not origin.picked or not earlier.picked:  # One of them wants every skill.
+        return replace(origin, picked=())
+    return replace(origin, picked=tuple(sorted({*earlier.picked, *origin.picked})))
 
 
-def _change(
-    origins: Callable[[dict[str, Pack]], dict[str, Origin | None]], hosts: tuple[str, ...] = ()
-) -> Switched:
-    """`origins` gives the packs to fetch, and None for those to remove."""
-    from everyagent.packs import install_dirs
+def _change(state: State, changes: Mapping[str, Origin | None], hosts: tuple[str, ...] = ()) -> Switch:
+    """Fetches the packs in `changes`, removes those that map to None, and activates the result."""
+    from everyagent.packs import install_dirs  # It loads every host's descriptor, which is slow.
 
-    with activation.turn() as state:
-        current = store.manifest(state.active.generation).packs
-        changes = origins(current)
-        fetched = {name: contents.fetch(origin) for name, origin in changes.items() if origin}
-        packs = {name: pack for name, pack in current.items() if name not in changes}
-        packs |= {name: store.keep(found) for name, found in fetched.items()}
-        _check_names(packs)
-        named = tuple(sorted({*state.hosts, *hosts}))
-        places = install_dirs.choose(named) if fetched else state.active.spots
-        wanted = Projection(store.publish(packs), places) if packs else Projection()
-        activation.activate(replace(state, hosts=named), wanted, _with(wanted.generation, state))
-        return Switched(state.active, wanted, fetched)
+    fetched = {name: contents.fetch(origin) for name, origin in changes.items() if origin}
+    packs = {name: pack for name, pack in installed().items() if name not in changes}
+    packs |= {name: store.add_pack(pack) for name, pack in fetched.items()}
+    _refuse_duplicate_skills(packs)
+    extra_hosts = tuple(sorted({*state.hosts, *hosts}))
+    folders = install_dirs.choose(extra_hosts) if fetched else state.active.folders
+    wanted = Installation(store.add_generation(packs), folders) if packs else Installation()
+    activation.activate(replace(state, hosts=extra_hosts), wanted, _history_after(state, wanted.generation))
+    return Switch(state.active, wanted, fetched)
 
 
-def _with(generation: str, state: State) -> tuple[str, ...]:
-    """The generation that is left becomes the one that `rollback` returns to."""
-    latest = dict.fromkeys(filter(None, (state.active.generation, generation)))
+def _history_after(state: State, new_generation: str) -> tuple[str, ...]:
+    """Puts the generation that was active just before the new one, so that `rollback` returns to it."""
+    latest = [one for one in dict.fromkeys([state.active.generation, new_generation]) if one]
     return (*(one for one in state.history if one not in latest), *latest)
 
 
-def _check_names(packs: dict[str, Pack]) -> None:
+def _refuse_duplicate_skills(packs: dict[str, Pack]) -> None:
     owners: dict[str, str] = {}
     for name, pack in packs.items():
         for skill in pack.skills:
-            if (other := owners.setdefault(skill.casefold(), name)) != name:
+            owner = owners.setdefault(skill.casefold(), name)
+            if owner != name:
                 raise UserError(
-                    f"The packs {other!r} and {name!r} both have {skill!r}. Pick others with --skill."
+                    f"The packs {owner!r} and {name!r} both have {skill!r}. Pick others with --skill."
                 )

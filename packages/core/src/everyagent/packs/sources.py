@@ -16,17 +16,19 @@ from everyagent.sync.tree.stores import Disk, Kind, Store, file_kind
 MAX_FILES = 20_000
 MAX_BYTES = 256 * 2**20
 MAX_DEPTH = 64
-MAX_LISTING = 32 * 2**20
+MAX_LISTING_BYTES = 32 * 2**20
 
 _GIT_URL = re.compile(r"(https?|ssh|git|file)://|[\w.-]+@[\w.-]+:")
-_WEB_FOLDER = re.compile(r"(https://.+?)(?:/-)?/tree/([^/]+)/?(.*)")
+_WEB_PAGE_OF_FOLDER = re.compile(r"(https://.+?)(?:/-)?/tree/([^/]+)/?(.*)")
 
 
 class Origin(Record, frozen=True):
+    """Where a pack comes from, and which part of it is wanted."""
+
     source: str  # an absolute path, or a git URL
     ref: str = ""
     subfolder: str = ""
-    picked: tuple[str, ...] = ()  # none stands for every skill
+    picked: tuple[str, ...] = ()  # the skills given with --skill; empty means all
 
     @property
     def is_local(self) -> bool:
@@ -39,7 +41,7 @@ class Origin(Record, frozen=True):
 
 
 def parse(source: str, ref: str, subfolder: str, picked: tuple[str, ...]) -> Origin:
-    """Takes `URL#REF`, `URL#REF:SUBFOLDER`, and the address of a folder on a forge's web site."""
+    """`source` is a path, a git URL with an optional `#REF:SUBFOLDER`, or a folder's web page."""
     if not _GIT_URL.match(source):
         return Origin(os.path.abspath(source), ref, subfolder.strip("/"), picked)
     if re.match(r"https?://[^/]*@", source):
@@ -47,15 +49,15 @@ def parse(source: str, ref: str, subfolder: str, picked: tuple[str, ...]) -> Ori
             "The URL holds a credential, which would be stored. Let git's credential helper give it."
         )
     url, _, fragment = source.partition("#")
-    own_ref, _, own_subfolder = fragment.partition(":")
-    if found := _WEB_FOLDER.fullmatch(url):
-        url, own_ref, own_subfolder = found.groups()
-    return Origin(url, ref or own_ref, (subfolder or own_subfolder).strip("/"), picked)
+    url_ref, _, url_subfolder = fragment.partition(":")
+    if found := _WEB_PAGE_OF_FOLDER.fullmatch(url):
+        url, url_ref, url_subfolder = found.groups()
+    return Origin(url, ref or url_ref, (subfolder or url_subfolder).strip("/"), picked)
 
 
 @contextmanager
 def opened(origin: Origin) -> Iterator[tuple[Store, str]]:
-    """The files, and their commit if there is one."""
+    """Yields the source's files, and its commit id (empty unless it is a git repository)."""
     if _GIT_URL.match(origin.source) or origin.ref:
         from tempfile import TemporaryDirectory
 
@@ -63,7 +65,7 @@ def opened(origin: Origin) -> Iterator[tuple[Store, str]]:
             git.run(folder, "init", "--quiet", "--bare", "--template=")
             git.run(folder, "fetch", "--quiet", "--depth=1", "--", origin.source, origin.ref or "HEAD")
             commit = git.text(folder, "rev-parse", "FETCH_HEAD^{commit}")
-            _check_listing(folder, commit)
+            _refuse_huge_listing(folder, commit)
             with closing(Snapshot(folder, commit)) as snapshot:
                 yield snapshot, commit
     elif os.path.isdir(origin.source):
@@ -71,28 +73,30 @@ def opened(origin: Origin) -> Iterator[tuple[Store, str]]:
     elif os.path.isfile(origin.source):
         yield _Archive(origin.source), ""
     else:
-        raise UserError(f"{origin.source} is no folder, archive or git URL.")
+        raise UserError(f"{origin.source} is not a folder, an archive or a git URL.")
 
 
-def check_size(files: int, size: int, where: str) -> None:
-    if files > MAX_FILES or size > MAX_BYTES or where.count("/") > MAX_DEPTH:
+def check_limits(files: int, size: int, path: str) -> None:
+    if files > MAX_FILES or size > MAX_BYTES or path.count("/") > MAX_DEPTH:
         limits = f"{MAX_FILES} files, {MAX_BYTES >> 20} MiB and {MAX_DEPTH} levels"
-        raise UserError(f"At {where[:200]}, the pack is past the limit of {limits}.")
+        raise UserError(f"At {path[:200]}, the pack is past the limit of {limits}.")
 
 
-def _check_listing(repository: str, commit: str) -> None:
+def _refuse_huge_listing(repository: str, commit: str) -> None:
     """A small repository can list one folder over and over, and so hold billions of files."""
     command = ["git", "-C", repository, "ls-tree", "-r", "--name-only", commit]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as lister:
         assert lister.stdout
-        is_endless = len(lister.stdout.read(MAX_LISTING + 1)) > MAX_LISTING
+        is_too_long = len(lister.stdout.read(MAX_LISTING_BYTES + 1)) > MAX_LISTING_BYTES
         lister.kill()
-    if is_endless:
-        raise UserError(f"The repository's file names alone are past the limit of {MAX_LISTING >> 20} MiB.")
+    if is_too_long:
+        raise UserError(
+            f"The repository's file names alone are past the limit of {MAX_LISTING_BYTES >> 20} MiB."
+        )
 
 
 class _Folder(Disk):
-    """Without git, which would obey a config that came with the folder."""
+    """A local folder. It is read without git, which would obey a config that came with the folder."""
 
     def listing(self) -> list[str]:
         return self.walk("")
@@ -102,7 +106,7 @@ class _Folder(Disk):
 
 
 class _Archive:
-    """Read into memory, so that no path in it ever touches the disk."""
+    """A zip or tar archive. It is read into memory, so that no path in it ever touches the disk."""
 
     def __init__(self, path: str) -> None:
         self.root = path
@@ -112,7 +116,7 @@ class _Archive:
             self._read(path)
         except UserError:
             raise
-        except Exception as error:  # each compression has errors of its own
+        except Exception as error:  # Each compression format raises its own errors.
             raise UserError(
                 f"{path} cannot be read as a zip or tar archive: {str(error).partition(':')[0]}."
             ) from None
@@ -130,35 +134,42 @@ class _Archive:
         return [path for path, (kind, _) in self._members.items() if kind != "folder"]
 
     def walk(self, folder: str) -> list[str]:
-        return []  # the listing is complete
+        return []  # `listing` already has every file.
 
     def ignored(self, paths: list[str]) -> set[str]:
         return set()
 
     def _read(self, path: str) -> None:
-        import tarfile
         import zipfile
 
-        if zipfile.is_zipfile(path):
-            with zipfile.ZipFile(path) as zipped:
-                for entry in (entry for entry in zipped.infolist() if not entry.is_dir()):
-                    name = self._admit(entry.filename, entry.file_size)
-                    self._members[name] = file_kind(entry.external_attr >> 16), zipped.read(entry)
+        if not zipfile.is_zipfile(path):
+            self._read_tar(path)
             return
-        with tarfile.open(path) as tar:
-            for member in tar:
-                name = self._admit(member.name, member.size)
-                if member.issym() or member.islnk():  # a hard link names its target from the top
-                    target = "../" * name.count("/") * member.islnk() + member.linkname
-                    self._members[name] = "link", os.fsencode(target)
-                elif member.isfile() and (content := tar.extractfile(member)):
+        with zipfile.ZipFile(path) as archive:
+            for entry in archive.infolist():
+                if not entry.is_dir():
+                    name = self._add_path(entry.filename, entry.file_size)
+                    self._members[name] = file_kind(entry.external_attr >> 16), archive.read(entry)
+
+    def _read_tar(self, path: str) -> None:
+        import tarfile
+
+        with tarfile.open(path) as archive:
+            for member in archive:
+                name = self._add_path(member.name, member.size)
+                if member.issym():
+                    self._members[name] = "link", os.fsencode(member.linkname)
+                elif member.islnk():  # A hard link names its target from the top of the archive.
+                    self._members[name] = "link", os.fsencode("../" * name.count("/") + member.linkname)
+                elif member.isfile() and (content := archive.extractfile(member)):
                     self._members[name] = file_kind(member.mode), content.read()
 
-    def _admit(self, name: str, size: int) -> str:
+    def _add_path(self, name: str, size: int) -> str:
+        """Checks a member's name and size, records its parent folders, and returns its normalised path."""
         parts = [part for part in name.replace("\\", "/").split("/") if part not in ("", ".")]
         if ".." in parts or re.match(r"[/\\]|[A-Za-z]:", name):
             raise UserError(f"The pack is refused: {name} leads outside it.")
-        self._size += size + 512  # a header's worth, so that empty entries count too
-        check_size(len(self._members) // 2, self._size, name)
+        self._size += size + 512  # The header counts too, which limits the number of empty entries.
+        check_limits(len(self._members) // 2, self._size, name)
         self._members |= {"/".join(parts[:end]): ("folder", b"") for end in range(1, len(parts))}
         return "/".join(parts)

@@ -1,25 +1,24 @@
-"""The store: skills and generations under their hashes, never changed once they are published.
+"""The pack store. Skills and generations are named by their hashes, and never change once they are added.
 
 skills/<hash>/<name>/      a skill's files, read-only
 generations/<id>/          manifest.json, and a link to each skill
-active                     a link to one generation; hosts' links lead through it
-spares/<hash of a path>    the copy that stood at that path before the last switch
-state.json                 which generation that must be, and where it is projected
+active                     a link to one generation; the hosts' links go through it
+state.json                 which generation is active, and in which folders it is installed
 """
 
 import errno
 import os
 import shutil
-from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from typing import Literal, TypeVar
 
 import msgspec
+from msgspec import field
 from platformdirs import user_data_dir
 
-from everyagent.packs import folders
-from everyagent.packs.contents import Contents, Files, hash_of, hashes
+from everyagent.packs import atomic_folders
+from everyagent.packs.contents import Contents, Files, combined_hash, file_hashes
 from everyagent.packs.sources import Origin
 from everyagent.support import versioned
 from everyagent.support.errors import UserError
@@ -35,10 +34,12 @@ class Pack(Record, frozen=True):
     origin: Origin
     commit: str
     hash: str
-    skills: dict[str, str]  # each one's hash, by name
+    skills: dict[str, str]  # each skill's hash, by name
 
 
 class Manifest(Record, frozen=True):
+    """The packs of one generation."""
+
     version: int
     packs: dict[str, Pack] = {}
 
@@ -47,26 +48,29 @@ class Manifest(Record, frozen=True):
         return {name: hashed for pack in self.packs.values() for name, hashed in pack.skills.items()}
 
 
-class Spot(Record, frozen=True):
-    """How a host's skills folder is filled."""
+class InstallDir(Record, frozen=True):
+    """How skills are installed in one of the hosts' skill folders."""
 
     mode: Literal["link", "copy"]
-    meta_file: str = ""
-    neighbours: tuple[str, ...] = ()  # other folders that its hosts read, where a namesake would clash
+    meta_file: str = ""  # the name of an extra file that a host needs in each skill
+    # The other folders that the same hosts read. A skill of the same name in one of them would clash.
+    also_read: tuple[str, ...] = field(default=(), name="neighbours")
 
 
-class Projection(Record, frozen=True):
+class Installation(Record, frozen=True):
+    """A generation, and the folders that it is installed in."""
+
     generation: str = ""
-    spots: dict[str, Spot] = {}
+    folders: dict[str, InstallDir] = field(default_factory=dict, name="spots")
 
 
 class State(Record, frozen=True):
     version: int
-    active: Projection = Projection()
-    leaving: Projection | None = None  # set while a switch is unfinished
-    history: tuple[str, ...] = ()  # oldest first
-    hosts: tuple[str, ...] = ()  # named by the user, besides those that are installed
-    made: tuple[str, ...] = ()  # the folders that exist only for our skills
+    active: Installation = Installation()
+    previous: Installation | None = field(default=None, name="leaving")  # set only during a switch
+    history: tuple[str, ...] = ()  # generation ids, oldest first
+    hosts: tuple[str, ...] = ()  # given with --host, in addition to those found on this machine
+    created_folders: tuple[str, ...] = field(default=(), name="made")  # deleted again once they are empty
 
 
 def path(*parts: str) -> str:
@@ -78,7 +82,8 @@ def skill_path(name: str, hashed: str) -> str:
 
 
 def read_state() -> State:
-    return _read(path("state.json"), State) if os.path.exists(path("state.json")) else State(VERSION)
+    file = path("state.json")
+    return _load(file, State) if os.path.exists(file) else State(VERSION)
 
 
 def write_state(state: State) -> None:
@@ -87,102 +92,90 @@ def write_state(state: State) -> None:
 
 @cache
 def manifest(generation: str) -> Manifest:
-    return (
-        _read(path("generations", generation, "manifest.json"), Manifest) if generation else Manifest(VERSION)
-    )
+    """Returns an empty manifest for an empty id, which means that no pack is installed."""
+    if not generation:
+        return Manifest(VERSION)
+    return _load(path("generations", generation, "manifest.json"), Manifest)
 
 
-def has(generation: str) -> bool:
+def has_generation(generation: str) -> bool:
     return os.path.isdir(path("generations", generation))
 
 
-def keep(contents: Contents) -> Pack:
-    """Puts a pack's skills into the store, also in place of ones that were damaged."""
-    skills = {name: _keep_skill(name, files) for name, files in contents.skills.items()}
-    return Pack(contents.origin, contents.commit, hash_of(skills), skills)
+def add_pack(contents: Contents) -> Pack:
+    """Puts a pack's skills into the store, and replaces stored copies that were damaged."""
+    skills = {name: _add_skill(name, files) for name, files in contents.skills.items()}
+    return Pack(contents.origin, contents.commit, combined_hash(skills), skills)
 
 
-def publish(packs: dict[str, Pack]) -> str:
-    """The id of the generation that holds exactly these packs."""
-    described = Manifest(VERSION, packs)
-    data = msgspec.json.encode(described, order="sorted")
-    generation = hash_of({"": data.decode()})[:12]
-    if not has(generation) or any(stray_links(generation)):
-        draft = folders.build(path("drafts"), {"manifest.json": Blob(data)}, read_only=True)
-        for name, hashed in described.skills.items() if can_link() else ():
-            os.symlink(_link(name, hashed), os.path.join(draft, name), target_is_directory=True)
-        folders.put(draft, path("generations", generation))
+def add_generation(packs: dict[str, Pack]) -> str:
+    """Creates or repairs the generation that holds exactly these packs, and returns its id."""
+    new = Manifest(VERSION, packs)
+    data = msgspec.json.encode(new, order="sorted")
+    generation = combined_hash({"": data.decode()})[:12]
+    if has_generation(generation) and not wrong_links(generation):
+        return generation
+    draft = atomic_folders.build_draft(path("drafts"), {"manifest.json": Blob(data)}, read_only=True)
+    if can_link():
+        for name, hashed in new.skills.items():
+            os.symlink(_link_target(name, hashed), os.path.join(draft, name), target_is_directory=True)
+    atomic_folders.move_into_place(draft, path("generations", generation))
     return generation
 
 
-def stray_links(generation: str) -> Iterator[str]:
-    for name, hashed in manifest(generation).skills.items() if can_link() else ():
-        if folders.link_at(link := path("generations", generation, name)) != _link(name, hashed):
-            yield link
+def wrong_links(generation: str) -> list[str]:
+    """Lists the generation's links that are missing or do not point to their skill."""
+    if not can_link():
+        return []
+    found = []
+    for name, hashed in manifest(generation).skills.items():
+        link = path("generations", generation, name)
+        if atomic_folders.read_link(link) != _link_target(name, hashed):
+            found.append(link)
+    return found
 
 
-def is_whole(name: str, hashed: str) -> bool:
-    files = folders.read(skill_path(name, hashed))
-    return files is not None and hash_of(hashes(files)) == hashed
+def read_skill(name: str, hashed: str) -> Files | None:
+    """Returns a stored skill's files, or None if they are missing or no longer match the hash."""
+    files = atomic_folders.read(skill_path(name, hashed))
+    if files is None or combined_hash(file_hashes(files)) != hashed:
+        return None
+    return files
 
 
 @cache
 def can_link() -> bool:
-    probe = folders.draft_in(path("drafts"))
+    """Whether this user can create symlinks in the store."""
+    probe = atomic_folders.new_draft_path(path("drafts"))
     try:
         os.symlink("active", probe, target_is_directory=True)
         os.unlink(probe)
     except OSError as error:
-        if error.errno in (errno.ENOSPC, errno.EACCES, errno.EROFS):  # that says nothing about links
+        if error.errno in (errno.ENOSPC, errno.EACCES, errno.EROFS):  # Any other write would fail too.
             raise
         return False
     return True
 
 
-def sweep(kept: set[str]) -> list[str]:
-    """Deletes the other generations, their skills and the spares. Returns those generations."""
-    wanted = {
-        "generations": kept,
-        "skills": {hashed for one in kept for hashed in manifest(one).skills.values()},
-    }
-    gone = {
-        top: sorted({*os.listdir(path(top))} - names)
-        for top, names in wanted.items()
-        if os.path.isdir(path(top))
-    }
-    for top, names in gone.items():
-        for name in names:
-            folders.discard(path(top, name), path("drafts"))
-    folders.delete(path("spares"))
-    return gone.get("generations", [])
+def delete_unused(kept_generations: set[str]) -> list[str]:
+    """Deletes all other generations, and the skills that only they use. Returns the deleted generations."""
+    kept_skills = {hashed for one in kept_generations for hashed in manifest(one).skills.values()}
+    deleted = _delete_all_but("generations", kept_generations)
+    _delete_all_but("skills", kept_skills)
+    atomic_folders.delete(path("spares"))  # An earlier release kept replaced copies here.
+    return deleted
 
 
 def delete() -> None:
-    """All but the backups. The state goes first, so that no half-deleted generation is active."""
+    """Deletes all but the backups. The state goes first, so that no half-deleted generation is active."""
     for name in ("state.json", "active"):
         with suppress(FileNotFoundError):
             os.unlink(path(name))
-    sweep(set())
+    delete_unused(set())
     for name in ("drafts", "generations", "skills"):
         shutil.rmtree(path(name), ignore_errors=True)
     with suppress(OSError):
         os.removedirs(path())
-
-
-def _keep_skill(name: str, files: Files) -> str:
-    hashed = hash_of(hashes(files))
-    if not is_whole(name, hashed):
-        folders.put(folders.build(path("drafts"), files, read_only=True), skill_path(name, hashed))
-    return hashed
-
-
-def _link(name: str, hashed: str) -> str:
-    return os.path.join("..", "..", "skills", hashed, name)
-
-
-@cache
-def _root() -> str:
-    return os.path.join(user_data_dir("everyagent", appauthor=False), "packs")
 
 
 def decode(data: bytes, file: str, kind: type[T]) -> T:
@@ -191,10 +184,36 @@ def decode(data: bytes, file: str, kind: type[T]) -> T:
     return msgspec.convert(versioned.upgrade(table, file, VERSION), kind)
 
 
-def _read(file: str, kind: type[T]) -> T:
+def _load(file: str, kind: type[T]) -> T:
     with open(file, "rb") as opened:
         data = opened.read()
     try:
         return decode(data, file, kind)
     except msgspec.MsgspecError as error:
         raise UserError(f"{file} is damaged ({error}). Delete {path()}, and add the packs again.") from None
+
+
+def _delete_all_but(folder: str, kept: set[str]) -> list[str]:
+    if not os.path.isdir(path(folder)):
+        return []
+    names = sorted(set(os.listdir(path(folder))) - kept)
+    for name in names:
+        atomic_folders.delete_atomically(path(folder, name), path("drafts"))
+    return names
+
+
+def _add_skill(name: str, files: Files) -> str:
+    hashed = combined_hash(file_hashes(files))
+    if read_skill(name, hashed) is None:
+        draft = atomic_folders.build_draft(path("drafts"), files, read_only=True)
+        atomic_folders.move_into_place(draft, skill_path(name, hashed))
+    return hashed
+
+
+def _link_target(name: str, hashed: str) -> str:
+    return os.path.join("..", "..", "skills", hashed, name)
+
+
+@cache
+def _root() -> str:
+    return os.path.join(user_data_dir("everyagent", appauthor=False), "packs")

@@ -1,11 +1,12 @@
-"""Packs in a project: their skills become sources in `.agents/skills`, pinned in the lock."""
+"""Packs in a project: their skills become sources in `.agents/skills`, pinned in the lockfile."""
 
 import os
 from collections.abc import Iterator
 
 from everyagent import project
 from everyagent.packs.activation import Fault
-from everyagent.packs.contents import Contents, hash_of
+from everyagent.packs.contents import Contents, combined_hash
+from everyagent.packs.installed_skills import MISSING
 from everyagent.packs.sources import Origin
 from everyagent.packs.store import Pack
 from everyagent.support.errors import UserError
@@ -18,60 +19,66 @@ from everyagent.sync.tree.staging import Tree
 
 
 def installed(tree: Tree) -> dict[str, Pack]:
+    """Returns the packs that the lockfile pins, by name."""
     entries = locks.read(tree).entries
     packs = {}
-    for pin in (entry for entry in entries if entry.kind == "pack" and len(entry.key) > 2):
+    pins = [entry for entry in entries if entry.kind == "pack" and len(entry.key) > 2]
+    for pin in pins:
         name, ref, subfolder, *picked = pin.key
         origin = Origin(pin.source, ref, subfolder, tuple(picked))
-        if origin.is_local:  # whatever a lock says, only this clone may name a path on this machine
-            origin = Origin(_local_source(tree.root, name), ref, subfolder, tuple(picked))
-        skills = {_skill_folder(entry.path).rpartition("/")[2]: "" for entry in _files(entries, name)}
+        if origin.is_local:  # A committed lockfile is not trusted to name a path on this machine.
+            origin = Origin(_read_local_source(tree.root, name), ref, subfolder, tuple(picked))
+        skills = {_skill_folder(entry.path).rpartition("/")[2]: "" for entry in _pinned_files(entries, name)}
         packs[name] = Pack(origin, pin.basis, pin.hash, skills)
     return packs
 
 
 def verify(tree: Tree) -> list[Fault]:
     entries = locks.read(tree).entries
-    return [fault for name in installed(tree) for fault in _edits(tree, _files(entries, name))]
+    return [edit for name in installed(tree) for edit in _find_edits(tree, _pinned_files(entries, name))]
 
 
 def stage(tree: Tree, changes: dict[str, Contents | None], force: bool) -> Outcome:
-    """None removes a pack."""
-    entries, notes = locks.read(tree).entries, {}
+    """Stages the new contents of each pack, or its removal for None, and then the `sync` that follows."""
+    entries = locks.read(tree).entries
+    local_sources = {}
     for name, contents in changes.items():
-        old = _files(entries, name)
-        for fault in (fault for fault in _edits(tree, old) if not force and fault.problem != "missing"):
-            raise UserError(
-                f"{fault.path} was {fault.problem}. Nothing was changed; --force discards the edit."
-            )
-        for path in {
-            path for folder in {_skill_folder(entry.path) for entry in old} for path in tree.under(folder)
-        }:
-            tree.stage(path, None)
-        stale = {*old}
-        entries = [
-            entry
-            for entry in entries
-            if entry not in stale and (entry.kind, entry.key[:1]) != ("pack", (name,))
-        ]
-        entries += _vendor(tree, name, contents) if contents else ()
-        if contents and contents.origin.is_local:
-            notes[_note(name)] = os.fsencode(contents.origin.source)
+        entries = _stage_removal(tree, entries, name, force)
+        if contents:
+            entries += _stage_files(tree, name, contents)
+            if contents.origin.is_local:
+                local_sources[_source_file_name(name)] = os.fsencode(contents.origin.source)
     outcome = engine.stage(tree, entries)
-    outcome.state_files.update(notes)
+    outcome.state_files.update(local_sources)
     return outcome
 
 
-def _vendor(tree: Tree, name: str, contents: Contents) -> Iterator[Entry]:
+def _stage_removal(tree: Tree, entries: list[Entry], name: str, force: bool) -> list[Entry]:
+    """Stages the deletion of a pack's skills, and returns the lockfile entries without the pack's."""
+    pinned = _pinned_files(entries, name)
+    for edit in _find_edits(tree, pinned):
+        if edit.problem != MISSING and not force:
+            raise UserError(
+                f"{edit.path} was {edit.problem}. Nothing was changed; --force discards the edit."
+            )
+    for folder in {_skill_folder(entry.path) for entry in pinned}:
+        for path in tree.under(folder):
+            tree.stage(path, None)
+    dropped = {*pinned, *(entry for entry in entries if entry.kind == "pack" and entry.key[:1] == (name,))}
+    return [entry for entry in entries if entry not in dropped]
+
+
+def _stage_files(tree: Tree, name: str, contents: Contents) -> Iterator[Entry]:
+    """Stages a pack's files, and yields their lockfile entries and the pack's pin."""
     written = {}
     for skill, files in contents.skills.items():
-        if (
-            tree.under(f"{SKILLS}/{skill}")
-            or tree.real(f"{SKILLS}/{skill}") != f"{tree.real(SKILLS)}/{skill}"
-        ):
-            raise UserError(f"{SKILLS}/{skill} is there already. Pick other skills with --skill.")
+        folder = f"{SKILLS}/{skill}"
+        is_link = tree.real(folder) != f"{tree.real(SKILLS)}/{skill}"
+        if is_link or tree.under(folder):
+            raise UserError(f"{folder} is there already. Pick other skills with --skill.")
         for path, blob in files.items():
-            if tree.read(full := f"{SKILLS}/{skill}/{path}") not in (None, blob):
+            full = f"{folder}/{path}"
+            if tree.read(full) not in (None, blob):
                 raise UserError(f"{full} is there already, though git ignores it. Move it away.")
             tree.stage(full, blob)
             written[full] = digest(blob.data)
@@ -79,32 +86,37 @@ def _vendor(tree: Tree, name: str, contents: Contents) -> Iterator[Entry]:
     origin = contents.origin
     key = (name, origin.ref, origin.subfolder, *origin.picked)
     yield Entry(
-        SKILLS, "pack", key, hash_of(written), "" if origin.is_local else origin.source, contents.commit
+        SKILLS, "pack", key, combined_hash(written), "" if origin.is_local else origin.source, contents.commit
     )
 
 
-def _files(entries: list[Entry], name: str) -> list[Entry]:
+def _pinned_files(entries: list[Entry], name: str) -> list[Entry]:
     return [
         e for e in entries if e.kind == "vendored" and e.key == (name,) and e.path.startswith(f"{SKILLS}/")
     ]
 
 
-def _edits(tree: Tree, pinned: list[Entry]) -> Iterator[Fault]:
+def _find_edits(tree: Tree, pinned: list[Entry]) -> Iterator[Fault]:
     hashes = {entry.path: entry.hash for entry in pinned}
     for folder in sorted({_skill_folder(path) for path in hashes}):
         yield from (Fault(path, "added by hand") for path in tree.under(folder) if path not in hashes)
     for path, hashed in hashes.items():
-        if not (blob := tree.read(path)) or digest(blob.data) != hashed:
-            yield Fault(path, "changed by hand" if blob else "missing")
+        blob = tree.read(path)
+        if blob is None:
+            yield Fault(path, MISSING)
+        elif digest(blob.data) != hashed:
+            yield Fault(path, "changed by hand")
 
 
 def _skill_folder(path: str) -> str:
+    """Returns `.agents/skills/<name>` for a file below it."""
     return "/".join(path.split("/")[:3])
 
 
-def _note(name: str) -> str:
+def _source_file_name(name: str) -> str:
+    """Names the file, in the clone's own state, that holds the path of a pack's local source."""
     return f"pack-sources-v1/{digest(name.encode(errors='replace'))}"
 
 
-def _local_source(root: str, name: str) -> str:
-    return os.fsdecode(read(os.path.join(project.worktree_state(root), _note(name))))
+def _read_local_source(root: str, name: str) -> str:
+    return os.fsdecode(read(os.path.join(project.worktree_state(root), _source_file_name(name))))

@@ -1,3 +1,5 @@
+"""`everyagent pack`: versioned packs of skills."""
+
 import re
 import sys
 
@@ -9,7 +11,9 @@ from everyagent.cli.output import print_json, say
 from everyagent.packs import activation, personal, sources
 from everyagent.support.errors import counted
 
-project_option = click.option("--project", is_flag=True, help="This project's packs, in .agents/skills.")
+project_option = click.option(
+    "--project", is_flag=True, help="Act on this project's packs, in .agents/skills."
+)
 force_option = click.option(
     "--force", is_flag=True, help="With --project: discard edits to the pack's files."
 )
@@ -31,7 +35,7 @@ def command() -> None:
     "--path", "subfolder", default="", metavar="FOLDER", help="Look only in this folder of the source."
 )
 @click.option("--skill", "picked", multiple=True, metavar="NAME", help="Only this skill; may be repeated.")
-@click.option("--name", default="", help="What to call the pack; by default, as its source ends.")
+@click.option("--name", default="", help="The pack's name. [default: the end of SOURCE]")
 @host_option
 @project_option
 @json_option
@@ -58,7 +62,7 @@ def add(
 
         pack_project.add(name, origin, as_json)
     else:
-        pack_report.switched(personal.add(name, origin, tuple(catalog.ids_in(hosts))), as_json)
+        pack_report.show_switch(personal.add(name, origin, tuple(catalog.ids_in(hosts))), as_json)
 
 
 @command.command()
@@ -77,7 +81,7 @@ def update(names: tuple[str, ...], ref: str, project: bool, force: bool, as_json
 
         pack_project.update(names, ref, force, as_json)
     else:
-        pack_report.switched(personal.update(names, ref), as_json)
+        pack_report.show_switch(personal.update(names, ref), as_json)
 
 
 @command.command()
@@ -86,7 +90,7 @@ def update(names: tuple[str, ...], ref: str, project: bool, force: bool, as_json
 @force_option
 @json_option
 def remove(names: tuple[str, ...], project: bool, force: bool, as_json: bool) -> None:
-    """Take packs out of every host. With the last one, the store goes too.
+    """Remove packs from every host. Removing the last one deletes the store.
 
     Example: everyagent pack remove skills
     """
@@ -95,7 +99,7 @@ def remove(names: tuple[str, ...], project: bool, force: bool, as_json: bool) ->
 
         pack_project.remove(names, force, as_json)
     else:
-        pack_report.switched(personal.remove(names), as_json)
+        pack_report.show_switch(personal.remove(names), as_json)
 
 
 @command.command("list")
@@ -109,9 +113,9 @@ def list_packs(project: bool, as_json: bool) -> None:
     if project:
         from everyagent.cli import pack_project
 
-        pack_report.listing(pack_project.installed(), [], as_json)
+        pack_report.show_list(pack_project.installed(), [], as_json)
     else:
-        pack_report.listing(personal.installed(), personal.generations(), as_json)
+        pack_report.show_list(personal.installed(), personal.generations(), as_json)
 
 
 @command.command()
@@ -124,31 +128,31 @@ def verify(project: bool, as_json: bool) -> None:
     """
     from everyagent.cli import pack_project
 
-    faults = pack_project.verify() if project else activation.verify()
+    findings = pack_project.verify() if project else activation.verify()
     if as_json:
-        print_json({"faults": faults})
+        print_json({"faults": findings})
     else:
         remedy = "pack update --project --force" if project else "doctor --fix"
-        for fault in faults:
-            say(f"{fault.path}: {fault.problem}")
-        say(f"`everyagent {remedy}` repairs this." if faults else "Every skill is as its pack has it.")
-    sys.exit(1 if faults else 0)
+        for finding in findings:
+            say(f"{finding.path}: {finding.problem}")
+        say(f"`everyagent {remedy}` repairs this." if findings else "Every skill matches its pack.")
+    sys.exit(1 if findings else 0)
 
 
 @command.command()
 @click.argument("generation", default="")
 @json_option
 def rollback(generation: str, as_json: bool) -> None:
-    """Return to the generation before this one, or to the one named. It needs no network.
+    """Return to the previous generation, or to the one named. It needs no network.
 
     Example: everyagent pack rollback
     """
-    pack_report.switched(personal.rollback(generation), as_json)
+    pack_report.show_switch(personal.rollback(generation), as_json)
 
 
 @command.command()
 @click.option(
-    "--keep", type=click.IntRange(0), default=1, help="How many to keep for `rollback`; by default 1."
+    "--keep", type=click.IntRange(0), default=1, help="How many to keep for `rollback`. [default: 1]"
 )
 @json_option
 def gc(keep: int, as_json: bool) -> None:
@@ -156,5 +160,8 @@ def gc(keep: int, as_json: bool) -> None:
 
     Example: everyagent pack gc --keep 3
     """
-    deleted = personal.collect(keep)
-    print_json({"deleted": deleted}) if as_json else say(f"Deleted {counted(len(deleted), 'generation')}.")
+    deleted = personal.collect_garbage(keep)
+    if as_json:
+        print_json({"deleted": deleted})
+    else:
+        say(f"Deleted {counted(len(deleted), 'generation')}.")
