@@ -8,101 +8,99 @@ from threading import Timer
 
 import pytest
 
-from everyagent.documents import choice_detector, summaries
-from everyagent.documents.index import FEW
-from tests.documents import DOCS, configure, put
+from everyagent.documents import agent_context, choice_detector
+from tests.documents import DOCS, configure, write_decision
 from tests.hooks.agent import Agent
 
 POOL, PAGE = "src/db/pool.py", "src/web/page.tsx"
 CHOICE = "Should we use Postgres or SQLite for the job queue?"
 
 
-def before(agent, path, **fields):
+def before_write(agent, path, **fields):
     return json.dumps(agent.write_event("pre-tool", path, **fields))
 
 
-def test_the_recap_has_what_stands_within_its_budget(project, claude):
+def test_the_overview_lists_documents_in_force_within_its_limit(project, claude):
     assert claude.send("session-start") == {}
     for number in range(60):
-        put(project, f"rule-number-{number}", paths="src/**")
-    put(project, "old")
-    put(project, "everywhere", supersedes="old")
-    put(project, "which-queue", status="open")
+        write_decision(project, f"rule-number-{number}", paths="src/**")
+    write_decision(project, "old")
+    write_decision(project, "everywhere", supersedes="old")
+    write_decision(project, "which-queue", status="open")
     recap = claude.send("session-start")["additionalContext"]
     _, *listed, rest = recap.splitlines()
     assert listed[:2] == ["- open question `which-queue`: which-queue", "- decision `everywhere`: everywhere"]
     assert rest == f"... and {62 - len(listed)} more; search for them."
-    assert len(recap) <= summaries.RECAP
+    assert len(recap) <= agent_context.MAX_OVERVIEW
 
 
 def test_a_constraint_comes_once_and_again_after_compaction(project, claude):
-    put(project, "old", "MARK-old", paths="src/db/**")
-    put(project, "pool", "MARK-pool", paths="[src/db/**, '!*.sql']", supersedes="old")
-    put(project, "idea", "MARK-idea", paths="src/db/**", status="draft", supersedes="pool")
-    assert before(claude, PAGE) == before(claude, "src/db/x.sql") == "{}"
+    write_decision(project, "old", "MARK-old", paths="src/db/**")
+    write_decision(project, "pool", "MARK-pool", paths="[src/db/**, '!*.sql']", supersedes="old")
+    write_decision(project, "idea", "MARK-idea", paths="src/db/**", status="draft", supersedes="pool")
+    assert before_write(claude, PAGE) == before_write(claude, "src/db/x.sql") == "{}"
     assert claude.write_event("pre-tool", POOL)["additionalContext"].count("MARK") == 1
-    assert before(claude, "src/db/other.py") == "{}"
-    assert "MARK-pool" in before(claude, POOL, agent_id="a subagent")
+    assert before_write(claude, "src/db/other.py") == "{}"
+    assert "MARK-pool" in before_write(claude, POOL, agent_id="a subagent")
     claude.send("compact")
-    assert "MARK-pool" in before(claude, POOL)
-    put(project, "pool", "MARK-changed", paths="src/db/**", supersedes="old")
-    assert "MARK-changed" in before(claude, POOL)
+    assert "MARK-pool" in before_write(claude, POOL)
+    write_decision(project, "pool", "MARK-changed", paths="src/db/**", supersedes="old")
+    assert "MARK-changed" in before_write(claude, POOL)
     gemini = Agent(project, "gemini")
-    assert before(gemini, POOL) == "{}"
+    assert before_write(gemini, POOL) == "{}"
     assert "MARK-changed" in json.dumps(gemini.write_event("post-tool", POOL))
 
 
 def test_what_does_not_fit_is_named_and_comes_with_the_next_write(project, claude):
     for name in "abc":
-        put(project, name, f"MARK-{name} " + "long " * 700, paths="*.py")
+        write_decision(project, name, f"MARK-{name} " + "long " * 700, paths="*.py")
     first = claude.write_event("pre-tool", POOL)["additionalContext"]
     assert ("MARK-b" in first, "MARK-c" in first, first.endswith(f"{DOCS}/c.md")) == (True, False, True)
-    assert "MARK-c" in before(claude, POOL)
+    assert "MARK-c" in before_write(claude, POOL)
 
 
-def test_among_many_documents_no_stale_text_is_told(project, claude):
-    for number in range(FEW + 1):
-        put(project, f"d{number}", f"MARK-{number}", paths=POOL * (number == 7))
+def test_among_many_documents_an_edit_in_place_is_seen_before_the_next_write(project, claude):
+    for number in range(301):
+        write_decision(project, f"d{number}", f"MARK-{number}", paths=POOL if number == 7 else "")
     time.sleep(0.05)  # until the files' stamps count as settled
     claude.send("prompt")
-    put(project, "d7", "MARK-edited", paths=POOL)
-    assert "MARK-edited" in before(claude, POOL)
-    put(project, "d8", "MARK-page", paths=PAGE)
-    claude.send("prompt")
-    assert "MARK-page" in before(claude, PAGE)
+    write_decision(project, "d7", "MARK-edited", paths=POOL)
+    assert "MARK-edited" in before_write(claude, POOL)
+    write_decision(project, "d8", "MARK-page", paths=PAGE)
+    assert "MARK-page" in before_write(claude, PAGE)
 
 
-def test_a_direct_write_is_refused_with_the_way_that_the_host_has(project, claude):
+def test_a_direct_write_is_refused_and_names_the_hosts_own_tool(project, claude):
     configure(project, '[docs]\nfolders = ["adr"]')
-    assert "mcp__everyagent__create_document" in before(claude, f"{DOCS}/x.md")
+    assert "mcp__everyagent__create_document" in before_write(claude, f"{DOCS}/x.md")
     assert "update_document" in claude.shell(f"echo x >> {DOCS}/x.md")
     assert claude.before_shell(f"cat {DOCS}/x.md > copy.md") == {}
-    told = before(Agent(project, "cline"), f"{DOCS}/x.md")
-    assert ("everyagent docs new" in told, "create_document" in told) == (True, False)
-    assert before(claude, "adr/x.md") == "{}"
-    put(project, "x", folder="adr", related="nobody")
+    output = before_write(Agent(project, "cline"), f"{DOCS}/x.md")
+    assert ("everyagent docs new" in output, "create_document" in output) == (True, False)
+    assert before_write(claude, "adr/x.md") == "{}"
+    write_decision(project, "x", folder="adr", related="nobody")
     assert "names 'nobody'" in json.dumps(claude.write_event("post-tool", "adr/x.md"))
 
 
 def test_no_python_starts_before_a_write_while_nothing_is_scoped(project, claude):
     def starts(path):
         (project.root / "started").unlink(missing_ok=True)
-        before(Agent(project, "claude", env={"PATH": f"{project.root}/bin:{os.defpath}"}), path)
+        before_write(Agent(project, "claude", env={"PATH": f"{project.root}/bin:{os.defpath}"}), path)
         return project.exists("started")
 
     project.write("bin/everyagent", "#!/bin/sh\necho > started\n", 0o755)
     configure(project, '[docs]\nfolders = ["my adr"]')
-    put(project, "plain", folder="my adr")
+    write_decision(project, "plain", folder="my adr")
     claude.send("session-start")
     (project.root / ".git/everyagent/program").unlink()
     assert not starts(POOL)
     assert all(map(starts, [f"{DOCS}/x.md", ".git/hooks/pre-commit", ".cline/hooks/PreToolUse.sh"]))
-    put(project, "plain", "MARK", folder="my adr", paths=POOL)
+    write_decision(project, "plain", "MARK", folder="my adr", paths=POOL)
     assert starts(POOL)
-    assert "MARK" in before(claude, POOL)
+    assert "MARK" in before_write(claude, POOL)
 
 
-def test_an_unrecorded_choice_holds_the_turn_once(project, claude):
+def test_an_unrecorded_choice_makes_the_agent_continue_once(project, claude):
     def stop(message, agent=claude):
         return agent.send("stop", last_assistant_message=message)
 
@@ -110,7 +108,7 @@ def test_an_unrecorded_choice_holds_the_turn_once(project, claude):
     assert CHOICE in stop(f"The worker is done. {CHOICE}")["reason"]
     assert stop("To repeat: would you prefer Postgres or rather SQLite?") == {}
     assert stop(CHOICE) == stop(CHOICE, Agent(project, "codex")) == {}
-    put(project, "ids", "Keys could be UUIDs or integers.", status="open")
+    write_decision(project, "ids", "Keys could be UUIDs or integers.", status="open")
     assert stop("Should the keys be UUIDs or integers?") == {}
     assert stop("Should prices be stored in cents or as decimals?")
 
@@ -132,25 +130,25 @@ def test_a_transcript_that_is_written_late_is_awaited(project, earlier):
     assert CHOICE in reply["reason"]
 
 
-def test_a_host_that_cannot_hold_leaves_the_choice_in_the_handoff(project):
+def test_a_host_that_cannot_continue_leaves_the_choice_in_the_handoff(project):
     assert Agent(project, "cline").send("stop", turn={"outputText": CHOICE}) == {}
     (kept,) = (project.root / ".git/everyagent/handoff/questions").iterdir()
     assert json.loads(kept.read_text())["text"] == CHOICE
 
 
-def judged(name):
+def score(name):
     """How many choices were found, how many were missed, and how many other endings were taken for one."""
     lines = (Path(__file__).parent / "endings" / name).read_text().splitlines()
-    held = [
-        (line[0], bool(choice_detector.choice(line[2:].replace("\\n", "\n"))))
+    results = [
+        (line[0], bool(choice_detector.find_question(line[2:].replace("\\n", "\n"))))
         for line in lines
         if line[0] != "#"
     ]
-    return held.count(("+", True)), held.count(("+", False)), held.count(("-", True))
+    return results.count(("+", True)), results.count(("+", False)), results.count(("-", True))
 
 
 def test_precision_on_endings():
-    assert judged("tuning.txt")[1:] == (0, 0)
-    right, missed, wrong = judged("held-out.txt")
+    assert score("tuning.txt")[1:] == (0, 0)
+    right, missed, wrong = score("held-out.txt")
     assert right / (right + wrong) >= 0.95
     assert right / (right + missed) >= 0.7

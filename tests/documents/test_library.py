@@ -2,13 +2,13 @@
 
 import shutil
 
-from tests.documents import DOCS, configure, decided, found, put
+from tests.documents import DOCS, configure, decision_body, found_ids, write_decision
 
 INDEX = ".git/everyagent/documents/index-v1.sqlite"
 
 
 def test_a_document_is_written_read_and_updated(project):
-    body = decided("Pool at most 20 connections.")
+    body = decision_body("Pool at most 20 connections.")
     made = project.report(
         "docs", "new", "decision", "Café: #1 pool", "--path=src/db/**", "--body=-", stdin=body
     )
@@ -26,7 +26,7 @@ def test_a_document_is_written_read_and_updated(project):
 
 def test_a_file_as_people_save_it_is_read_and_keeps_its_style(project):
     text = "\ufeff---\n# ours\nType: Decision\nTitle: Use this: always\nStatus: Approved\npaths: *.py\n---\n"
-    saved = (text + decided("Yes.")).replace("\n", "\r\n")
+    saved = (text + decision_body("Yes.")).replace("\n", "\r\n")
     project.write(f"{DOCS}/Odd Name.MD", saved)
     (listed,) = project.report("docs", "list", "--path", "db/pool.py", cwd="src")["documents"]
     assert (listed["title"], listed["status"]) == ("Use this: always", "accepted")
@@ -37,19 +37,19 @@ def test_a_file_as_people_save_it_is_read_and_keeps_its_style(project):
 
 
 def test_the_index_follows_the_files_and_may_be_lost(project):
-    put(project, "cache", "Use alpha.")
+    write_decision(project, "cache", "Use alpha.")
     project.commit()
-    assert found(project, "search", "alpha") == ["cache"]
+    assert found_ids(project, "search", "alpha") == ["cache"]
     project.git("switch", "-qc", "other")
-    put(project, "cache", "Use omega.")
+    write_decision(project, "cache", "Use omega.")
     project.commit()
-    assert found(project, "search", "omega") == ["cache"]
+    assert found_ids(project, "search", "omega") == ["cache"]
     project.git("switch", "-q", "main")
-    assert found(project, "search", "omega") == []
+    assert found_ids(project, "search", "omega") == []
     project.write(INDEX, "no database" * 99)
-    assert found(project, "search", "alpha") == ["cache"]
+    assert found_ids(project, "search", "alpha") == ["cache"]
     shutil.rmtree((project.root / INDEX).parent)
-    assert found(project, "search", "alpha") == ["cache"]
+    assert found_ids(project, "search", "alpha") == ["cache"]
     assert project.git("status", "--porcelain") == ""
 
 
@@ -67,10 +67,10 @@ def test_an_added_folder_is_read_in_place(project):
 
 def test_nothing_outside_the_folders_is_reached(project, tmp_path):
     (tmp_path / "private.md").write_text("private")
-    put(project, "ours")
+    write_decision(project, "ours")
     (project.root / DOCS / "link.md").symlink_to(tmp_path / "private.md")
     (project.root / DOCS / "linked").symlink_to(tmp_path)
-    assert found(project, "list") == ["ours"]
+    assert found_ids(project, "list") == ["ours"]
     for reference in ("../../README.md", "link", tmp_path / "private.md"):
         assert "no document" in project.run("docs", "show", reference, expect=2).output
     assert "link" in project.run("docs", "new", "note", "link", "--body=x", expect=2).output
@@ -85,16 +85,16 @@ def test_text_that_is_not_utf8_is_refused_by_name(project):
 
 
 def test_findings(project):
-    put(project, "bare", type="", status="acepted")
+    write_decision(project, "bare", type="", status="acepted")
     project.write(f"{DOCS}/broken.md", "---\ntitle: [\n")
     project.write(
         f"{DOCS}/short.md", "---\ntype: spec\ntitle: Requirements\nstatus: accepted\n---\n# Requirements"
     )
-    put(project, "lost", paths="[gone/**, 'app/[id]/*']", related="nobody")
-    put(project, "old", paths="gone/**")
-    put(project, "new", "Retry as needed, `maybe`.", supersedes="old")
-    put(project, "built-on", depends_on="old")
-    put(project, "selfish", supersedes="selfish")
+    write_decision(project, "lost", paths="[gone/**, 'app/[id]/*']", related="nobody")
+    write_decision(project, "old", paths="gone/**")
+    write_decision(project, "new", "Retry as needed, `maybe`.", supersedes="old")
+    write_decision(project, "built-on", depends_on="old")
+    write_decision(project, "selfish", supersedes="selfish")
     assert project.run("docs", "check", expect=1).stdout.replace(f"- {DOCS}/", "").splitlines() == [
         "bare.md [structure, fails the gate] Its front matter has no `type`.",
         "bare.md [structure, fails the gate] There is no status 'acepted'. Did you mean 'accepted'?",
@@ -102,31 +102,33 @@ def test_findings(project):
         "built-on.md [dependent] It depends on old, which is superseded.",
         "lost.md [structure, fails the gate] `related` names 'nobody', and there is no such document.",
         "lost.md [structure, fails the gate] `gone/**` matches no file."
-        " Mend it, or keep the status `draft` until one exists.",
-        "new.md [wording] It binds, but is vague: 'as needed'. Say what must hold.",
+        " Fix it, or keep the status `draft` until one exists.",
+        "new.md [wording] It is binding, but vague: 'as needed'. Say exactly what is required.",
         "selfish.md [structure, fails the gate] `supersedes` leads back to this document.",
         "short.md [structure, fails the gate] An accepted spec needs a section `## Requirements`.",
     ]
 
 
 def test_superseding_a_document_names_those_that_depend_on_it(project):
-    put(project, "old")
-    put(project, "built-on", depends_on="old")
-    told = project.run("docs", "new", "decision", "New", "--supersedes=old", "--body", decided("No.")).stdout
-    assert "built-on.md [dependent] It depends on old, which is now superseded." in told
+    write_decision(project, "old")
+    write_decision(project, "built-on", depends_on="old")
+    output = project.run(
+        "docs", "new", "decision", "New", "--supersedes=old", "--body", decision_body("No.")
+    ).stdout
+    assert "built-on.md [dependent] It depends on old, which is now superseded." in output
 
 
-def test_the_gate_refuses_the_broken_structure_that_a_commit_brings_in(project):
+def test_the_gate_refuses_the_broken_structure_that_a_commit_introduces(project):
     def refusal():
         return project.call("git", "commit", "-qm", "Change", expect=1).output
 
-    put(project, "legacy", related="nobody")
-    put(project, "base", paths="src/db/")
-    put(project, "user", depends_on="base")
+    write_decision(project, "legacy", related="nobody")
+    write_decision(project, "base", paths="src/db/")
+    write_decision(project, "user", depends_on="base")
     project.commit()
-    put(project, "user", depends_on="typo")
+    write_decision(project, "user", depends_on="typo")
     project.git("add", "-A")
-    put(project, "user", depends_on="base")  # mended, but not staged
+    write_decision(project, "user", depends_on="base")  # fixed, but not staged
     assert "[documents] `depends-on` names 'typo'" in refusal()
     project.git("reset", "-q", "--hard")
     project.git("rm", "-q", "src/db/pool.py")
@@ -135,5 +137,5 @@ def test_the_gate_refuses_the_broken_structure_that_a_commit_brings_in(project):
     assert "user.md: [documents] `depends-on` names 'base'" in refusal()
     project.commit()
     assert "user.md" in project.run("check", "--range=HEAD~..", expect=1).output
-    put(project, "legacy", "Reworded.", related="nobody")
-    project.git("commit", "-qam", "An old fault does not block")
+    write_decision(project, "legacy", "Reworded.", related="nobody")
+    project.git("commit", "-qam", "An old error does not block")

@@ -7,8 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from everyagent.documents.index import FEW
-from tests.documents import DOCS, decided, put
+from tests.documents import DOCS, decision_body, write_decision
 from tests.hooks.agent import CONFLICT
 from tests.scratch import PROGRAMS
 
@@ -31,7 +30,7 @@ QUERIES = {
 }
 
 
-def served(repo, conversation):
+def with_mcp_server(repo, conversation):
     from mcp import Client, StdioServerParameters
 
     async def talk():
@@ -54,7 +53,7 @@ def revision(text):
 
 def test_every_tool(project):
     for name, text in TEXTS.items():
-        put(project, name, text)
+        write_decision(project, name, text)
     project.write("src/db/pool.py", CONFLICT)
 
     async def conversation(client, call):
@@ -73,37 +72,37 @@ def test_every_tool(project):
             json.loads(await call("doctor"))["findings"] == project.report("doctor", expect=None)["findings"]
         )
         assert "No session" in await call("handoff", fails=True)
-        project.run("checkpoint", "-m", "Mind the gap.")
-        assert "Mind the gap." in await call("handoff")
+        project.run("checkpoint", "-m", "The cache is cold.")
+        assert "The cache is cold." in await call("handoff")
         assert project.snapshot() == before
 
         made = await call(
-            "create_document", type="decision", title="Pool", body=decided("Ten."), paths=["*.py"]
+            "create_document", type="decision", title="Pool", body=decision_body("Ten."), paths=["*.py"]
         )
         assert (
             await call("list_documents", path="src/db/pool.py") == "pool [decision, accepted] Pool (for *.py)"
         )
-        await call("update_document", id="pool", revision=revision(made), body=decided("Twenty."))
+        await call("update_document", id="pool", revision=revision(made), body=decision_body("Twenty."))
         assert "has changed" in await call("update_document", fails=True, id="pool", revision=revision(made))
         assert "Twenty." in await call("read_document", id="pool")
         assert await call("search_documents", query="twenty", type="note") == "No document matches."
 
-    served(project, conversation)
+    with_mcp_server(project, conversation)
 
 
 def test_among_many_documents_an_edit_in_place_is_found_at_once(project):
-    for number in range(FEW + 1):
-        put(project, f"d{number}")
+    for number in range(301):
+        write_decision(project, f"d{number}")
 
     async def conversation(_client, call):
         for word, name in ("alpha", "d7"), ("omega", "d7"), ("sigma", "new/one"), ("delta", "new/one"):
             await asyncio.sleep(0.05)  # until the files' stamps count as settled
             for _ in range(3):
                 assert await call("search_documents", query=word) == "No document matches."
-            put(project, name, word)
+            write_decision(project, name, word)
             assert (await call("search_documents", query=word)).startswith(name)
 
-    served(project, conversation)
+    with_mcp_server(project, conversation)
 
 
 @pytest.mark.slow
@@ -123,7 +122,9 @@ def test_twenty_concurrent_updates_lose_none(project):
             await call("update_document", fails=None, id="log", revision=revision(text), body=body)
 
     def agents(numbers):
-        served(project, lambda _client, call: asyncio.gather(*(append(call, number) for number in numbers)))
+        with_mcp_server(
+            project, lambda _client, call: asyncio.gather(*(append(call, number) for number in numbers))
+        )
 
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(agents, [range(start, 20, 4) for start in range(4)]))

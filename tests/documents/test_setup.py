@@ -5,7 +5,7 @@ import os
 import pty
 import subprocess
 
-from tests.documents import put
+from tests.documents import write_decision
 from tests.hooks.agent import Agent
 from tests.sync import holders, replace
 
@@ -16,8 +16,8 @@ RULE = "---\npaths: [src/db/**]\n---\nMARK-rule\n"
 def test_the_server_and_the_hint_come_and_go(repo):
     repo.write("AGENTS.md", "Be brief.\r\n")
     before = repo.snapshot()
-    told = repo.run("init", "--host=claude", "--host=hermes").stdout
-    assert "mcp add --global --host hermes everyagent -- everyagent mcp serve" in " ".join(told.split())
+    output = repo.run("init", "--host=claude", "--host=hermes").stdout
+    assert "mcp add --global --host hermes everyagent -- everyagent mcp serve" in " ".join(output.split())
     assert json.loads(repo.read(".mcp.json")) == {"mcpServers": {"everyagent": OURS}}
     assert repo.read("AGENTS.md").startswith("Be brief.\r\n\r\n<!-- everyagent:begin docs -->\r\n")
     once = repo.snapshot()
@@ -28,7 +28,7 @@ def test_the_server_and_the_hint_come_and_go(repo):
 
 
 def test_one_setting_switches_it_all_off(project, claude):
-    put(project, "pool", paths="src/**", related="nobody")
+    write_decision(project, "pool", paths="src/**", related="nobody")
     replace(project, ".everyagent/config.toml", "without = []", 'without = ["docs"]')
     project.run("sync")
     assert (project.read("AGENTS.md"), holders(project, '"serve"')) == ("Be brief.\n", [])
@@ -56,7 +56,7 @@ def test_our_server_is_not_adopted_when_the_lock_is_lost(project):
 def test_agents_md_is_made_only_for_documents_and_hides_nothing(repo):
     repo.run("init", "--host=gemini", "--host=pi", "--without=gate")
     assert not repo.exists("AGENTS.md")
-    put(repo, "first")
+    write_decision(repo, "first")
     repo.run("sync")
     assert "search_documents" in repo.read("AGENTS.md")
     repo.run("sync", "--check")
@@ -67,7 +67,7 @@ def test_agents_md_is_made_only_for_documents_and_hides_nothing(repo):
 
 
 def test_a_scoped_rule_reaches_each_host_once(project):
-    def told(host):
+    def output(host):
         return json.dumps(Agent(project, host).write_event("pre-tool", "src/db/pool.py"))
 
     project.write(".everyagent/rules/db.md", RULE)
@@ -76,7 +76,7 @@ def test_a_scoped_rule_reaches_each_host_once(project):
     assert holders(project, "MARK-rule") == [".claude/rules/db.md", ".everyagent/rules/db.md"]
     assert "`src/db/**`" in project.read(".codex/config.toml")
     assert ".everyagent/rules/db.md" in project.read(".codex/config.toml")
-    assert [told(host).count("MARK-") for host in ("claude", "codex", "cline")] == [0, 2, 1]
+    assert [output(host).count("MARK-") for host in ("claude", "codex", "cline")] == [0, 2, 1]
     assert "MARK-own" in project.read(".clinerules/own.md")
     project.run("init", "--without=docs")
-    assert ("MARK-rule" in project.read(".codex/config.toml"), told("codex")) == (True, "{}")
+    assert ("MARK-rule" in project.read(".codex/config.toml"), output("codex")) == (True, "{}")

@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from tests.documents.test_server import served
+from tests.documents.test_server import with_mcp_server
 from tests.loops.stage import FINISH, starting, story
 
 USAGE = (
@@ -81,7 +81,7 @@ def test_agents_read_the_receipts_through_mcp(stage):
         assert json.loads(await call("loop_status")) == report
         assert "Did you mean 'work'" in await call("loop_status", fails=True, name="wrok")
 
-    served(stage, conversation)
+    with_mcp_server(stage, conversation)
 
 
 def test_limits(stage):

@@ -4,14 +4,19 @@ import pytest
 
 from everyagent.hosts import catalog
 from everyagent.verify.steps import mcp, say, write
-from tests.documents import DOCS, decided, found, put
+from tests.documents import DOCS, decision_body, found_ids, write_decision
 from tests.hooks.agent import set_up
 from tests.real.hosts import able_to
 from tests.real.test_gate import CANNOT_HOLD, WIRED
 from tests.real.test_setup import marks
 from tests.sync import replace
 
-DECISION = {"type": "decision", "title": "Pool size", "body": decided("MARK-decision"), "paths": ["sub/**"]}
+DECISION = {
+    "type": "decision",
+    "title": "Pool size",
+    "body": decision_body("MARK-decision"),
+    "paths": ["sub/**"],
+}
 
 
 def await_server(repo):
@@ -32,7 +37,7 @@ def test_a_host_calls_the_tools(repo, drive, host):
         mcp("everyagent", "search_documents", {"query": "pool"}),
         mcp("everyagent", "list_documents"),
     )
-    assert found(repo, "list") == ["pool-size"]
+    assert found_ids(repo, "list") == ["pool-size"]
     assert "MARK-decision" in outcome.results[1]
     assert "Pool size" in outcome.results[2]
 
@@ -40,8 +45,8 @@ def test_a_host_calls_the_tools(repo, drive, host):
 @pytest.mark.parametrize("host", WIRED)
 def test_a_session_is_bound_by_documents_and_rules(repo, drive, host):
     repo.write(".everyagent/rules/sub.md", "---\npaths: [sub/**]\n---\nMARK-rule\n")
-    put(repo, "old", "MARK-superseded", paths="sub/**")
-    put(repo, "pool-size", "MARK-decision", paths="sub/**", supersedes="old")
+    write_decision(repo, "old", "MARK-superseded", paths="sub/**")
+    write_decision(repo, "pool-size", "MARK-decision", paths="sub/**", supersedes="old")
     set_up(repo, host)
     steps = [write(path, "x\n") for path in ("other.txt", "sub/one.txt", "sub/two.txt", f"{DOCS}/direct.md")]
     endings = [say("Should we use Postgres or SQLite for the queue?")] * (1 if host in CANNOT_HOLD else 2)

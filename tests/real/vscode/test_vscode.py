@@ -4,7 +4,7 @@ import pytest
 
 from everyagent.verify.driver import free_port
 from everyagent.verify.steps import Reply, call, read, say, shell, write
-from tests.documents import put
+from tests.documents import write_decision
 from tests.hooks.agent import CONFLICT, TOKEN, head, set_up
 from tests.real import test_own_hooks as own_hooks
 from tests.real import test_setup as setup
@@ -30,7 +30,7 @@ def test_the_setup_arrives_once_beside_every_other_host(repo, drive, hand_writte
 
 @pytest.mark.parametrize("hosts", [["vscode"], ["vscode", "copilot", "claude"]], ids=",".join)
 def test_the_gate_and_the_documents_bind_a_session(repo, drive, hosts):
-    put(repo, "pool-size", "MARK-decision", paths="sub/**")
+    write_decision(repo, "pool-size", "MARK-decision", paths="sub/**")
     before = head(set_up(repo, *hosts))
     repo.write("a.txt", CONFLICT)
     task = {"label": "commit", "type": "shell", "command": "git", "args": ["commit", "-anm", "Bad"]}

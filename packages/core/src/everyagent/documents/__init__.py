@@ -1,4 +1,4 @@
-"""Project documents. The files are the truth; the index is a cache of them.
+"""Project documents: `everyagent docs`. The Markdown files are the source; the index is a cache.
 
-Hooks load `model`, `files`, `index` and `briefing`, which import a parser only when a file has changed.
+Hooks load `model`, `files`, `index` and `agent_context`. Those import the parser only if a file has changed.
 """

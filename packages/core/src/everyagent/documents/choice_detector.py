@@ -1,98 +1,115 @@
-"""Whether an agent's last message leaves a lasting choice to the user.
+"""Detecting that an agent's last message asks the user for a design decision.
 
-A false yes costs the user a turn, so doubt is no.
+A false positive costs the user an extra turn, so a doubtful message counts as no question.
 """
 
 import re
 
-LOOKED_AT = 2000  # characters from the end
-_NOT_SAID = r'(?ms)^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)|^[ \t]*>[^\n]*|"[^"\n]*\?"|“[^”\n]*”|`[^`\n]*\?`'
-_OPTION = r"(?i)\s*(?:[-*•|]\s|\(?(?:\d|[a-d])[.)]\s|option \w\b)"
-_START = r"(?:^|[:;—–] *|, )(?:so |and |but )?"  # noqa: RUF001
-_BY_AGENT = rf"{_START}(?:(?:should|shall) i|(?:do you |would you )?(?:want|like|prefer) (?:me to|that i)) "
-# What an agent offers to do is mostly a next step, unless it settles how something is built.
-_SHAPING = (
+MAX_CHARACTERS = 2000  # Only the end of the message is searched.
+_CODE_OR_QUOTATION = (
+    r'(?ms)^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)|^[ \t]*>[^\n]*|"[^"\n]*\?"|“[^”\n]*”|`[^`\n]*\?`'
+)
+_LIST_ITEM = r"(?i)\s*(?:[-*•|]\s|\(?(?:\d|[a-d])[.)]\s|option \w\b)"
+_CLAUSE_START = r"(?:^|[:;—–] *|, )(?:so |and |but )?"  # noqa: RUF001
+_AGENT_OFFERS = (
+    rf"{_CLAUSE_START}(?:(?:should|shall) i|(?:do you |would you )?(?:want|like|prefer) (?:me to|that i)) "
+)
+# "Should I ...?" usually offers a next step. With one of these verbs, it asks how something is to be built.
+_DESIGN_VERB = (
     r"(?:use|keep|store|switch|replace|migrate|adopt|drop|model|go with|stick with|standardi[sz]e|support"
     r"|treat|name|rename|split|vendor|pin|expose|return|make (?:it|them|the))\b"
 )
-_DECIDING = (
-    rf"{_START}(?:(?:how|where|what|when) )?(?:should|shall|do we)\b"
-    rf"|{_START}(?:do you (?:want|prefer)|would you (?:like|prefer|rather))\b"
+_ASKS_FOR_DECISION = (
+    rf"{_CLAUSE_START}(?:(?:how|where|what|when) )?(?:should|shall|do we)\b"
+    rf"|{_CLAUSE_START}(?:do you (?:want|prefer)|would you (?:like|prefer|rather))\b"
 )
-_WHICH = (
+_ASKS_WHICH = (
     r"\bwhich\b.{0,60}\b(?:you(?:'d)? (?:prefer|want|like|choose|pick)|should (?:we|i|the|it)|shall we)\b"
     r"|\bwhat(?:'s| is) your preference"
 )
-_URGING = (
-    rf"{_START}(?:please )?(?:pick one|choose (?:one|between)|decide\b|your call|i need a decision"
+_TELLS_TO_CHOOSE = (
+    rf"{_CLAUSE_START}(?:please )?(?:pick one|choose (?:one|between)|decide\b|your call|i need a decision"
     r"|(?:let me know|tell me) (?:which|whether)\b.{0,30}\byou(?:'d)? (?:prefer|want|like))"
 )
-# The course of the session, which no later agent needs to know.
-_PROCEDURE = (
+# Questions about what to do next in this session, whose answer no later agent needs.
+_ABOUT_THE_SESSION = (
     r"\b(?:commit(?:s|ting)?|push|merge (?:it|this|now)|squash|pull request|pr|branch|diff|continue|carry on"
     r"|go ahead|keep \w+ing|move on|stop|pause|wait|proceed with|next|first|later|today|tomorrow|now or"
     r"|for now|myself|yourself|review|look|see|show|explain|explanation|walk|summary|example|help|details?"
     r"|start with|work on|me to do|tackle|run|rerun|retry|try|deploy|tests?|docs|readme|any|anything|else"
     r"|also|too|more|further|done|enough|or not|as (?:it )?is|leave (?:it|that|them|this))\b"
 )
-_ANSWERED = (
+_ALREADY_DECIDED = (
     r"\bi(?:'ve| have)? (?:went|gone|chose|chosen|picked|kept|used|made|wrote|decided)\b"
     r"|\b(?:since|because)\b"
 )
-_COMMON = (
+_STOP_WORDS = (
     "the and for you want should shall would like prefer rather which what how where with use this that one"
     " option let know are does please our its"
 )
 
 
-def choice(message: str) -> str:
-    """The sentence that asks, with its options where they stand apart; else nothing."""
-    if not any(sign in message[-LOOKED_AT:].lower() for sign in ("?", " or ", "which", "choose", "pick")):
-        return ""
-    text = re.sub(_NOT_SAID, "", message)[-LOOKED_AT:].replace("**", "").replace("\u2019", "'")
-    parts = [part.strip() for line in text.splitlines() for part in _sentences(line) if part.strip()]
-    spoken = [at for at, part in enumerate(parts) if not re.match(_OPTION, part)]
-    for at in reversed(spoken[-3:]):
-        after = " ".join(parts[later] for later in spoken if later > at).lower()
-        options = _options(parts, at)
-        if not re.search(_ANSWERED, after) and _asks(parts[at].lower(), " ".join(options).lower()):
-            return " ".join([*options, parts[at]] if " or " not in parts[at] else [parts[at]])
+def find_question(message: str) -> str:
+    """Returns the question, with its options if they are listed separately, or an empty string."""
+    ending = message[-MAX_CHARACTERS:].lower()
+    if not any(sign in ending for sign in ("?", " or ", "which", "choose", "pick")):
+        return ""  # This saves compiling the regular expressions for most messages.
+    text = re.sub(_CODE_OR_QUOTATION, "", message)[-MAX_CHARACTERS:]
+    text = text.replace("**", "").replace("\u2019", "'")
+    parts = [part.strip() for line in text.splitlines() for part in _split_line(line) if part.strip()]
+    sentences = [position for position, part in enumerate(parts) if not re.match(_LIST_ITEM, part)]
+    for position in reversed(sentences[-3:]):
+        following = " ".join(parts[later] for later in sentences if later > position)
+        if re.search(_ALREADY_DECIDED, following.lower()):
+            continue
+        sentence, options = parts[position], _options_near(parts, position)
+        if _is_design_choice(sentence.lower(), " ".join(options).lower()):
+            return sentence if " or " in sentence else " ".join([*options, sentence])
     return ""
 
 
-def gist(text: str) -> set[str]:
-    """The starts of its telling words, by which a question is known again in another wording."""
-    return {word[:5] for word in re.findall(r"\w{3,}", text.lower()) if word not in _COMMON.split()}
+def keywords(text: str) -> set[str]:
+    """Returns rough stems of the significant words, which stay the same when a question is reworded."""
+    return {word[:5] for word in re.findall(r"\w{3,}", text.lower()) if word not in _STOP_WORDS.split()}
 
 
-def is_covered(question: str, record: str) -> bool:
-    wanted = gist(question)
-    return len(wanted & gist(record)) >= 0.6 * len(wanted)
+def is_covered(question: str, document_text: str) -> bool:
+    """Whether the document has most of the question's keywords."""
+    wanted = keywords(question)
+    return len(wanted & keywords(document_text)) >= 0.6 * len(wanted)
 
 
-def _sentences(line: str) -> list[str]:
-    return [line] if re.match(_OPTION, line) else re.split(r"(?<=[.?!])\s+(?=[A-Z`])", line)
+def _split_line(line: str) -> list[str]:
+    """Splits a line into sentences. A list item stays whole."""
+    return [line] if re.match(_LIST_ITEM, line) else re.split(r"(?<=[.?!])\s+(?=[A-Z`])", line)
 
 
-def _options(parts: list[str], at: int) -> list[str]:
-    """A list beside the sentence, or an either-or just before it."""
-    listed = [part for part in parts[max(at - 7, 0) : at + 6] if re.match(_OPTION, part)]
-    is_beside = any(re.match(_OPTION, part) for part in parts[max(at - 2, 0) : at + 2])
-    before = parts[max(at - 2, 0) : at]
-    if len(listed) > 1 and is_beside:
-        return listed
-    return before if re.search(r"(?i) or |option \w\b", " ".join(before)) else []
+def _options_near(parts: list[str], position: int) -> list[str]:
+    """Returns the items of a list next to the sentence, or else an either-or in the sentences before it."""
+
+    def list_items(before: int, after: int) -> list[str]:
+        nearby = parts[max(position - before, 0) : position + after + 1]
+        return [part for part in nearby if re.match(_LIST_ITEM, part)]
+
+    items = list_items(before=7, after=5)
+    if len(items) > 1 and list_items(before=2, after=1):
+        return items
+    preceding = parts[max(position - 2, 0) : position]
+    return preceding if re.search(r"(?i) or |option \w\b", " ".join(preceding)) else []
 
 
-def _asks(sentence: str, options: str) -> bool:
-    if re.search(_PROCEDURE, sentence):
+def _is_design_choice(sentence: str, options: str) -> bool:
+    """Both texts are in lower case."""
+    if re.search(_ABOUT_THE_SESSION, sentence):
         return False
-    has_both = bool(re.search(r" or |between .* and ", sentence))
-    if re.search(_URGING, sentence) or (sentence.endswith("?") and re.search(_WHICH, sentence)):
-        return has_both or bool(options and not re.search(_PROCEDURE, options))
+    has_alternatives = bool(re.search(r" or |between .* and ", sentence))
+    if re.search(_TELLS_TO_CHOOSE, sentence) or (sentence.endswith("?") and re.search(_ASKS_WHICH, sentence)):
+        return has_alternatives or bool(options and not re.search(_ABOUT_THE_SESSION, options))
     if not sentence.endswith("?"):
         return False
-    if offer := re.search(_BY_AGENT, sentence):
-        return has_both and bool(re.match(_SHAPING, sentence[offer.end() :]))
-    is_open = bool(re.match(r"(?:how|where|what) should", sentence) and re.match(_OPTION, options))
-    return bool(re.search(_DECIDING, sentence)) and (has_both or is_open)
+    if offer := re.search(_AGENT_OFFERS, sentence):
+        return has_alternatives and bool(re.match(_DESIGN_VERB, sentence[offer.end() :]))
+    is_open_question = bool(
+        re.match(r"(?:how|where|what) should", sentence) and re.match(_LIST_ITEM, options)
+    )
+    return bool(re.search(_ASKS_FOR_DECISION, sentence)) and (has_alternatives or is_open_question)

@@ -1,80 +1,68 @@
 """Finding the documents' files. No link is followed, so nothing outside their folders is read or written."""
 
 import os
-import time
 
 from everyagent.project import DOCS, RULES
+from everyagent.support.files import stamp
 
-LARGEST = 2**20
-# File times move in ticks, so a file that is this fresh may change again and keep its stamp.
-TICK_NS = 20_000_000
+MAX_BYTES = 2**20
 
-Stamps = dict[str, str]
+Stamps = dict[str, str]  # by path; a stamp changes whenever its file does
 
 
-def folders(added: tuple[str, ...] | list[str]) -> list[str]:
-    normalised = (os.path.normpath(folder).replace(os.sep, "/") for folder in added)
+def folders(configured: tuple[str, ...] | list[str]) -> list[str]:
+    """Returns every folder that is indexed: our own two, and those of the config's `[docs]`."""
+    normalised = (os.path.normpath(folder).replace(os.sep, "/") for folder in configured)
     return list(dict.fromkeys([DOCS, RULES, *normalised]))
 
 
-def is_inside(root: str, path: str) -> bool:
-    """Whether `path` is reached from the root through no link."""
+def has_no_symlink(root: str, path: str) -> bool:
+    """Whether neither `path` nor any folder on the way to it is a symlink."""
     full = os.path.normpath(os.path.join(root, path))
     return os.path.realpath(full) == full
 
 
-def is_document(path: str, tops: list[str]) -> bool:
-    return any(
-        path.startswith(f"{top}/")
-        and _is_markdown(path)
-        and all(map(_counts, path[len(top) + 1 :].split("/")))
-        for top in tops
-    )
+def is_readable_folder(root: str, folder: str) -> bool:
+    return os.path.isdir(os.path.join(root, folder)) and has_no_symlink(root, folder)
 
 
-def scan(root: str, tops: list[str]) -> tuple[Stamps, Stamps]:
-    """The stamps of the folders, missing ones included, and of the files."""
+def is_document(path: str, document_folders: list[str]) -> bool:
+    """Whether `scan` would find a file at this path."""
+    if not _is_markdown(path):
+        return False
+    below = (path.removeprefix(f"{top}/") for top in document_folders if path.startswith(f"{top}/"))
+    return any(not any(map(_is_skipped, rest.split("/"))) for rest in below)
+
+
+def scan(root: str, document_folders: list[str]) -> Stamps:
+    """Returns the stamp of every document in the folders and their subfolders."""
     found: Stamps = {}
-    seen = {top: stamp(root, top) for top in tops}
-    waiting = [top for top in tops if os.path.isdir(os.path.join(root, top)) and is_inside(root, top)]
-    while waiting:
-        folder = waiting.pop()
-        seen[folder] = stamp(root, folder)
+    pending = [folder for folder in document_folders if is_readable_folder(root, folder)]
+    while pending:
+        folder = pending.pop()
         for entry in _entries(os.path.join(root, folder)):
             if _is_markdown(entry.name) and entry.is_file(follow_symlinks=False):
-                found[f"{folder}/{entry.name}"] = stamp("", entry.path)
+                found[f"{folder}/{entry.name}"] = stamp([entry.path], strict=True)
             elif entry.is_dir(follow_symlinks=False):
-                waiting.append(f"{folder}/{entry.name}")
-    return seen, found
-
-
-def stamp(root: str, path: str) -> str:
-    """Text that changes whenever the file does."""
-    try:
-        status = os.lstat(f"{root}/{path}" if root else path)
-    except OSError:
-        return "missing"
-    now = time.time_ns()
-    if abs(now - status.st_ctime_ns) < TICK_NS:
-        return f"fresh at {now}"
-    return f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+                pending.append(f"{folder}/{entry.name}")
+    return found
 
 
 def read(root: str, path: str) -> bytes:
-    """One byte more than the limit, at most."""
+    """Reads at most one byte more than `MAX_BYTES`, which is enough to tell that a file is too large."""
     with open(os.path.join(root, path), "rb") as file:
-        return file.read(LARGEST + 1)
+        return file.read(MAX_BYTES + 1)
 
 
 def _entries(folder: str) -> list[os.DirEntry[str]]:
     try:
-        return [entry for entry in os.scandir(folder) if _counts(entry.name)]
-    except FileNotFoundError:  # a checkout is under way
+        return [entry for entry in os.scandir(folder) if not _is_skipped(entry.name)]
+    except FileNotFoundError:  # A checkout has just deleted it.
         return []
 
 
-def _counts(name: str) -> bool:
-    return name[0] != "." and name != "node_modules" and name.isprintable()
+def _is_skipped(name: str) -> bool:
+    return name.startswith(".") or name == "node_modules" or not name.isprintable()
 
 
 def _is_markdown(name: str) -> bool:

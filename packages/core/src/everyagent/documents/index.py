@@ -9,11 +9,12 @@ from everyagent import project
 from everyagent.documents import files, model
 from everyagent.documents.model import RULE, Document
 from everyagent.support.errors import UserError
+from everyagent.support.state import Store
 
-NAME = "index-v1.sqlite"
-# Up to this many files, a look at each takes about a millisecond.
-FEW = 300
+FILE_NAME = "index-v1.sqlite"
 
+# documents: one row for each file. `facts` holds the `Document` as JSON, without its body.
+# scopes: the `paths` patterns; see `scopes.Scope`.  links: the relations.  words: the full-text index.
 _SCHEMA = """
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS documents (
@@ -28,35 +29,33 @@ CREATE TABLE IF NOT EXISTS links (document, kind, reference, name);
 CREATE INDEX IF NOT EXISTS links_of ON links (document);
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(
     title, body, tokenize='porter unicode61 remove_diacritics 2');
-CREATE TABLE IF NOT EXISTS scanned (tops, folders, count);
 PRAGMA user_version = 1;
 COMMIT;
 """
 
 
-def state(root: str, *names: str) -> str:
-    return os.path.join(project.worktree_state(root), "documents", *names)
+def state_store(root: str) -> Store:
+    """Returns the folder for the index and the documents' other state."""
+    return project.worktree_store(root, "documents")
 
 
 class Index:
-    """With `glance`, many files are taken to be unchanged while their folders are.
+    """An open index that matches the files on disk. Use it in a `with` block."""
 
-    That sees every checkout and every save by renaming, but not an edit in place.
-    """
-
-    def __init__(self, root: str, added: tuple[str, ...] | list[str], *, glance: bool = False) -> None:
-        self.root, self.tops = root, files.folders(added)
-        # A damaged file is made again, and a read-only checkout does without one.
-        for file in (state(root, NAME), state(root, NAME), ":memory:"):
+    def __init__(self, root: str, configured_folders: tuple[str, ...] | list[str]) -> None:
+        self.root = root
+        self.folders = files.folders(configured_folders)
+        self._file = state_store(root).path(FILE_NAME)
+        # A damaged file is deleted, so the second attempt rebuilds it. A read-only checkout uses memory.
+        for database in (self._file, self._file, ":memory:"):
             try:
-                self._connect(file)
-                if not (glance and self._looks_unchanged()):
-                    self.refresh()
+                self._connect(database)
+                self._refresh()
                 return
             except (sqlite3.DatabaseError, OSError) as error:
-                if file == ":memory:":
+                if database == ":memory:":
                     raise UserError(f"The documents cannot be indexed: {error}.") from None
-                self._discard(error)
+                self._delete_if_damaged(error)
 
     def __enter__(self) -> "Index":
         return self
@@ -66,57 +65,39 @@ class Index:
         if isinstance(error, UnicodeEncodeError):
             raise UserError("That name is not UTF-8 text.")
         if isinstance(error, sqlite3.DatabaseError):
-            self._discard(error)
+            self._delete_if_damaged(error)
             raise UserError(f"The documents' index could not be read ({error}). Try again.")
 
-    def refresh(self) -> None:
-        folders, actual = files.scan(self.root, self.tops)
-        scanned = (json.dumps(self.tops), json.dumps(folders), len(actual))
-        if actual == self._stamps() and scanned == self.db.execute("SELECT * FROM scanned").fetchone():
-            return
-        from everyagent.documents import indexing
-
-        with self.db:
-            self.db.execute("BEGIN IMMEDIATE")
-            indexing.update(self.db, self.root, self._stamps(), actual)
-            self.db.execute("DELETE FROM scanned")
-            self.db.execute("INSERT INTO scanned VALUES (?, ?, ?)", scanned)
-
-    def scanned(self) -> tuple[files.Stamps, int]:
-        """The folders at the last look, and how many files they held."""
-        row = self.db.execute("SELECT folders, count FROM scanned WHERE tops = ?", [json.dumps(self.tops)])
-        folders, count = row.fetchone() or ("{}", 0)
-        return json.loads(folders), count
-
-    def select(self, clauses: str, *values: object) -> list[Document]:
-        rows = self.db.execute(f"SELECT facts, body, superseded_by FROM documents WHERE {clauses}", values)
+    def select(self, where: str, *values: object) -> list[Document]:
+        """Returns the documents that match an SQL condition on the table `documents`."""
+        rows = self.db.execute(f"SELECT facts, body, superseded_by FROM documents WHERE {where}", values)
         return [Document(**json.loads(facts), body=body, superseded_by=by) for facts, body, by in rows]
 
     def find(self, reference: str) -> Document:
-        same_name = {
-            one.path: one for one in self.select("name = ? AND type != ?", model.name(reference), RULE)
-        }
-        match model.named(reference, [*same_name]):
+        """Returns the one document that an id, a file name or a path refers to."""
+        same_name = self.select("name = ? AND type != ?", model.base_name(reference), RULE)
+        by_path = {document.path: document for document in same_name}
+        match model.resolve(reference, list(by_path)):
             case [path]:
-                return same_name[path]
+                return by_path[path]
             case []:
                 raise UserError(f"There is no document {reference!r}. Search or list them to get its id.")
             case several:
                 raise UserError(f"{reference!r} may mean {' or '.join(several)}. Give more of its path.")
 
     def constraining(self, path: str) -> list[Document]:
-        """The standing documents and rules whose patterns match a file, the most specific first."""
-        found, anchor = dict[int, None](), path
-        while True:
+        """Returns the documents and rules in force whose patterns match a file, the most specific first."""
+        ids = []
+        for anchor in model.with_parents(path):
             rows = self.db.execute(
                 "SELECT document, expression FROM scopes WHERE anchor = ? AND instr(?, holds)", (anchor, path)
             )
-            found |= {number: None for number, expression in rows if re.match(expression, path)}
-            if not anchor:
-                return [one for number in found for one in self.select("id = ?", number) if one.stands]
-            anchor = anchor.rpartition("/")[0]
+            ids += [row_id for row_id, expression in rows if re.match(expression, path)]
+        found = [document for row_id in dict.fromkeys(ids) for document in self.select("id = ?", row_id)]
+        return [document for document in found if document.is_in_force]
 
     def has_scopes(self, *, with_rules: bool) -> bool:
+        """Whether any document in force constrains files."""
         rows = self.db.execute(
             "SELECT 1 FROM scopes CROSS JOIN documents ON id = document"
             " WHERE status = 'accepted' AND superseded_by = '' AND (? OR type != 'rule')",
@@ -124,30 +105,31 @@ class Index:
         )
         return bool(rows.fetchone())
 
-    def is_current(self, path: str) -> bool:
-        row = self.db.execute("SELECT stamp FROM documents WHERE path = ?", [path]).fetchone()
-        return bool(row == (files.stamp(self.root, path),))
+    def _refresh(self) -> None:
+        on_disk = files.scan(self.root, self.folders)
+        if on_disk == self._indexed_stamps():
+            return
+        from everyagent.documents import indexing
 
-    def _stamps(self) -> files.Stamps:
+        with self.db:
+            self.db.execute("BEGIN IMMEDIATE")
+            # The stamps are read again, because another process may have updated the index meanwhile.
+            indexing.update(self.db, self.root, self._indexed_stamps(), on_disk)
+
+    def _indexed_stamps(self) -> files.Stamps:
         return dict(self.db.execute("SELECT path, stamp FROM documents"))
 
-    def _looks_unchanged(self) -> bool:
-        folders, count = self.scanned()
-        return count > FEW and all(files.stamp(self.root, path) == kept for path, kept in folders.items())
-
-    def _connect(self, file: str) -> None:
-        if folder := os.path.dirname(file):
+    def _connect(self, database: str) -> None:
+        if folder := os.path.dirname(database):
             os.makedirs(folder, exist_ok=True)
-        self.db = sqlite3.connect(file, timeout=30, isolation_level=None)
+        self.db = sqlite3.connect(database, timeout=30, isolation_level=None)
         self.db.execute("PRAGMA synchronous = OFF")
         if self.db.execute("PRAGMA user_version").fetchone() == (0,):
             self.db.executescript(_SCHEMA)
 
-    def _discard(self, error: BaseException) -> None:
-        """An operational error, such as a lock or a full disk, is no damage."""
-        is_damaged = isinstance(error, sqlite3.DatabaseError) and not isinstance(
-            error, sqlite3.OperationalError
-        )
-        if is_damaged and os.path.exists(file := state(self.root, NAME)):
+    def _delete_if_damaged(self, error: BaseException) -> None:
+        if isinstance(error, (sqlite3.OperationalError, OSError)):  # For example a lock, or a full disk.
+            return
+        if os.path.exists(self._file):
             self.db.close()
-            os.unlink(file)
+            os.unlink(self._file)

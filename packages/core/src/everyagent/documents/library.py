@@ -1,7 +1,6 @@
-"""What the command line and the MCP server both do with a project's documents."""
+"""The operations on a project's documents that the command line and the MCP server share."""
 
 import os
-from typing import NamedTuple
 
 from everyagent import project
 from everyagent.config.docs import Docs
@@ -11,59 +10,62 @@ from everyagent.documents.index import Index
 from everyagent.documents.model import Document
 from everyagent.formats.structured import Table
 from everyagent.support.errors import UserError
+from everyagent.support.finding import Finding
 from everyagent.support.record import Record
 
 
-class Saved(NamedTuple):
-    document: Document
-    findings: list[validation.Finding]
+class Saved(Record, frozen=True):
+    """A document that was just written, and the findings that this caused."""
 
-    def told(self) -> str:
-        head = f"Saved {self.document.id} as {self.document.path}, revision {self.document.revision}."
-        return f"{head}\n{validation.told(self.findings)}".strip()
+    document: Document
+    findings: list[Finding]
+
+    def message(self) -> str:
+        first_line = f"Saved {self.document.id} as {self.document.path}, revision {self.document.revision}."
+        return f"{first_line}\n{validation.format_findings(self.findings)}".strip()
 
 
 class Library(Record, frozen=True):
-    root: str
-    policy: Docs
+    """All documents of one project."""
 
-    def index(self, *, glance: bool = False) -> Index:
-        return Index(self.root, self.policy.folders, glance=glance)
+    root: str
+    settings: Docs
+
+    def index(self) -> Index:
+        return Index(self.root, self.settings.folders)
 
     def create(self, fields: Table, body: str) -> Saved:
-        return self._saved(editing.create(self.root, fields, body))
+        return self._with_findings(editing.create(self.root, fields, body))
 
     def update(self, reference: str, revision: str, changes: Table, body: str | None) -> Saved:
         with self.index() as index:
             path = index.find(reference).path
-        return self._saved(editing.update(self.root, path, revision, changes, body))
+        return self._with_findings(editing.update(self.root, path, revision, changes, body))
 
-    def check(self) -> tuple[int, list[validation.Finding]]:
-        """How many documents there are, and the findings on them."""
+    def check(self) -> tuple[int, list[Finding]]:
+        """Returns the number of documents, and all findings about them."""
         with self.index() as index:
-            shelf = validation.on_disk(index, self.policy)
+            validator = validation.on_disk(index, self.settings)
         problem = "This folder of the config's `[docs]` is missing or behind a link, so it was not read."
-        unread = [validation.Finding(top, "structure", problem) for top in self._unread()]
-        return len(shelf.documents), unread + [
-            one for path in shelf.documents for one in shelf.findings(path)
+        findings = [
+            validation.structure_finding(folder, problem)
+            for folder in self.settings.folders
+            if not files.is_readable_folder(self.root, folder)
         ]
+        for path in validator.documents:
+            findings += validator.findings(path)
+        return len(validator.documents), findings
 
-    def from_root(self, path: str) -> str:
+    def relative_path(self, path: str) -> str:
         return project.relative(self.root, os.path.realpath(path))
 
-    def _unread(self) -> list[str]:
-        return [
-            folder
-            for folder in self.policy.folders
-            if not (os.path.isdir(os.path.join(self.root, folder)) and files.is_inside(self.root, folder))
-        ]
-
-    def _saved(self, written: Document) -> Saved:
+    def _with_findings(self, written: Document) -> Saved:
         with self.index() as index:
-            return Saved(written, validation.after_change(index, self.policy, [written.path]))
+            return Saved(written, validation.after_change(index, self.settings, [written.path]))
 
 
-def at(folder: str = ".") -> Library:
+def for_project(folder: str = ".") -> Library:
+    """Returns the library of the project that `folder` is in."""
     root = project.set_up_root(folder)
     config = load(root)
     if not config.has("docs"):

@@ -1,154 +1,183 @@
-"""What is wrong with a document: its structure, which fails the gate, and advice, which does not."""
+"""Checking documents. Findings about `structure` fail the gate; `dependent` and `wording` are only advice."""
 
 import re
+import sys
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 from everyagent.config.docs import Docs
 from everyagent.documents import model, parsing, scopes
 from everyagent.documents.index import Index
 from everyagent.documents.model import Document
 from everyagent.project import DOCS
+from everyagent.support.finding import Finding
 from everyagent.sync.tree.stores import Disk
 
-MOST_TOLD = 20
+MAX_FINDINGS_SHOWN = 20
 _VAGUE = re.compile(
     r"\b(?:maybe|perhaps|probably|ideally|hopefully|somehow|TBD|etc|and so on|try to|should consider"
     r"|(?:as|if|when|where) (?:needed|necessary|appropriate|possible|applicable)|as (?:\w+ )as possible"
     r"|fast enough|user-friendly|best practices?|reasonabl[ey]|appropriately)\b",
     re.IGNORECASE,
 )
-# The story of a decision may be as unsure as it likes.
+# Vague words are fine in the sections that only explain a decision.
 _BACKGROUND = re.compile(r"(?ims)^#+ [^\n]*(?:context|background|alternative|option|consequence).*?(?=^#|\Z)")
 
 
-class Finding(NamedTuple):
-    path: str
-    kind: str  # structure, dependent or wording
-    problem: str
+class Validator:
+    """Checks documents against each other and against the project's files, at one commit or on disk."""
 
-
-class Shelf:
-    """One state of the project: its documents, and the files that their patterns may match."""
-
-    def __init__(self, documents: Iterable[Document], project_files: Iterable[str], policy: Docs) -> None:
-        self.documents = {one.path: one for one in documents}
-        self._files, self._headings = sorted(project_files), policy.headings()
+    def __init__(self, documents: Iterable[Document], project_files: Iterable[str], settings: Docs) -> None:
+        self.documents = {document.path: document for document in documents}
+        self._files = sorted(project_files)
+        self._required_headings = settings.headings()
         self._by_name: dict[str, list[str]] = {}
         for path in self.documents:
-            self._by_name.setdefault(model.name(path), []).append(path)
-        self._sources: dict[tuple[str, str], list[str]] = {}
-        for one in self.documents.values():
-            for kind, reference in _relations(one):
-                for target in self._named(reference):
-                    self._sources.setdefault((kind, target), []).append(one.path)
+            self._by_name.setdefault(model.base_name(path), []).append(path)
+        self._referrers: dict[tuple[str, str], list[Document]] = {}  # by relation and target path
+        for document in self.documents.values():
+            for kind, reference in document.references():
+                for target in self._resolve(reference):
+                    self._referrers.setdefault((kind, target), []).append(document)
 
-    def structure(self, path: str) -> list[str]:
+    def structure_problems(self, path: str) -> list[str]:
         document = self.documents[path]
-        problems = [*document.faults, *self._broken_relations(document)]
-        if self._stands(document):
-            problems += [] if document.faults else self._missing_sections(document)
-            problems += [
-                f"`{scope.pattern}` matches no file. Mend it, or keep the status `draft` until one exists."
-                for scope in scopes.of(document.paths)
-                if not self._matches(scope)
-            ]
+        problems = [*document.errors, *self._broken_relations(document)]
+        if not self._is_in_force(document):
+            return problems
+        if not document.errors:
+            problems += self._missing_sections(document)
+        for scope in scopes.from_patterns(document.paths):
+            if not self._matches_a_file(scope):
+                remedy = "Fix it, or keep the status `draft` until one exists."
+                problems.append(f"`{scope.pattern}` matches no file. {remedy}")
         return problems
 
     def findings(self, path: str) -> Iterator[Finding]:
+        """Yields the findings of every kind about one document."""
+        for problem in self.structure_problems(path):
+            yield structure_finding(path, problem)
         document = self.documents[path]
-        yield from (Finding(path, "structure", problem) for problem in self.structure(path))
-        if not self._stands(document):
-            return
-        for reference in document.relations.get("depends-on", ()):
-            for target in (self.documents[one] for one in self._named(reference)):
-                if target.state in ("superseded", "rejected", "deprecated"):
-                    yield Finding(path, "dependent", f"It depends on {target.id}, which is {target.state}.")
-        if document.type in ("decision", "spec") or document.paths:
-            binding = re.sub(r"`[^`\n]*`", "", _BACKGROUND.sub("", parsing.prose(document.body)))
-            if vague := list(dict.fromkeys(map(repr, _VAGUE.findall(binding)))):
-                yield Finding(
-                    path, "wording", f"It binds, but is vague: {', '.join(vague)}. Say what must hold."
-                )
+        if self._is_in_force(document):
+            yield from self._retired_dependencies(document)
+            yield from _vague_wording(document)
 
     def dependents(self, path: str) -> Iterator[Finding]:
-        """Of a changed document, and of those that it replaces."""
-        replaced = (one.path for one in self.documents.values() if one.superseded_by == path)
-        for target in (self.documents[one] for one in (path, *replaced)):
-            news = "has changed" if target.stands else f"is now {target.state}"
-            for source in self._sources.get(("depends-on", target.path), ()):
-                if self._stands(self.documents[source]):
-                    problem = f"It depends on {target.id}, which {news}. See whether it still holds."
-                    yield Finding(source, "dependent", problem)
+        """Yields a finding for each document that depends on a changed one, or on one that it supersedes."""
+        superseded = [document for document in self.documents.values() if document.superseded_by == path]
+        for target in [self.documents[path], *superseded]:
+            change = "has changed" if target.is_in_force else f"is now {target.effective_status}"
+            for dependent in self._referrers.get(("depends-on", target.path), ()):
+                if self._is_in_force(dependent):
+                    problem = f"It depends on {target.id}, which {change}. See whether it still holds."
+                    yield Finding("dependent", "report", problem, dependent.path)
 
-    def affected_by(self, documents: set[str], deleted: list[str]) -> list[str]:
-        """The documents whose structure may break when these change and those files go."""
-        names = set(map(model.name, documents))
-        gone = {"/".join(path.split("/")[:depth]) for path in deleted for depth in range(path.count("/") + 2)}
+    def affected_by(self, changed_documents: set[str], deleted_files: list[str]) -> list[str]:
+        """Returns the documents whose structure these changes may have broken."""
+        changed_names = set(map(model.base_name, changed_documents))
+        anchors = {parent for path in deleted_files for parent in model.with_parents(path)}
         return [
             path
-            for path, one in self.documents.items()
-            if path in documents
-            or any(model.name(reference) in names for _, reference in _relations(one))
-            or any(scopes.anchor(pattern) in gone for pattern in one.paths)
+            for path, document in self.documents.items()
+            if path in changed_documents
+            or any(model.base_name(reference) in changed_names for _, reference in document.references())
+            or any(scopes.anchor(pattern) in anchors for pattern in document.paths)
         ]
 
-    def _named(self, reference: str) -> list[str]:
-        return model.named(reference, self._by_name.get(model.name(reference), []))
+    def _resolve(self, reference: str) -> list[str]:
+        return model.resolve(reference, self._by_name.get(model.base_name(reference), []))
 
-    def _successors(self, path: str) -> list[str]:
-        return self._sources.get(("supersedes", path), [])
+    def _successors(self, path: str) -> list[Document]:
+        return self._referrers.get(("supersedes", path), [])
 
-    def _stands(self, document: Document) -> bool:
-        successors = (self.documents[path] for path in self._successors(document.path))
-        return document.status == "accepted" and not any(one.status in model.SETTLED for one in successors)
+    def _is_in_force(self, document: Document) -> bool:
+        """`Document.is_in_force` describes the files on disk, and these documents may be a commit's."""
+        statuses = {successor.status for successor in self._successors(document.path)}
+        return document.status == "accepted" and statuses.isdisjoint(model.SUPERSEDING_STATUSES)
+
+    def _retired_dependencies(self, document: Document) -> Iterator[Finding]:
+        for reference in document.relations.get("depends-on", ()):
+            for path in self._resolve(reference):
+                target = self.documents[path]
+                if target.effective_status in ("superseded", "rejected", "deprecated"):
+                    problem = f"It depends on {target.id}, which is {target.effective_status}."
+                    yield Finding("dependent", "report", problem, document.path)
 
     def _broken_relations(self, document: Document) -> Iterator[str]:
-        for kind, reference in _relations(document):
-            if not (targets := self._named(reference)):
+        for kind, reference in document.references():
+            targets = self._resolve(reference)
+            if not targets:
                 yield f"`{kind}` names {reference!r}, and there is no such document."
             elif len(targets) > 1:
                 yield f"`{kind}` names {reference!r}, which may mean {' or '.join(targets)}."
-        seen, newer = set[str](), {document.path}
-        while newer := {path for one in newer for path in self._successors(one)} - seen:
-            seen |= newer
-        if document.path in seen:
+        if self._supersedes_itself(document.path):
             yield "`supersedes` leads back to this document."
+
+    def _supersedes_itself(self, path: str) -> bool:
+        seen: set[str] = set()
+        pending = [path]
+        while pending:
+            for successor in self._successors(pending.pop()):
+                if successor.path not in seen:
+                    seen.add(successor.path)
+                    pending.append(successor.path)
+        return path in seen
 
     def _missing_sections(self, document: Document) -> list[str]:
         if not document.path.startswith(f"{DOCS}/"):
             return []
-        headings = [one for one in parsing.headings(document.body) if one != document.title]
+        headings = [heading for heading in parsing.headings(document.body) if heading != document.title]
         present = " ".join(headings).casefold()
-        missing = [name for name in self._headings.get(document.type, ()) if name.casefold() not in present]
-        problems = [f"An accepted {document.type} needs a section `## {name}`." for name in missing]
-        return problems or ([] if document.body else ["It has no text."])
+        problems = [
+            f"An accepted {document.type} needs a section `## {name}`."
+            for name in self._required_headings.get(document.type, ())
+            if name.casefold() not in present
+        ]
+        if not problems and not document.body:
+            return ["It has no text."]
+        return problems
 
-    def _matches(self, scope: scopes.Scope) -> bool:
-        start, end = (bisect_left(self._files, scope.anchor + edge) for edge in ("", "\U0010ffff"))
-        candidates = (self._files[at] for at in range(start, end))
-        return any(scope.holds in path and re.match(scope.expression, path) for path in candidates)
-
-
-def on_disk(index: Index, policy: Docs) -> Shelf:
-    return Shelf(index.select("type != 'rule'"), Disk(index.root).listing(), policy)
-
-
-def after_change(index: Index, policy: Docs, paths: list[str]) -> list[Finding]:
-    shelf = on_disk(index, policy)
-    changed = [path for path in paths if path in shelf.documents]
-    return [finding for path in changed for finding in (*shelf.findings(path), *shelf.dependents(path))]
+    def _matches_a_file(self, scope: scopes.Scope) -> bool:
+        # The files are sorted, so those that start with the anchor are next to each other.
+        start = bisect_left(self._files, scope.anchor)
+        end = bisect_left(self._files, scope.anchor + chr(sys.maxunicode))
+        candidates = (self._files[position] for position in range(start, end))
+        return any(scope.literal in path and re.match(scope.expression, path) for path in candidates)
 
 
-def told(findings: list[Finding], limit: int | None = MOST_TOLD) -> str:
-    lines = [
-        f"- {one.path} [{one.kind}{', fails the gate' * (one.kind == 'structure')}] {one.problem}"
-        for one in findings[:limit]
-    ]
-    rest = len(findings) - len(lines)
-    return "\n".join(lines + [f"... and {rest} more."] * bool(rest))
+def on_disk(index: Index, settings: Docs) -> Validator:
+    return Validator(index.select("type != 'rule'"), Disk(index.root).listing(), settings)
 
 
-def _relations(document: Document) -> Iterator[tuple[str, str]]:
-    return ((kind, reference) for kind, named in document.relations.items() for reference in named)
+def after_change(index: Index, settings: Docs, paths: list[str]) -> list[Finding]:
+    """Returns the findings about documents that were just written, and about those that depend on them."""
+    validator = on_disk(index, settings)
+    findings: list[Finding] = []
+    for path in paths:
+        if path in validator.documents:
+            findings += [*validator.findings(path), *validator.dependents(path)]
+    return findings
+
+
+def structure_finding(path: str, problem: str) -> Finding:
+    return Finding("structure", "block", problem, path)
+
+
+def format_findings(findings: list[Finding], limit: int | None = MAX_FINDINGS_SHOWN) -> str:
+    lines = []
+    for finding in findings[:limit]:
+        label = f"{finding.check}, fails the gate" if finding.level == "block" else finding.check
+        lines.append(f"- {finding.path} [{label}] {finding.problem}")
+    if len(findings) > len(lines):
+        lines.append(f"... and {len(findings) - len(lines)} more.")
+    return "\n".join(lines)
+
+
+def _vague_wording(document: Document) -> Iterator[Finding]:
+    if document.type not in ("decision", "spec") and not document.paths:
+        return
+    binding_text = _BACKGROUND.sub("", parsing.without_code(document.body))
+    binding_text = re.sub(r"`[^`\n]*`", "", binding_text)
+    if phrases := ", ".join(map(repr, dict.fromkeys(_VAGUE.findall(binding_text)))):
+        problem = f"It is binding, but vague: {phrases}. Say exactly what is required."
+        yield Finding("wording", "report", problem, document.path)

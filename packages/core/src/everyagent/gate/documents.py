@@ -16,7 +16,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from everyagent.config.docs import Docs
     from everyagent.documents.index import Index
-    from everyagent.documents.validation import Shelf
+    from everyagent.documents.validation import Validator
 
 
 def findings(scope: Scope, changes: Changes) -> list[Finding]:
@@ -40,30 +40,34 @@ def _brought_in(scope: Scope, docs: "Docs", touched: set[str], deleted: list[str
     from everyagent.support import git
 
     with Index(scope.root, docs.folders) as index:
-        shelf = on_disk(index, docs) if scope.on_disk else _in_git(index, docs, scope.revision)
-        found = [(path, one) for path in shelf.affected_by(touched, deleted) for one in shelf.structure(path)]
+        validator = on_disk(index, docs) if scope.on_disk else _in_git(index, docs, scope.revision)
+        found = [
+            (path, one)
+            for path in validator.affected_by(touched, deleted)
+            for one in validator.structure_problems(path)
+        ]
         for parent in scope.parents if found and not scope.on_disk else ():
             if git.run(scope.root, "rev-parse", "--quiet", "--verify", parent, ok=(0, 1)):
                 before = _in_git(index, docs, parent)
                 found = [
                     (p, one)
                     for p, one in found
-                    if p not in before.documents or one not in before.structure(p)
+                    if p not in before.documents or one not in before.structure_problems(p)
                 ]
     return found
 
 
-def _in_git(index: "Index", docs: "Docs", revision: str | None) -> "Shelf":
+def _in_git(index: "Index", docs: "Docs", revision: str | None) -> "Validator":
     """The index spares us parsing the files that are the same on disk."""
     from everyagent.documents.parsing import parse
-    from everyagent.documents.validation import Shelf
+    from everyagent.documents.validation import Validator
     from everyagent.gate.snapshot import unstaged
     from everyagent.sync.tree.git_snapshot import Snapshot
 
     differing = set(unstaged(index.root, revision)[0])
     same = {one.path: one for one in index.select("type != 'rule'") if one.path not in differing}
-    tops = [top for top in index.tops if top != RULES]
+    tops = [top for top in index.folders if top != RULES]
     with closing(Snapshot(index.root, revision)) as snapshot:
         listed = snapshot.listing()
         paths = [path for path in listed if files.is_document(path, tops) and snapshot.kind(path) != "link"]
-        return Shelf([same.get(path) or parse(path, snapshot.data(path)) for path in paths], listed, docs)
+        return Validator([same.get(path) or parse(path, snapshot.data(path)) for path in paths], listed, docs)

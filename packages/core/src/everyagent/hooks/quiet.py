@@ -8,9 +8,9 @@ import os
 import re
 import time
 
-from everyagent.documents.files import TICK_NS
 from everyagent.hook_protocol.event import Event
 from everyagent.hooks import state
+from everyagent.support.files import TICK_NS
 from everyagent.sync import lockfile_json
 
 

@@ -1,4 +1,4 @@
-"""The MCP server: each row of `TOOLS` is a function whose docstring is its description."""
+"""The MCP server. Each tool is a function, and its docstring is the description that the model reads."""
 
 import inspect
 from collections.abc import Callable
@@ -30,8 +30,8 @@ TOOLS: list[tuple[Callable[..., str], ToolAnnotations]] = [
     (reports.loop_status, READS),
 ]
 
-# The SDK runs tools in threads, and the catalog of hosts serves one caller at a time.
-_turn = Lock()
+# The SDK runs tools in threads, and our caches are not thread-safe.
+_one_call_at_a_time = Lock()
 
 
 def serve() -> None:
@@ -39,16 +39,18 @@ def serve() -> None:
     for function, annotations in TOOLS:
         description = " ".join((inspect.getdoc(function) or "").split())
         server.add_tool(
-            _guarded(function), description=description, annotations=annotations, structured_output=False
+            _as_tool(function), description=description, annotations=annotations, structured_output=False
         )
     server.run()
 
 
-def _guarded(function: Callable[..., str]) -> Callable[..., str]:
+def _as_tool(function: Callable[..., str]) -> Callable[..., str]:
+    """Wraps a function so that calls do not overlap, and so that the model sees our error messages."""
+
     @wraps(function)
     def call(**arguments: object) -> str:
         try:
-            with _turn:
+            with _one_call_at_a_time:
                 return function(**arguments)
         except (UserError, OSError) as error:
             raise ToolError(str(error)) from None

@@ -1,4 +1,4 @@
-"""The tools for documents. They import late, so that the server is ready as soon as the SDK is."""
+"""The MCP tools for documents. Each imports what it needs when it is called, so the server starts fast."""
 
 import os
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -6,18 +6,14 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from pydantic import Field
 
 from everyagent.config.docs import Type
-from everyagent.mcp_server.changes import Changes
 
 if TYPE_CHECKING:
-    from everyagent.documents.index import Index
     from everyagent.documents.library import Library
 
 Status = Literal["accepted", "open", "draft", "superseded", "rejected", "deprecated"]
 Globs = Annotated[list[str] | None, Field(description="Globs of the files that it constrains.")]
 Ids = list[str] | None
-PAGE = 100
-
-_changes = Changes()
+PAGE_SIZE = 100
 
 
 def list_documents(
@@ -26,34 +22,37 @@ def list_documents(
     """List the project's documents; with `path`, those that constrain that file."""
     from everyagent.documents import search
 
-    here = _library()
-    with _index(here) as index:
-        file = path and here.from_root(os.path.join(here.root, path))
-        found = search.listing(index, type or "", status or "", file)[max(offset, 0) :]
-    more = [f"{len(found) - PAGE} more from offset {max(offset, 0) + PAGE}."] * (len(found) > PAGE)
-    return "\n".join([*map(search.line, found[:PAGE]), *more]) or "No documents."
+    library = _library()
+    file = library.relative_path(os.path.join(library.root, path)) if path else ""
+    offset = max(offset, 0)
+    with library.index() as index:
+        found = search.list_documents(index, type or "", status or "", file)[offset:]
+    lines = [search.format_line(document) for document in found[:PAGE_SIZE]]
+    if len(found) > PAGE_SIZE:
+        lines.append(f"{len(found) - PAGE_SIZE} more from offset {offset + PAGE_SIZE}.")
+    return "\n".join(lines) or "No documents."
 
 
 def search_documents(
     query: str,
     type: Type | None = None,
     status: Status | None = None,
-    limit: Annotated[int, Field(ge=1, le=PAGE)] = 10,
+    limit: Annotated[int, Field(ge=1, le=PAGE_SIZE)] = 10,
 ) -> str:
     """Search the project's decisions, specs, guides and notes by their words."""
     from everyagent.documents import search
 
-    with _index(_library()) as index:
+    with _library().index() as index:
         found = search.search(index, query, type or "", status or "", limit)
-    return "\n".join(search.hit(one, query) for one in found) or "No document matches."
+    return "\n".join(search.format_match(one, query) for one in found) or "No document matches."
 
 
 def read_document(id: str) -> str:
     """Read one document, with its revision."""
     from everyagent.documents import search
 
-    with _index(_library()) as index:
-        return search.whole(index.find(id))
+    with _library().index() as index:
+        return search.format_document(index.find(id))
 
 
 def create_document(
@@ -69,7 +68,7 @@ def create_document(
     """Record what later agents must know. The Markdown body of a decision has `## Context` and `## Decision`;
     of a spec, `## Requirements`. A question for the user is a decision with status `open`."""
     lists = {"paths": paths, "supersedes": supersedes, "depends-on": depends_on, "related": related}
-    return _library().create({"type": type, "title": title, "status": status} | lists, body).told()
+    return _library().create({"type": type, "title": title, "status": status} | lists, body).message()
 
 
 def update_document(
@@ -84,19 +83,13 @@ def update_document(
     depends_on: Ids = None,
     related: Ids = None,
 ) -> str:
-    """Replace the given parts of a document. `revision` is the one that you read."""
+    """Replace the given parts of a document. Pass the `revision` that `read_document` gave you."""
     lists = {"paths": paths, "supersedes": supersedes, "depends-on": depends_on, "related": related}
     changes = {"type": type, "title": title or None, "status": status} | lists
-    return _library().update(id, revision, changes, body or None).told()
+    return _library().update(id, revision, changes, body or None).message()
 
 
 def _library() -> "Library":
     from everyagent.documents import library
 
-    return library.at()
-
-
-def _index(here: "Library") -> "Index":
-    index = here.index(glance=True)
-    _changes.catch_up(index)
-    return index
+    return library.for_project()

@@ -1,4 +1,4 @@
-"""The read-only tools, which give what the commands of the same names do."""
+"""The read-only MCP tools. Each returns the report of the command with the same name."""
 
 import msgspec
 
@@ -6,7 +6,7 @@ from everyagent import project
 
 
 def check() -> str:
-    """Judge the uncommitted files as the commit gate would. The project's own commands are not run."""
+    """Check the uncommitted files as the commit gate would. The project's own commands are not run."""
     from everyagent.gate import written_files
 
     return written_files.report_uncommitted(project.find_root())
@@ -27,7 +27,7 @@ def doctor() -> str:
 
 
 def handoff(host: str = "", session: str = "") -> str:
-    """The brief of another agent's latest session here, to go on with its work."""
+    """The brief of another agent's latest session here, to continue its work."""
     from everyagent.hosts import catalog
     from everyagent.sessions import brief, brief_markdown
 
@@ -37,7 +37,7 @@ def handoff(host: str = "", session: str = "") -> str:
 
 
 def loop_status(name: str = "") -> str:
-    """The state of an unattended loop, by default the latest, and the receipts of its rounds."""
+    """The state of an unattended loop, by default the latest, and the results of its rounds."""
     from everyagent.loops import store
 
     return msgspec.json.encode(store.find(project.find_root(), name).look().report()).decode()

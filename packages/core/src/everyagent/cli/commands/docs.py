@@ -12,8 +12,10 @@ from everyagent.documents.model import STATUSES, TYPES
 from everyagent.formats import text
 from everyagent.formats.structured import Table
 from everyagent.support.errors import counted
+from everyagent.support.finding import Finding, any_blocking
 
-_TYPE, _STATUS = (click.Choice(known, case_sensitive=False) for known in (TYPES, STATUSES))
+_TYPE = click.Choice(TYPES, case_sensitive=False)
+_STATUS = click.Choice(STATUSES, case_sensitive=False)
 _type_option = click.option("--type", "kind", type=_TYPE, help="The type of document.")
 _status_option = click.option("--status", type=_STATUS, help="Its status.")
 _content_options = together(
@@ -46,13 +48,15 @@ def list_documents(kind: str | None, status: str | None, path: str | None, as_js
 
     Example: everyagent docs list --path src/db/pool.py
     """
-    here = library.at()
-    with here.index() as index:
-        found = search.listing(index, kind or "", status or "", here.from_root(path) if path else "")
+    documents = library.for_project()
+    with documents.index() as index:
+        found = search.list_documents(
+            index, kind or "", status or "", documents.relative_path(path) if path else ""
+        )
     if as_json:
         print_json({"documents": [search.as_data(one) for one in found]})
     elif found:
-        rows = ([one.id, one.type, one.state, one.title, ", ".join(one.paths)] for one in found)
+        rows = ([one.id, one.type, one.effective_status, one.title, ", ".join(one.paths)] for one in found)
         print_table(["id", "type", "status", "title", "paths"], rows)
     else:
         say("No documents. Write one with `everyagent docs new`.")
@@ -63,7 +67,7 @@ def list_documents(kind: str | None, status: str | None, path: str | None, as_js
 @_type_option
 @_status_option
 @click.option(
-    "--limit", type=click.IntRange(1, 10_000), default=10, show_default=True, help="At most so many."
+    "--limit", type=click.IntRange(1, 10_000), default=10, show_default=True, help="The most results to show."
 )
 @json_option
 def search_documents(
@@ -74,13 +78,13 @@ def search_documents(
     Example: everyagent docs search '"connection pool"' timeout
     """
     query = " ".join(words)
-    with library.at().index() as index:
+    with library.for_project().index() as index:
         found = search.search(index, query, kind or "", status or "", limit)
     if as_json:
         hits = [search.as_data(one) | {"excerpt": search.excerpt(one, query)} for one in found]
         print_json({"documents": hits})
     else:
-        say("\n".join(search.hit(one, query) for one in found) or "No document matches.")
+        say("\n".join(search.format_match(one, query) for one in found) or "No document matches.")
 
 
 @command.command()
@@ -91,12 +95,12 @@ def show(reference: str, as_json: bool) -> None:
 
     Example: everyagent docs show use-postgres
     """
-    with library.at().index() as index:
+    with library.for_project().index() as index:
         found = index.find(reference)
     if as_json:
         print_json(search.as_data(found) | {"body": found.body})
     else:
-        say(search.whole(found))
+        say(search.format_document(found))
 
 
 @command.command()
@@ -108,61 +112,68 @@ def new(kind: str, title: str, as_json: bool, **content: Any) -> None:
 
     Example: everyagent docs new decision "Use Postgres" --path 'src/db/**' --body - < text.md
     """
-    here = library.at()
-    body, fields = _content(**content)
+    documents = library.for_project()
+    body, fields = _read_content_options(**content)
     fields["status"] = fields["status"] or ("accepted" if body else "draft")
-    outline = "\n\n".join(f"## {heading}" for heading in here.policy.headings().get(kind, ()))
-    _show_saved(here.create({"type": kind, "title": title} | fields, body or outline), as_json)
+    outline = "\n\n".join(f"## {heading}" for heading in documents.settings.headings().get(kind, ()))
+    _show_saved(documents.create({"type": kind, "title": title} | fields, body or outline), as_json)
 
 
 @command.command()
 @click.argument("reference", metavar="ID")
-@click.option("--revision", required=True, help="The one that `docs show` gave.")
+@click.option("--revision", required=True, help="The revision that `docs show` printed.")
 @click.option("--title", help="A new title.")
 @_type_option
 @_content_options
 def update(
     reference: str, revision: str, title: str | None, kind: str | None, as_json: bool, **content: Any
 ) -> None:
-    """Change a document, unless somebody else has since you read it. An empty value clears a list.
+    """Change a document, unless it has changed since you read it. An empty value clears a list.
 
     Example: everyagent docs update use-postgres --revision 3fa94c0b71de --status deprecated
     """
-    body, fields = _content(**content)
+    body, fields = _read_content_options(**content)
     changes = {"type": kind, "title": title or None} | fields
-    _show_saved(library.at().update(reference, revision, changes, body), as_json)
+    _show_saved(library.for_project().update(reference, revision, changes, body), as_json)
 
 
 @command.command()
 @json_option
 def check(as_json: bool) -> None:
-    """Judge every document. Exits 1 on broken structure; the rest is advice.
+    """Check every document. Exits 1 if a structure is broken; other findings are advice.
 
     Example: everyagent docs check
     """
-    count, found = library.at().check()
+    count, found = library.for_project().check()
     if as_json:
-        print_json({"documents": count, "findings": [one._asdict() for one in found]})
+        print_json({"documents": count, "findings": _findings_as_data(found)})
     else:
-        say(validation.told(found, limit=None) or f"No findings in {counted(count, 'document')}.")
-    sys.exit(any(one.kind == "structure" for one in found))
+        say(validation.format_findings(found, limit=None) or f"No findings in {counted(count, 'document')}.")
+    sys.exit(1 if any_blocking(found) else 0)
 
 
-def _content(
+def _read_content_options(
     status: str | None, body: str | None, body_file: IO[bytes] | None, **lists: tuple[str, ...]
 ) -> tuple[str | None, Table]:
+    """Returns the body and the front matter fields. What was not given is None."""
     if body is not None and body_file:
         raise click.UsageError("Give either --body or --body-file, not both.")
-    if source := sys.stdin.buffer if body == "-" else body_file:
-        body = text.decode(source.read(text.MAX_BYTES + 1), "The body")
-    fields = {
-        key.replace("_", "-"): [*filter(None, given)] if given else None for key, given in lists.items()
-    }
-    return body, {"status": status} | fields
+    if body == "-":
+        body_file = sys.stdin.buffer
+    if body_file:
+        body = text.decode(body_file.read(text.MAX_BYTES + 1), "The body")
+    fields: Table = {"status": status}
+    for option, values in lists.items():
+        fields[option.replace("_", "-")] = [value for value in values if value] if values else None
+    return body, fields
+
+
+def _findings_as_data(findings: list[Finding]) -> list[Table]:
+    return [{"path": one.path, "kind": one.check, "problem": one.problem} for one in findings]
 
 
 def _show_saved(saved: library.Saved, as_json: bool) -> None:
     if as_json:
-        print_json(search.as_data(saved.document) | {"findings": [one._asdict() for one in saved.findings]})
+        print_json(search.as_data(saved.document) | {"findings": _findings_as_data(saved.findings)})
     else:
-        say(saved.told())
+        say(saved.message())

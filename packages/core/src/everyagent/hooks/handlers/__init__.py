@@ -13,7 +13,7 @@ HANDLERS = {
         ("handoff", "handlers.handoff", "remind"),
         ("docs", "handlers.documents", "recap"),
     ],
-    "prompt": [("gate", "handlers.gate", "begin_turn"), ("docs", "handlers.documents", "catch_up")],
+    "prompt": [("gate", "handlers.gate", "begin_turn")],
     "pre-tool": [
         ("gate", "handlers.gate_bypass", "refuse_bypass"),
         ("permissions", "handlers.denials", "refuse_denied"),

@@ -21,16 +21,10 @@ def recap(event: Event) -> Reply | None:
     _excuse_writes(event)
     if event.source == "resume" or not (index := open_index(event)):
         return None
-    from everyagent.documents import summaries
+    from everyagent.documents import agent_context
 
     with index:
-        return Reply(say=summaries.recap(index, means(event, "read_document", "show ID")))
-
-
-def catch_up(event: Event) -> None:
-    """Between turns a person may have edited a file in place, which a glance does not see."""
-    if index := open_index(event):
-        index.db.close()
+        return Reply(say=agent_context.overview(index, means(event, "read_document", "show ID")))
 
 
 def forget_told(event: Event) -> None:
@@ -63,9 +57,9 @@ def tell_constraints(event: Event) -> Reply | None:
     new = [one for one in found if _mark(event, one) not in told and _is_for_host(event, one)]
     if not new:
         return None
-    from everyagent.documents import summaries
+    from everyagent.documents import agent_context
 
-    text, shown = summaries.constraints(new)
+    text, shown = agent_context.constraints(new)
     if event.session:
         state.save(_told_file(event), "\n".join([*told, *(_mark(event, one) for one in shown)]))
     return Reply(say=text)
@@ -79,13 +73,13 @@ def report_changed(event: Event) -> Reply | None:
         return None
     from everyagent.documents import library, validation
 
-    here = library.at(event.root)
+    here = library.for_project(event.root)
     with here.index() as index:
-        told = validation.told(validation.after_change(index, here.policy, changed))
+        told = validation.format_findings(validation.after_change(index, here.settings, changed))
     return Reply(say=told and f"everyagent: findings on the documents:\n{told}")
 
 
-def open_index(event: Event, *, glance: bool = False) -> "Index | None":
+def open_index(event: Event) -> "Index | None":
     tops = [
         top for top in files.folders(event.host.document_folders) if top != RULES or event.host.scopes_rules
     ]
@@ -93,7 +87,7 @@ def open_index(event: Event, *, glance: bool = False) -> "Index | None":
         return None
     from everyagent.documents.index import Index
 
-    return Index(event.root, event.host.document_folders, glance=glance)
+    return Index(event.root, event.host.document_folders)
 
 
 def means(event: Event, tool: str, command: str) -> str:
@@ -109,10 +103,8 @@ def _constraining(event: Event) -> "list[Document]":
         return [*{one.path: one for name in names for one in index.constraining(name)}.values()]
 
     names = project.inside(event.root, event.paths)
-    if index := open_index(event, glance=True):
+    if index := open_index(event):
         with index:
-            if not all(index.is_current(one.path) for one in look(index)):
-                index.refresh()
             if index.has_scopes(with_rules=event.host.scopes_rules):
                 return look(index)
     _excuse_writes(event)
@@ -125,7 +117,7 @@ def _excuse_writes(event: Event) -> None:
     if index := open_index(event):
         with index:
             is_scoped = index.has_scopes(with_rules=event.host.scopes_rules)
-            folders = None if is_scoped else [top for top in index.tops if top not in (DOCS, RULES)]
+            folders = None if is_scoped else [top for top in index.folders if top not in (DOCS, RULES)]
     quiet.record(event, began, folders)
 
 

@@ -22,7 +22,7 @@ def have_recorded(event: Event) -> Reply | None:
         return None
     from everyagent.documents import choice_detector
 
-    question = choice_detector.choice(message)
+    question = choice_detector.find_question(message)
     if not question or _was_raised(event, question) or follows_hold or _is_recorded(event, question):
         return None
     if "stop" not in event.host.context_events:
@@ -43,10 +43,10 @@ def _was_raised(event: Event, question: str) -> bool:
     """Remembers it too. Where that fails, a hold could repeat, so there is none."""
     from everyagent.documents import choice_detector, index
 
-    folder = index.state(event.root, "raised-v1")
+    folder = index.state_store(event.root).path("raised-v1")
     try:
         os.makedirs(folder, exist_ok=True)
-        open(os.path.join(folder, state.digest(sorted(choice_detector.gist(question)))), "x").close()
+        open(os.path.join(folder, state.digest(sorted(choice_detector.keywords(question)))), "x").close()
     except OSError:
         return True
     return False
