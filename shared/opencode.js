@@ -10,7 +10,7 @@ async function server({ client, directory }) {
       if (subagents.has(sessionID)) return;
       aborted.delete(sessionID);
       const prompt = parts.map((part) => part.text ?? "").join("\n");
-      const text = prompted(session(sessionID), prompt);
+      const text = contextForPrompt(session(sessionID), prompt);
       if (!text) return;
       const id = `${parts.at(-1)?.id ?? `prt_${message.id}`}e`;
       parts.push({ id, sessionID, messageID: message.id, type: "text", text, synthetic: true });

@@ -2,8 +2,8 @@
 import { fileURLToPath } from "node:url";
 import shim, { relay } from "./shim.js";
 
-const beside = (name) => [fileURLToPath(new URL(name, import.meta.url))];
-const isHere = ({ cwd }) => relay("here", { cwd }).here;
+const pluginPaths = (name) => [fileURLToPath(new URL(name, import.meta.url))];
+const isInProject = ({ cwd }) => relay("here", { cwd }).here;
 
 const tool = {
   name: "everyagent",
@@ -24,9 +24,9 @@ const tool = {
 export default function (pi) {
   shim(pi);
   pi.on("session_start", (_event, ctx) => {
-    if (isHere(ctx)) pi.registerTool(tool);
+    if (isInProject(ctx)) pi.registerTool(tool);
   });
   pi.on("resources_discover", (_event, ctx) => {
-    if (isHere(ctx)) return { skillPaths: beside("skills"), promptPaths: beside("prompts") };
+    if (isInProject(ctx)) return { skillPaths: pluginPaths("skills"), promptPaths: pluginPaths("prompts") };
   });
 }

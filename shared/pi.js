@@ -4,7 +4,7 @@ export default function (pi) {
   const message = (content) => ({ customType: "everyagent", content, display: true });
 
   pi.on("before_agent_start", (event, ctx) => {
-    const text = prompted(session(ctx), event.prompt);
+    const text = contextForPrompt(session(ctx), event.prompt);
     if (text) return { message: message(text) };
   });
   pi.on("tool_call", (event, ctx) => {

@@ -2,8 +2,8 @@
 # Hosts run it in every folder, so it takes nothing from the repository but data, and always exits 0.
 # shellcheck shell=sh
 
-# Goes to the folder $1, and sets `root` if that is in a project that uses everyagent.
-enters_project() {
+# Changes to the folder $1. Succeeds, and sets `root`, if that folder is in a project that uses everyagent.
+enter_project() {
   cd -P -- "$1" 2>/dev/null || return 1
   root=$PWD
   until [ -e "$root/.everyagent/config.toml" ]; do
@@ -13,8 +13,9 @@ enters_project() {
   [ -e "$root/.everyagent/lock.json" ]
 }
 
-# Whether the config's denials or hooks may concern this call. The program keeps a list of their words.
-asked_for() {
+# config_may_apply HOST EVENT: whether the config's denials or hooks may concern this call.
+# everyagent keeps their words in a file. If that is missing or out of date, the answer is yes.
+config_may_apply() {
   git_dir=$root/.git
   if [ -f "$git_dir" ]; then read -r _ git_dir <"$git_dir"; fi
   words=$git_dir/everyagent/events-v1/asked-for-$1
@@ -26,12 +27,13 @@ asked_for() {
   return 1
 }
 
-@MATTERS@
+@NEEDS_PYTHON@
 
-# A notification comes as the last argument. Other payloads are read even if unused, or the host's write fails.
+# A notification's payload is the last argument. Any other is on stdin, and is read even if we do not need it,
+# because the host's write would fail otherwise.
 payload=${3:-$(LC_ALL=C exec cat)}
-# Some hosts start hooks elsewhere, and all of those set this variable.
-enters_project . || enters_project "${CLAUDE_PROJECT_DIR:-.}" || exit 0
+# Some hosts start hooks outside the project. All of those set this variable.
+enter_project . || enter_project "${CLAUDE_PROJECT_DIR:-.}" || exit 0
 
 program() { @PROGRAM@ "$@"; }
 case $2 in
@@ -39,7 +41,7 @@ case $2 in
   notify) program hook "$1" stop "$payload" ;;
   ask) printf %s "$payload" | program plugin ask ;;
   *)
-    matters "$2" "$1" || asked_for "$1" "$2" || exit 0
+    needs_python "$2" "$1" || config_may_apply "$1" "$2" || exit 0
     printf %s "$payload" | program hook "$1" "$2" --plugin
     ;;
 esac && exit 0
@@ -47,7 +49,7 @@ esac && exit 0
 # shellcheck disable=SC2016
 notice='The everyagent plugin did NOT run, because the Python environment that installed it is gone. Tell the user: run `everyagent plugin update`.'
 case $1:$2 in
-@SHAPES@
+@NOTICE_CASES@
   *) exit 0 ;;
 esac
 printf %s "$reply"

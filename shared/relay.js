@@ -4,16 +4,17 @@ import { fileURLToPath } from "node:url";
 
 const { tools, sh, anyShell, isPlugin } = SETTINGS;
 const root = fileURLToPath(new URL("../..", import.meta.url));
-const started = new Set();
+const startedSessions = new Set();
 
-// Returns `{deny}`, `{say}` or `{}`, and never throws, which would block the host.
+// Sends one event to the launcher, and returns `{deny}`, `{say}` or `{}`. It never throws, as that would block the host.
 // It is synchronous because a host that does not wait for its end-of-turn handlers would exit first.
 function relay(event, payload) {
   if (!tools[event] || (tools[event].length && !tools[event].includes(payload.tool_name))) return {};
   try {
     const command = (process.platform === "win32" ? anyShell : sh).replace("@EVENT@", event);
     const cwd = isPlugin ? payload.cwd : root;
-    const env = { ...process.env, NoDefaultCurrentDirectoryInExePath: "1" }; // or Windows would run a clone's own `git`
+    // Without this variable, Windows would run a `git.exe` that came with the repository.
+    const env = { ...process.env, NoDefaultCurrentDirectoryInExePath: "1" };
     const options = { shell: true, cwd, env, input: JSON.stringify(payload), timeout: 60_000, windowsHide: true };
     return JSON.parse(spawnSync(command, options).stdout);
   } catch {
@@ -21,10 +22,10 @@ function relay(event, payload) {
   }
 }
 
-// What the model should read with a prompt. A resumed session starts with its first prompt too.
-function prompted(session, prompt) {
-  const opening = started.has(session.session_id) ? {} : relay("session-start", session);
-  started.add(session.session_id);
+// Returns the text to add to a prompt. The first prompt that we see also counts as the session's start.
+function contextForPrompt(session, prompt) {
+  const start = startedSessions.has(session.session_id) ? {} : relay("session-start", session);
+  startedSessions.add(session.session_id);
   const reply = relay("prompt", { ...session, prompt });
-  return [opening.say, reply.say].filter(Boolean).join("\n");
+  return [start.say, reply.say].filter(Boolean).join("\n");
 }

@@ -1,7 +1,6 @@
-"""What the hooks tell an agent, and when they start no Python."""
+"""What the hooks tell an agent."""
 
 import json
-import os
 import time
 from pathlib import Path
 from threading import Timer
@@ -80,24 +79,6 @@ def test_a_direct_write_is_refused_and_names_the_hosts_own_tool(project, claude)
     assert before_write(claude, "adr/x.md") == "{}"
     write_decision(project, "x", folder="adr", related="nobody")
     assert "names 'nobody'" in json.dumps(claude.write_event("post-tool", "adr/x.md"))
-
-
-def test_no_python_starts_before_a_write_while_nothing_is_scoped(project, claude):
-    def starts(path):
-        (project.root / "started").unlink(missing_ok=True)
-        before_write(Agent(project, "claude", env={"PATH": f"{project.root}/bin:{os.defpath}"}), path)
-        return project.exists("started")
-
-    project.write("bin/everyagent", "#!/bin/sh\necho > started\n", 0o755)
-    configure(project, '[docs]\nfolders = ["my adr"]')
-    write_decision(project, "plain", folder="my adr")
-    claude.send("session-start")
-    (project.root / ".git/everyagent/program").unlink()
-    assert not starts(POOL)
-    assert all(map(starts, [f"{DOCS}/x.md", ".git/hooks/pre-commit", ".cline/hooks/PreToolUse.sh"]))
-    write_decision(project, "plain", "MARK", folder="my adr", paths=POOL)
-    assert starts(POOL)
-    assert "MARK" in before_write(claude, POOL)
 
 
 def test_an_unrecorded_choice_makes_the_agent_continue_once(project, claude):

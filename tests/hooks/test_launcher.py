@@ -112,6 +112,7 @@ def test_a_payload_of_any_length_reaches_the_program_whole(project, shell, local
 )
 def test_an_event_with_nothing_to_scan_imports_nothing_heavy(project, claude, kind, tool, arguments):
     claude.send("session-start")
+    claude.send("prompt")  # The first call may come too soon after the config was copied to cache it.
     _, python, boot = project.read(RECORD).splitlines()
     argv = python, "-IS", "-X", "importtime", "-c", boot, "hook", "claude", kind
     lines = project.call(*argv, stdin=claude.payload(tool, arguments)).stderr.splitlines()

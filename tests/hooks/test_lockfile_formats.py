@@ -51,7 +51,8 @@ def test_the_hook_refuses_a_write_to_a_generated_file(project, claude, layout):
 def test_the_gate_refuses_an_edited_generated_file_after_the_lockfile_was_reformatted(project):
     project.write(LOCKFILE, indented(project.read(LOCKFILE)))
     project.commit("Reformat the lockfile")
-    project.write(GENERATED, "Mine.\n")
+    script = ".cline/hooks/PreToolUse.sh"
+    project.write(script, "Mine.\n")
     project.git("add", "-A")
     findings = project.report("check", expect=1)["findings"]
-    assert [(finding["check"], finding["path"]) for finding in findings] == [("drift", GENERATED)]
+    assert [(finding["check"], finding["path"]) for finding in findings] == [("drift", script)]

@@ -10,6 +10,7 @@ import pytest
 
 from everyagent.sessions import checkpoints
 from everyagent.support import versioned
+from tests.hooks.agent import Agent
 from tests.released import restore
 from tests.released.freeze import ORIGINALS, OWN_HOOK, PERSONAL_ORIGINALS
 from tests.scratch import snapshot
@@ -34,8 +35,22 @@ def test_a_project_has_no_drift(tmp_path):
     before = repo.snapshot()
     repo.run("sync", "--check")
     repo.clone().run("check", "--all")
-    repo.run("sync")
     assert repo.snapshot() == before
+    repo.run("sync")
+    changed = {path for path, content in repo.snapshot().items() if before.get(path) != content}
+    assert changed == {LOCK, ".everyagent/hook.sh", ".opencode/plugins/everyagent.js"}
+    assert repo.snapshot().keys() == before.keys()
+    repo.run("sync", "--check")
+
+
+def test_the_launcher_of_a_project_still_reaches_the_hooks(tmp_path):
+    agent = Agent(restore("project", tmp_path), "claude")
+    agent.send("session-start")
+    assert "--no-verify" in agent.before_shell("git commit -n")["permissionDecisionReason"]
+    assert (
+        "is generated"
+        in agent.write_event("pre-tool", ".acme/skills/review/SKILL.md")["permissionDecisionReason"]
+    )
 
 
 def test_a_project_keeps_its_team_descriptor_and_its_pinned_pack(tmp_path):

@@ -96,15 +96,6 @@ class Index:
         found = [document for row_id in dict.fromkeys(ids) for document in self.select("id = ?", row_id)]
         return [document for document in found if document.is_in_force]
 
-    def has_scopes(self, *, with_rules: bool) -> bool:
-        """Whether any document in force constrains files."""
-        rows = self.db.execute(
-            "SELECT 1 FROM scopes CROSS JOIN documents ON id = document"
-            " WHERE status = 'accepted' AND superseded_by = '' AND (? OR type != 'rule')",
-            [with_rules],
-        )
-        return bool(rows.fetchone())
-
     def _refresh(self) -> None:
         on_disk = files.scan(self.root, self.folders)
         if on_disk == self._indexed_stamps():

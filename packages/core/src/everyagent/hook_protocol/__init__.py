@@ -1,1 +1,1 @@
-"""What passes between a host and us: events, replies, and the launcher that carries them."""
+"""What passes between a host and everyagent: events, replies, and the launcher script that carries them."""

@@ -1,108 +1,112 @@
-"""One reply in each host's shape. A denial in the wrong shape lets the call through."""
+"""Encoding a Reply in each host's format. A host ignores a denial in the wrong format, and runs the call."""
 
 import json
 
 from everyagent.hook_protocol.event import Event, Reply
 
-Shape = dict[str, object]
+JsonObject = dict[str, object]
 
 
 def encode(event: Event, reply: Reply) -> str:
-    """One line of JSON or plain text, or nothing where there is nothing to answer."""
-    if not (reply.deny or reply.say or reply.command):
+    """Returns one line of JSON, or plain text; nothing if the reply is empty."""
+    if not (reply.deny or reply.message or reply.command):
         return ""
     if event.host.dialect == "plain":
-        return reply.deny or reply.say
+        return reply.deny or reply.message
     return json.dumps(DIALECTS[event.host.dialect](event, reply))
 
 
-def _codex(event: Event, reply: Reply) -> Shape:
-    """Claude Code's documented shapes with no other key, because Codex voids a reply that has one."""
+def _codex(event: Event, reply: Reply) -> JsonObject:
+    """Claude Code's documented format. Codex discards a reply that has any other key."""
     if reply.deny:
-        return _nested(event, **_denial(reply.deny))
+        return _hook_specific(event, **_permission_denial(reply.deny))
     if event.kind == "stop":
-        return {"decision": "block", "reason": reply.say}
-    return _nested(event, additionalContext=reply.say)
+        return {"decision": "block", "reason": reply.message}
+    return _hook_specific(event, additionalContext=reply.message)
 
 
-def _copilot(event: Event, reply: Reply) -> Shape:
+def _copilot(event: Event, reply: Reply) -> JsonObject:
     if reply.deny:
-        return _denial(reply.deny)
-    return _codex(event, reply) if event.kind == "stop" else {"additionalContext": reply.say}
+        return _permission_denial(reply.deny)
+    return _codex(event, reply) if event.kind == "stop" else {"additionalContext": reply.message}
 
 
-def _claude(event: Event, reply: Reply) -> Shape:
-    """Copilot runs Claude Code's hooks too. Each of the two ignores the other's keys."""
+def _claude(event: Event, reply: Reply) -> JsonObject:
+    """Copilot also runs Claude Code's hooks, so this has both formats. Each ignores the other's keys."""
     return _codex(event, reply) | _copilot(event, reply)
 
 
-def _gemini(event: Event, reply: Reply) -> Shape:
+def _gemini(event: Event, reply: Reply) -> JsonObject:
     if reply.deny:
         return {"decision": "deny", "reason": reply.deny}
     if reply.command and isinstance(event.arguments, dict):
-        return _nested(event, tool_input=event.arguments | {"command": reply.command})
+        return _hook_specific(event, tool_input=event.arguments | {"command": reply.command})
     return _codex(event, reply)
 
 
-def _cline(_event: Event, reply: Reply) -> Shape:
-    """`cancel` would end the whole run and show no reason. A tool without arguments just fails."""
+def _cline(_event: Event, reply: Reply) -> JsonObject:
+    """Cline's `cancel` would end the whole run and show no reason, so a denial empties the arguments."""
     if reply.deny:
         return {"overrideInput": {}, "contextModification": reply.deny}
-    return {"contextModification": reply.say}
+    return {"contextModification": reply.message}
 
 
-def _cursor(event: Event, reply: Reply) -> Shape:
+def _cursor(event: Event, reply: Reply) -> JsonObject:
     if reply.deny:
         return {"permission": "deny", "user_message": reply.deny, "agent_message": reply.deny}
-    return {"followup_message" if event.kind == "stop" else "additional_context": reply.say}
+    return {"followup_message" if event.kind == "stop" else "additional_context": reply.message}
 
 
-def _kimi(event: Event, reply: Reply) -> Shape:
+def _kimi(event: Event, reply: Reply) -> JsonObject:
     if event.kind == "stop":
-        return _nested(event, **_denial(reply.say))
+        return _hook_specific(event, **_permission_denial(reply.message))
     if event.kind == "post-tool":
-        return _nested(event, updatedToolOutput=f"{event.result or ''}\n\n{reply.say}")
+        return _hook_specific(event, updatedToolOutput=f"{event.result or ''}\n\n{reply.message}")
     return _codex(event, reply)
 
 
-def _hermes(event: Event, reply: Reply) -> Shape:
+def _hermes(event: Event, reply: Reply) -> JsonObject:
     if reply.deny:
         return {"action": "block", "message": reply.deny}
-    return {"action": "continue", "message": reply.say} if event.kind == "stop" else {"context": reply.say}
+    return (
+        {"action": "continue", "message": reply.message}
+        if event.kind == "stop"
+        else {"context": reply.message}
+    )
 
 
-def _devin(event: Event, reply: Reply) -> Shape:
+def _devin(event: Event, reply: Reply) -> JsonObject:
     return {"decision": "block", "reason": reply.deny} if reply.deny else _codex(event, reply)
 
 
-def _qoder(event: Event, reply: Reply) -> Shape:
-    return {"decision": "deny", "reason": reply.say} if event.kind == "stop" else _codex(event, reply)
+def _qoder(event: Event, reply: Reply) -> JsonObject:
+    return {"decision": "deny", "reason": reply.message} if event.kind == "stop" else _codex(event, reply)
 
 
-def _vibe(event: Event, reply: Reply) -> Shape:
+def _vibe(event: Event, reply: Reply) -> JsonObject:
     if reply.deny or event.kind == "stop":
-        return {"decision": "deny", "reason": reply.deny or reply.say}
-    return {"hook_specific_output": {"additional_context": reply.say}}
+        return {"decision": "deny", "reason": reply.deny or reply.message}
+    return {"hook_specific_output": {"additional_context": reply.message}}
 
 
-def _vscode(event: Event, reply: Reply) -> Shape:
-    return _nested(event, **_codex(event, reply)) if event.kind == "stop" else _codex(event, reply)
+def _vscode(event: Event, reply: Reply) -> JsonObject:
+    return _hook_specific(event, **_codex(event, reply)) if event.kind == "stop" else _codex(event, reply)
 
 
-def _crush(_event: Event, reply: Reply) -> Shape:
-    return {"decision": "deny", "reason": reply.deny} if reply.deny else {"context": reply.say}
+def _crush(_event: Event, reply: Reply) -> JsonObject:
+    return {"decision": "deny", "reason": reply.deny} if reply.deny else {"context": reply.message}
 
 
-def _relay(_event: Event, reply: Reply) -> Shape:
-    """What our JavaScript shims read."""
-    return {"deny": reply.deny} if reply.deny else {"say": reply.say}
+def _relay(_event: Event, reply: Reply) -> JsonObject:
+    """The format that our own JavaScript shims read."""
+    return {"deny": reply.deny} if reply.deny else {"say": reply.message}
 
 
-def _denial(reason: str) -> Shape:
+def _permission_denial(reason: str) -> JsonObject:
     return {"permissionDecision": "deny", "permissionDecisionReason": reason}
 
 
-def _nested(event: Event, **fields: object) -> Shape:
+def _hook_specific(event: Event, **fields: object) -> JsonObject:
     return {"hookSpecificOutput": {"hookEventName": event.host.names[event.kind], **fields}}
 
 

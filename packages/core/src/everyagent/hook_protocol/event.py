@@ -1,71 +1,80 @@
-"""One event and one reply, the same for every host. They are namespaces because those cost no import."""
+"""The event that a host sends and the reply that it gets, in a form that is the same for every host."""
 
-from types import SimpleNamespace
+from everyagent.support.light_record import LightRecord
 
 KINDS = ("session-start", "prompt", "pre-tool", "post-tool", "compact", "interrupt", "stop")
 
 
-class Facts(SimpleNamespace):
-    """A descriptor's `[events]` table, with the host's id and the features that the config leaves on."""
+class HostSettings(LightRecord):
+    """What a hook needs to know about its host and the config. `hooks/settings_cache.py` collects it."""
 
     id: str
-    features: list[str]
+
+    # From the descriptor's `[events]` table, whose keys `hosts/schema/hooks.py` explains.
     dialect: str
     names: dict[str, str]
     context_events: list[str]
+    stderr_events: list[str]
     shell_tools: list[str]
     write_tools: list[str]
     read_tools: list[str]
     mcp_tool: str
-    stderr_events: list[str]
     writes_late: bool
     skips_git_hooks: bool
     needs_sources_from_hook: bool
     path: str
     also_runs: list[str]
-    borrowers_tools: list[str]  # those of hosts that run this one's hooks as well as their own
-    borrowers: dict[str, str]  # by their signs, the hosts that have no hooks of their own
     flush_marker_field: str
-    # From the config, which is a person's own or a project's.
-    is_personal: bool
-    own_hooks: dict[str, dict[str, str]]
-    denials: list[str]
-    servers: list[str]
-    document_folders: list[str]
-    has_our_server: bool
-    scopes_rules: bool  # our hook does, for want of the host
+
+    # From the other hosts' descriptors.
+    # The tools of hosts that run this host's hooks as well as their own. Their own hooks handle those calls.
+    other_hosts_tools: list[str] = []
+    # The hosts that have no hooks of their own, by the text that identifies them in a transcript's path.
+    hosts_by_transcript_marker: dict[str, str] = {}
+
+    # From the config.
+    is_personal: bool = False  # Whether it is the user's personal config, and not a project's.
+    features: list[str] = []  # Those that are switched on and have something to do in a hook.
+    team_hooks: dict[str, dict[str, str]] = {}
+    denials: list[str] = []
+    servers: list[str] = []
+    document_folders: list[str] = []
+    has_our_server: bool = False
+    gets_rules_by_hook: bool = False  # The host cannot limit a rule to some paths, so our hook does it.
 
 
-class Event(SimpleNamespace):
+class Event(LightRecord):
     kind: str
-    host: Facts
+    host: HostSettings
     root: str
     cwd: str
     session: str = ""
-    # The subagent at work, where it shares its parent's session.
+    # The subagent that is working, in a host where it shares its parent's session.
     agent: str = ""
+    # The path of the session's transcript.
     transcript: str = ""
-    # Text that the transcript holds once it has caught up with this event.
-    flushed_mark: str = ""
-    # Why a session starts, where the host says so: `resume`, `compact`.
+    # Text that the transcript will contain once the host has written it up to this event.
+    flush_marker: str = ""
+    # Why the session starts, if the host says so. For example "resume" or "compact".
     source: str = ""
     # The user's prompt, or the agent's last message.
     text: str = ""
     tool: str = ""
-    # The tool's arguments and its result, as the host gave them.
+    # The tool's arguments and its result, exactly as the host gave them.
     arguments: object = None
     result: object = None
-    # What a shell tool runs, and the real paths that a write tool changes.
+    # The commands that a shell tool runs.
     commands: tuple[str, ...] = ()
+    # The real paths of the files that a write tool changes.
     paths: tuple[str, ...] = ()
 
 
-class Reply(SimpleNamespace):
-    """There is no way to say "allow": a host may take that for the user's permission."""
+class Reply(LightRecord):
+    """There is deliberately no way to say "allow": a host may take that as the user's permission."""
 
     # Why the tool must not run.
     deny: str = ""
-    # Text for the model. At `stop`, it holds the turn open.
-    say: str = ""
-    # A shell command to run in place of the agent's.
+    # Text for the model. At `stop`, it makes the agent continue instead of ending its turn.
+    message: str = ""
+    # A shell command to run instead of the agent's.
     command: str = ""

@@ -1,21 +1,24 @@
-"""Reading the hooks that a host runs by itself, from Claude-style settings."""
+"""Reading the hooks in a settings file of Claude Code's format, which the host runs without us."""
 
 from collections.abc import Iterator
 from typing import Any
 
 
 def command_hooks(settings: object, event_name: str) -> Iterator[tuple[str, dict[str, Any]]]:
-    """The matcher and entry of each command hook for one event."""
-    for group in _members(_field(settings, "hooks"), event_name):
-        matcher = _field(group, "matcher")
-        for entry in _members(group, "hooks"):
-            if isinstance(_field(entry, "command"), str):
-                yield matcher if isinstance(matcher, str) else "", entry
+    """Yields the matcher and the entry of each command hook for one event. Malformed parts are skipped."""
+    for group in _get_list(_get(settings, "hooks"), event_name):
+        matcher = _get(group, "matcher")
+        if not isinstance(matcher, str):
+            matcher = ""
+        for entry in _get_list(group, "hooks"):
+            if isinstance(_get(entry, "command"), str):
+                yield matcher, entry
 
 
-def _field(table: object, key: str) -> Any:
+def _get(table: object, key: str) -> Any:
     return table.get(key) if isinstance(table, dict) else None
 
 
-def _members(table: object, key: str) -> list[Any]:
-    return found if isinstance(found := _field(table, key), list) else []
+def _get_list(table: object, key: str) -> list[Any]:
+    value = _get(table, key)
+    return value if isinstance(value, list) else []

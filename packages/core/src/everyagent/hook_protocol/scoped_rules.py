@@ -1,4 +1,7 @@
-"""Which hosts get a path-scoped rule from our hook. The plan and the hook must agree, or it arrives twice."""
+"""Deciding whether our hook gives a host the rules that apply only to some paths.
+
+`sync` and the hook both ask here. If they disagreed, a rule would arrive twice or not at all.
+"""
 
 from everyagent.config.schema import Config
 from everyagent.hosts import catalog
@@ -6,12 +9,12 @@ from everyagent.hosts.schema.host import Host
 
 
 def delivered_by_hook(host: Host, config: Config) -> bool:
-    """Those that get no scoped rules otherwise, and whose hooks from a project are known to run."""
+    """True if the host gets such rules in no other way, and its project hooks are known to run."""
     events = host.events
     return bool(
         events
         and "hooks" in host.verified
-        and {"pre-tool", "post-tool"} & {*events.context_events}
+        and ("pre-tool" in events.context_events or "post-tool" in events.context_events)
         and host.rules
         and host.id in config.hosts
         and config.has("docs", host.id)
@@ -22,7 +25,10 @@ def delivered_by_hook(host: Host, config: Config) -> bool:
 
 
 def _scopes_natively(host: Host, config: Config) -> bool:
-    """In its own folder, or in that of another selected host."""
-    scoping = {place.path for place in host.rules if place.globs_key}
-    writers = (catalog.find(name) for name in config.hosts if scoping and config.has("rules", name))
-    return any(place.path in scoping for writer in writers for place in writer.rules[:1])
+    """Whether the host reads rules with globs from a folder that we write, for it or for another host."""
+    folders = {place.path for place in host.rules if place.globs_key}
+    if not folders:
+        return False
+    selected = [catalog.find(name) for name in config.hosts if config.has("rules", name)]
+    # We write a host's rules to the first of its places.
+    return any(other.rules and other.rules[0].path in folders for other in selected)

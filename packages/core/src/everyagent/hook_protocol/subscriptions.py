@@ -1,4 +1,4 @@
-"""Which events and tool calls a host must bring to us. Each one that it brings costs time."""
+"""Which events and tool calls a host must send to us. Each one costs time, so we ask for few."""
 
 from everyagent.config import permissions
 from everyagent.config.permissions import Rule
@@ -6,47 +6,69 @@ from everyagent.config.schema import Config
 from everyagent.hosts.schema.hooks import Events
 from everyagent.support.record import Record
 
+_TOOL_EVENTS = ("pre-tool", "post-tool")
+_ALL_TOOLS = ()
+
 
 class Subscriptions(Record, frozen=True):
-    # The events to hear of, each with its tools; no tools stands for all.
+    # For each event that we want, the host's names of the tools that we want it for. Empty means all tools.
     tools: dict[str, tuple[str, ...]]
-    # Pairs of an event and a word that gets its payload past the launcher's coarse test.
+    # Pairs of an event and a word. The launcher starts Python if that event's payload contains the word.
     trigger_words: frozenset[tuple[str, str]] = frozenset()
 
 
 def for_gate(events: Events) -> Subscriptions:
+    """Returns what every project needs: all of the host's events, but only for shell and write tools."""
     tools = {"pre-tool": events.shell_tools + events.write_tools, "post-tool": events.write_tools}
-    return Subscriptions({kind: tools.get(kind, ()) for kind in events.names})
+    return Subscriptions({kind: tools.get(kind, _ALL_TOOLS) for kind in events.names})
 
 
-def for_config(host_id: str, events: Events, config: Config, besides: Subscriptions) -> Subscriptions:
-    """What the denials and the team's own hooks add."""
-    named = {"Bash": events.shell_tools, "Read": events.read_tools}
-    named |= dict.fromkeys(("Write", "Edit", "MultiEdit", "NotebookEdit"), events.write_tools)
-    needs, alarms = list(besides.tools.items()), set(besides.trigger_words)
+def for_config(host_id: str, events: Events, config: Config, base: Subscriptions) -> Subscriptions:
+    """Returns `base` together with what the config's denials and the team's own hooks need."""
+    subscriptions = base
     for rule in config.denials(host_id):
-        needs.append(
-            ("pre-tool", () if rule.kind == "mcp" else named["Bash"] + named.get(rule.kind.title(), ()))
-        )
-        alarms |= {("pre-tool", word) for word in _alarms(rule)}
-    for hook in (hook for hook in config.hooks_of(host_id).values() if hook.event in events.names):
-        wanted = hook.matcher.split("|") if hook.event.endswith("-tool") else [""]
-        native = tuple(tool for name in wanted for tool in named[name]) if {*wanted} <= named.keys() else ()
-        needs.append((hook.event, native))
-        alarms |= {(hook.event, f'"{tool}"') for tool in native} or {(hook.event, "")}
-    tools: dict[str, tuple[str, ...]] = {}
-    for kind, names in needs:
-        tools[kind] = (
-            (*dict.fromkeys(tools.get(kind, ()) + names),) if names and tools.get(kind, names) else ()
-        )
-    return Subscriptions(tools, frozenset(alarm for alarm in alarms if alarm[0].endswith("-tool")))
+        subscriptions = _add(subscriptions, "pre-tool", _tools_for_denial(events, rule), _denial_words(rule))
+    for hook in config.hooks_of(host_id).values():
+        if hook.event not in events.names:
+            continue
+        if hook.event in _TOOL_EVENTS:
+            tools = _tools_for_matcher(events, hook.matcher)
+            words = [f'"{tool}"' for tool in tools] or [""]  # Every payload contains the empty word.
+            subscriptions = _add(subscriptions, hook.event, tools, words)
+        else:
+            subscriptions = _add(subscriptions, hook.event, _ALL_TOOLS, [])
+    return subscriptions
 
 
-def _alarms(rule: Rule) -> list[str]:
+def _add(old: Subscriptions, kind: str, tools: tuple[str, ...], words: list[str]) -> Subscriptions:
+    if tools == _ALL_TOOLS or old.tools.get(kind) == _ALL_TOOLS:
+        merged: tuple[str, ...] = _ALL_TOOLS
+    else:
+        merged = tuple(dict.fromkeys(old.tools.get(kind, ()) + tools))
+    return Subscriptions(old.tools | {kind: merged}, old.trigger_words | {(kind, word) for word in words})
+
+
+def _tools_for_denial(events: Events, rule: Rule) -> tuple[str, ...]:
+    """A shell command can read and write files too, so the shell tools are always among them."""
+    if rule.kind == "mcp":
+        return _ALL_TOOLS
+    file_tools = {"read": events.read_tools, "write": events.write_tools}
+    return events.shell_tools + file_tools.get(rule.kind, ())
+
+
+def _tools_for_matcher(events: Events, matcher: str) -> tuple[str, ...]:
+    """Translates a matcher such as `Edit|Write`. For any other regular expression we need all tools."""
+    host_tools = {"Bash": events.shell_tools, "Read": events.read_tools}
+    host_tools |= dict.fromkeys(("Write", "Edit", "MultiEdit", "NotebookEdit"), events.write_tools)
+    names = matcher.split("|")
+    if not all(name in host_tools for name in names):
+        return _ALL_TOOLS
+    return tuple(tool for name in names for tool in host_tools[name])
+
+
+def _denial_words(rule: Rule) -> list[str]:
     word = permissions.telltale(rule)
-    # A short name such as `rm` is also part of words that every payload has.
-    return (
-        [word + end for end in ' "\\']
-        if rule.kind == "command" and word.isalpha() and len(word) < 5
-        else [word]
-    )
+    if rule.kind == "command" and word.isalpha() and len(word) < 5:
+        # A short name such as `rm` is also part of words that every payload has, so it must end there.
+        return [f"{word} ", f'{word}"', f"{word}\\"]
+    return [word]

@@ -1,5 +1,6 @@
-"""The event flow: a host's payload, one event, the handlers, one reply, the host's shape.
+"""Answering a host's hook: read its payload into an Event, run the handlers, and print their Reply.
 
-This runs on every step of an agent. Until there is something to judge it imports little beyond `os` and
-`json`: not `typing`, `msgspec`, `tomllib` or `subprocess`.
+This runs on every step of an agent. Until there is something to check, it imports little beyond `os` and
+`json`, and in particular not `typing`, `msgspec`, `tomllib` or `subprocess`. That is why so many imports
+here are inside functions.
 """

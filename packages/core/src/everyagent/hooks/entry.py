@@ -1,4 +1,4 @@
-"""`everyagent hook HOST EVENT`, from the payload to the printed reply."""
+"""`everyagent hook HOST EVENT`: from the payload on stdin to the printed reply."""
 
 import json
 import sys
@@ -11,14 +11,14 @@ from everyagent.support.errors import UserError, did_you_mean
 
 
 def run(host: str, kind: str, *, plugin: bool, personal: bool = False) -> int:
-    """The exit status. Hosts read a failure as a denial, so a fault of ours gives none."""
+    """Returns the exit status. Hosts take a failure as a denial, so after a bug of ours it is still 0."""
     try:
         if kind not in KINDS:
             raise UserError(f"There is no event {kind!r}. {did_you_mean(kind, list(KINDS))}")
-        given = json.loads(sys.stdin.buffer.read())
-        text, is_failure = answer(host, kind, given, plugin=plugin, personal=personal)
-        print(text, end="", file=sys.stderr if is_failure else sys.stdout, flush=True)
-        return 2 if is_failure else 0
+        data = json.loads(sys.stdin.buffer.read())
+        text, use_stderr = answer(host, kind, data, plugin=plugin, personal=personal)
+        print(text, end="", file=sys.stderr if use_stderr else sys.stdout, flush=True)
+        return 2 if use_stderr else 0
     except UserError as error:
         print(f"error: {error}", file=sys.stderr)
         return 2
@@ -28,31 +28,47 @@ def run(host: str, kind: str, *, plugin: bool, personal: bool = False) -> int:
 
 
 def answer(
-    host: str, kind: str, given: object, *, plugin: bool = False, personal: bool = False
+    host: str, kind: str, data: object, *, plugin: bool = False, personal: bool = False
 ) -> tuple[str, bool]:
-    """The text, and whether the host takes it only as a failure."""
-    root = project.user_root() if personal else payload.find_root(given)
+    """Returns the reply to a parsed payload, and whether it must go to stderr with exit status 2."""
+    root = project.user_root() if personal else payload.find_root(data)
     if not root:
         return "", False
-    known = settings_cache.load(root, host, personal=personal)
-    route = f"{known.id}-plugin" if plugin else known.id
-    if borrower := payload.borrower(given, known):
-        known = settings_cache.load(root, borrower, personal=personal)
-    if not known.features or kind not in known.names:
+    settings = settings_cache.load(root, host, personal=personal)
+    route = f"{settings.id}-plugin" if plugin else settings.id
+    if actual_host := payload.actual_host(data, settings):
+        settings = settings_cache.load(root, actual_host, personal=personal)
+    if not settings.features or kind not in settings.names:
         return "", False
-    event = payload.decode(given, kind, known, root)
-    if event.tool in known.borrowers_tools or state.is_twin(event, route):
+    event = payload.decode(data, kind, settings, root)
+    if event.tool in settings.other_hosts_tools or state.is_duplicate(event, route):
         return "", False
-    text = dialects.encode(event, _timed(event, handlers.respond(event)))
-    return text, bool(text) and kind in known.stderr_events
+    text = dialects.encode(event, _reschedule_message(event, handlers.respond(event)))
+    return text, bool(text) and kind in settings.stderr_events
 
 
-def _timed(event: Event, reply: Reply) -> Reply:
-    """Moves text for the model to the first event at which this host passes it on."""
-    if event.kind in event.host.context_events and not reply.deny:
-        return Reply(say=f"{state.take_postponed(event)}\n{reply.say}".strip(), command=reply.command)
-    # What a session starts with is no reason to hold its turn.
-    is_too_late = event.kind == "session-start" and set(event.host.context_events) == {"stop"}
-    if reply.say and not is_too_late:
-        state.postpone(event, reply.say)
-    return Reply(deny=reply.deny, command=reply.command)
+def run_notification(host: str, text: str) -> int:
+    """Serves a host's `notify` setting, which takes no reply. So the only thing done is a checkpoint."""
+    from everyagent.hooks.handlers import handoff
+
+    try:
+        data = json.loads(text)
+    except ValueError:
+        return 2
+    if root := payload.find_root(data):
+        settings = settings_cache.load(root, host)
+        if "handoff" in settings.features:
+            handoff.write_checkpoint(payload.decode(data, "stop", settings, root))
+    return 0
+
+
+def _reschedule_message(event: Event, reply: Reply) -> Reply:
+    """Postpones a message that the host would drop at this event, or else adds those postponed earlier."""
+    context_events = event.host.context_events
+    if event.kind in context_events and not reply.deny:
+        return reply.replace(message=f"{state.take_postponed(event)}\n{reply.message}".strip())
+    # A message at `stop` makes the agent continue. What we say at a session's start is not worth that.
+    is_dropped = event.kind == "session-start" and set(context_events) == {"stop"}
+    if reply.message and not is_dropped:
+        state.postpone(event, reply.message)
+    return reply.replace(message="")

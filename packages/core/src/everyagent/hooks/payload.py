@@ -1,67 +1,73 @@
-"""Reading a host's payload. Hosts differ here only in what they call things, so one reader serves all."""
+"""Reading a host's payload into an Event. Hosts differ only in their key names, so one reader serves all."""
 
 import os
 
 from everyagent import project
-from everyagent.hook_protocol.event import Event, Facts
+from everyagent.hook_protocol.event import Event, HostSettings
 from everyagent.hosts import tool_arguments
 
-CWD = "cwd workspaceRoots.0 workspace_roots.0 tool_info.cwd"
-SESSION = "session_id sessionId conversation_id sessionContext.rootSessionId thread-id trajectory_id"
-TOOL = "tool_name toolName tool_call.name tool_result.name agent_action_name"
-ARGUMENTS = "tool_input toolArgs tool_call.input tool_result.input tool_info.mcp_tool_arguments tool_info"
-RESULT = "tool_response tool_output toolResult tool_result extra.result tool_info.mcp_result"
-TEXT = (
+# Each of these lists the keys that hosts use for one thing. A dot leads into a nested object or list.
+CWD_KEYS = "cwd workspaceRoots.0 workspace_roots.0 tool_info.cwd"
+SESSION_KEYS = "session_id sessionId conversation_id sessionContext.rootSessionId thread-id trajectory_id"
+TOOL_KEYS = "tool_name toolName tool_call.name tool_result.name agent_action_name"
+ARGUMENTS_KEYS = (
+    "tool_input toolArgs tool_call.input tool_result.input tool_info.mcp_tool_arguments tool_info"
+)
+RESULT_KEYS = "tool_response tool_output toolResult tool_result extra.result tool_info.mcp_result"
+TEXT_KEYS = (
     "last_assistant_message lastAssistantMessage prompt_response response_text turn.outputText"
     " extra.final_response prompt prompt.0.text userPromptSubmit.prompt extra.user_message"
     " assistant_response tool_info.response tool_info.user_prompt"
 )
-TRANSCRIPT = "transcript_path transcriptPath"
+TRANSCRIPT_KEYS = "transcript_path transcriptPath"
 
 
 def find_root(payload: object) -> str | None:
-    """The project that the agent is in, or else the one whose hook this is."""
-    roots = (project.find_root(folder) for folder in (tool_arguments.text(payload, CWD), "."))
-    return next((root for root in roots if _uses_us(root)), None)
+    """Returns the project that the agent is in, or else the one in which the hook was started."""
+    roots = (project.find_root(folder) for folder in (tool_arguments.text(payload, CWD_KEYS), "."))
+    return next((root for root in roots if _uses_everyagent(root)), None)
 
 
-def borrower(payload: object, host: Facts) -> str:
-    """The host that runs this one's hook, if it is another that speaks differently."""
-    transcript = tool_arguments.text(payload, TRANSCRIPT).replace("\\", "/").lower()
-    return next((name for sign, name in host.borrowers.items() if sign in transcript), "")
+def actual_host(payload: object, host: HostSettings) -> str:
+    """Returns the id of another host if that one is running this host's hook, as VS Code does Copilot's."""
+    transcript = tool_arguments.text(payload, TRANSCRIPT_KEYS).replace("\\", "/").lower()
+    for marker, host_id in host.hosts_by_transcript_marker.items():
+        if marker in transcript:
+            return host_id
+    return ""
 
 
-def decode(payload: object, kind: str, host: Facts, root: str) -> Event:
-    cwd = tool_arguments.text(payload, CWD) or os.getcwd()
-    tool, arguments = _tool(payload, host), tool_arguments.first(payload, ARGUMENTS)
+def decode(payload: object, kind: str, host: HostSettings, root: str) -> Event:
+    cwd = tool_arguments.text(payload, CWD_KEYS) or os.getcwd()
+    tool, arguments = _tool_name(payload, host), tool_arguments.first(payload, ARGUMENTS_KEYS)
     paths = tool_arguments.paths(arguments) if tool in host.write_tools else []
     return Event(
         kind=kind,
         host=host,
         root=root,
         cwd=cwd,
-        session=tool_arguments.text(payload, SESSION),
+        session=tool_arguments.text(payload, SESSION_KEYS),
         agent=tool_arguments.text(payload, "agent_id"),
-        transcript=tool_arguments.text(payload, TRANSCRIPT),
-        flushed_mark=str(tool_arguments.first(payload, host.flush_marker_field) or ""),
+        transcript=tool_arguments.text(payload, TRANSCRIPT_KEYS),
+        flush_marker=str(tool_arguments.first(payload, host.flush_marker_field) or ""),
         source=tool_arguments.text(payload, "source"),
-        text=tool_arguments.text(payload, TEXT),
+        text=tool_arguments.text(payload, TEXT_KEYS),
         tool=tool,
         arguments=arguments,
-        result=tool_arguments.first(payload, RESULT),
+        result=tool_arguments.first(payload, RESULT_KEYS),
         commands=tuple(tool_arguments.commands(arguments)) if tool in host.shell_tools else (),
         paths=tuple(os.path.realpath(os.path.join(cwd, os.path.expanduser(path))) for path in paths),
     )
 
 
-def _tool(payload: object, host: Facts) -> str:
+def _tool_name(payload: object, host: HostSettings) -> str:
     if server := tool_arguments.text(payload, "tool_info.mcp_server_name"):
         return host.mcp_tool.format(
             server=server, tool=tool_arguments.text(payload, "tool_info.mcp_tool_name")
         )
-    return tool_arguments.text(payload, TOOL)
+    return tool_arguments.text(payload, TOOL_KEYS)
 
 
-def _uses_us(root: str) -> bool:
-    """`remove --all` takes the lock, but leaves a config that the user edited."""
+def _uses_everyagent(root: str) -> bool:
+    """The config is not enough: `remove --all` deletes the lockfile, but keeps a config that was edited."""
     return project.is_set_up(root) and os.path.exists(os.path.join(root, project.LOCK))

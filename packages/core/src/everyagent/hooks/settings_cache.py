@@ -1,92 +1,103 @@
-"""What a hook needs of the descriptor and the config.
+"""Collecting what a hook needs from the host's descriptor and from the config.
 
-Parsing those takes longer than a whole hook may, so each checkout keeps the result until either changes.
+Parsing those files takes longer than a whole hook should, so the result is cached until one of them changes.
 """
 
-import json
+from __future__ import annotations
+
 import os
 
 from everyagent import hosts, project
-from everyagent.hook_protocol.event import Facts
+from everyagent.hook_protocol.event import HostSettings
 from everyagent.hooks import state
+from everyagent.support import files
 from everyagent.support.errors import UserError
 
-VERSION = 1
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from everyagent.config.schema import Config
+    from everyagent.hosts.schema.hooks import Events
 
 
-def load(root: str, name: str, *, personal: bool = False) -> Facts:
-    stamp = _stamp(root, name)
-    cache = state.path(root, f"facts-{state.digest(name)}.json")
-    try:
-        with open(cache, "rb") as file:
-            kept = json.load(file)
-        if kept["stamp"] == stamp:
-            return Facts(**kept["facts"])
-    except (OSError, ValueError, LookupError, TypeError):
-        pass
-    facts = _gather(root, name, personal)
-    state.save(cache, json.dumps({"stamp": stamp, "facts": vars(facts)}))
-    return facts
+def load(root: str, host_id: str, *, personal: bool = False) -> HostSettings:
+    descriptor = os.path.join(hosts.__path__[0], "descriptors", f"{host_id}.toml")
+    # This module's own file is part of the key, so that an upgrade of everyagent empties the cache.
+    key = [descriptor, files.stamp([descriptor, __file__, os.path.join(root, project.CONFIG)], strict=True)]
+    name = f"settings-{state.digest(host_id)}.json"
+    return HostSettings(
+        **state.store(root).cached(name, key, lambda: vars(_collect(root, host_id, personal)))
+    )
 
 
-def _stamp(root: str, name: str) -> list[object]:
-    descriptor = os.path.join(hosts.__path__[0], "descriptors", f"{name}.toml")
-    stamp: list[object] = [VERSION, descriptor]
-    for path in filter(os.path.exists, (descriptor, __file__, os.path.join(root, project.CONFIG))):
-        status = os.stat(path)
-        stamp.append([status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns])
-    return stamp
-
-
-def _gather(root: str, name: str, personal: bool) -> Facts:
-    from typing import get_args
-
+def _collect(root: str, host_id: str, personal: bool) -> HostSettings:
     from msgspec.structs import asdict
 
     from everyagent.config.docs import SERVER_NAME
-    from everyagent.config.load import load as load_config
-    from everyagent.config.schema import Config, Feature
-    from everyagent.hook_protocol import scoped_rules, subscriptions
+    from everyagent.hook_protocol import scoped_rules
     from everyagent.hosts import catalog
 
-    host = catalog.find(name)
+    host = catalog.find(host_id)
     if not host.events:
         raise UserError(f"{host.name} has no hooks. Git's hooks gate its commits.")
-    try:
-        config = load_config(root)
-    except (UserError, OSError, ValueError):
-        # A broken config must not switch the guard off. The gate names the fault at the next commit.
-        config = Config()
-    # A plugin's launcher serves every project, so it reads here what a project's own has written into it.
-    alarms = subscriptions.for_config(
-        host.id, host.events, config, subscriptions.Subscriptions({})
-    ).trigger_words
-    state.save(state.path(root, f"asked-for-{host.id}"), "".join(f"{kind}:{word}\n" for kind, word in alarms))
-    features = [feature for feature in get_args(Feature) if config.has(feature, host.id)]
-    hooks, denials = config.hooks_of(host.id), config.denials(host.id)
-    # A handler with nothing to do is not even imported.
-    features = [feature for feature in features if feature != "permissions" and not personal]
-    features += ["permissions"] * bool(denials) + ["own-hooks"] * bool(hooks)
-    return Facts(
+    config = _config_or_default(root)
+    _save_trigger_words(root, host.id, host.events, config)
+    all_events = {other.id: other.events for other in catalog.every() if other.events}
+    return HostSettings(
         id=host.id,
-        features=features if config.has("hooks", host.id) else [],
+        **asdict(host.events),
+        other_hosts_tools=[
+            tool
+            for events in all_events.values()
+            if host.events.path in events.also_runs
+            for tool in set(events.tools) - set(host.events.tools)
+        ],
+        hosts_by_transcript_marker={
+            events.transcript_marker: name for name, events in all_events.items() if events.transcript_marker
+        },
         is_personal=personal,
-        own_hooks={name: asdict(hook) for name, hook in hooks.items()},
-        denials=[rule.text for rule in denials],
+        features=_active_features(config, host.id, personal),
+        team_hooks={name: asdict(hook) for name, hook in config.hooks_of(host.id).items()},
+        denials=[rule.text for rule in config.denials(host.id)],
         servers=[*config.mcp, SERVER_NAME],
         document_folders=list(config.docs.folders),
         has_our_server=bool(host.mcp) and host.id in config.hosts and config.has("mcp", host.id),
-        scopes_rules=scoped_rules.delivered_by_hook(host, config),
-        borrowers_tools=[
-            tool
-            for other in catalog.every()
-            if other.events and host.events.path in other.events.also_runs
-            for tool in {*other.events.tools} - {*host.events.tools}
-        ],
-        borrowers={
-            other.events.transcript_marker: other.id
-            for other in catalog.every()
-            if other.events and other.events.transcript_marker
-        },
-        **asdict(host.events),
+        gets_rules_by_hook=scoped_rules.delivered_by_hook(host, config),
     )
+
+
+def _config_or_default(root: str) -> Config:
+    """A broken config must not switch the protection off. The gate reports it at the next commit."""
+    from everyagent.config.load import load as load_config
+    from everyagent.config.schema import Config
+
+    try:
+        return load_config(root)
+    except (UserError, OSError, ValueError):
+        return Config()
+
+
+def _active_features(config: Config, host_id: str, personal: bool) -> list[str]:
+    """Returns the features whose handlers have something to do. The others are not even imported."""
+    from typing import get_args
+
+    from everyagent.config.schema import Feature
+
+    if not config.has("hooks", host_id):
+        return []
+    features = []
+    if not personal:
+        features = [name for name in get_args(Feature) if name != "permissions" and config.has(name, host_id)]
+    if config.denials(host_id):
+        features.append("permissions")
+    if config.hooks_of(host_id):
+        features.append("team-hooks")
+    return features
+
+
+def _save_trigger_words(root: str, host_id: str, events: Events, config: Config) -> None:
+    """A project's launcher contains these words. A plugin's serves all projects, so it reads this file."""
+    from everyagent.hook_protocol import subscriptions
+
+    words = subscriptions.for_config(host_id, events, config, subscriptions.Subscriptions({})).trigger_words
+    text = "".join(f"{kind}:{word}\n" for kind, word in words)
+    state.store(root).try_write(f"asked-for-{host_id}", text.encode())

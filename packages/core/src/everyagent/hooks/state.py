@@ -1,4 +1,4 @@
-"""What hooks remember between calls. They can do without all of it, so a read-only checkout still works."""
+"""What hooks remember between calls. They work without any of it, as they must in a read-only checkout."""
 
 import os
 import time
@@ -6,99 +6,76 @@ from zlib import crc32
 
 from everyagent import project
 from everyagent.hook_protocol.event import Event
+from everyagent.support.state import Store
 
-FOLDER = "events-v1"
-TWIN_SECONDS = 120
+FOLDER = "events-v1"  # `shared/plugin.sh` names it too.
+DUPLICATE_SECONDS = 120
 KEEP_SECONDS = 7 * 24 * 3600
 
 
-def path(root: str, name: str) -> str:
-    return os.path.join(project.worktree_state(root), FOLDER, name)
+def store(root: str) -> Store:
+    return project.worktree_store(root, FOLDER)
 
 
 def digest(value: object) -> str:
+    """Returns a short hash that is safe in a file name."""
     return f"{crc32(ascii(value).encode()):08x}"
 
 
-def save(file: str, text: str) -> None:
-    from contextlib import suppress
-
-    from everyagent.support.files import write_atomically
-
-    with suppress(OSError):
-        write_atomically(file, text.encode())
+def session_file(event: Event, subject: str) -> str:
+    """Returns the name, in `store`, of a file that belongs to the event's session."""
+    return f"{subject}-{digest(event.session)}"
 
 
-def is_twin(event: Event, route: str) -> bool:
-    """Whether this event has just reached us by another route: another host's hooks, or a plugin.
+def is_duplicate(event: Event, route: str) -> bool:
+    """Whether this event has just reached us by another route, such as a plugin or another host's hooks.
 
-    Arrivals of the same event form rounds, in which each route comes once, and the first of a round acts.
-    So a call that the agent repeats is judged again. Appending puts parallel arrivals in one order.
+    Every arrival is appended to a log, which gives parallel hooks one order. The arrivals of an event form
+    rounds, and only the first of a round is handled. A new round begins when a route comes a second time, so
+    a call that the agent repeats is checked again.
     """
     if not event.session:
         return False
-    what = digest((event.kind, event.commands, event.paths))
-    log = path(event.root, f"seen-{digest(event.session)}")
-    end = _append(log, f"{what} {int(time.time())} {route}\n")
+    hooks_store, log = store(event.root), session_file(event, "seen")
+    event_id = digest((event.kind, event.commands, event.paths))
+    end = hooks_store.append(log, f"{event_id} {int(time.time())} {route}\n")
     if not end:
         return False
-    with open(log, "rb") as file:
-        arrivals = [line.split() for line in file.read(end).splitlines() if line.startswith(what.encode())]
-    routes: set[bytes] = set()
-    last = 0
-    for _, moment, came_by in arrivals:
-        if came_by in routes or int(moment) - last > TWIN_SECONDS:
-            routes.clear()
-        routes.add(came_by)
-        last = int(moment)
-    return len(routes) > 1
+    lines_up_to_ours = hooks_store.read(log)[:end].splitlines()
+    arrivals = [line.split() for line in lines_up_to_ours if line.startswith(event_id.encode())]
+    routes_in_round: set[bytes] = set()
+    previous_time = 0
+    for _, arrival_time, arrival_route in arrivals:
+        if arrival_route in routes_in_round or int(arrival_time) - previous_time > DUPLICATE_SECONDS:
+            routes_in_round.clear()
+        routes_in_round.add(arrival_route)
+        previous_time = int(arrival_time)
+    return len(routes_in_round) > 1
 
 
 def postpone(event: Event, text: str) -> None:
-    """Keeps text that the host would not pass on now. It may outlive the session, as at a last `stop`."""
-    _append(path(event.root, f"postponed-{event.host.id}"), f"{text}\n")
+    """Keeps a message for later. It belongs to the host and not the session, which may be about to end."""
+    store(event.root).append(f"postponed-{event.host.id}", f"{text}\n")
 
 
 def take_postponed(event: Event) -> str:
-    return _take(path(event.root, f"postponed-{event.host.id}")).strip()
+    """Returns the postponed messages, and forgets them."""
+    return store(event.root).take(f"postponed-{event.host.id}").strip()
 
 
-def earlier_writes(event: Event) -> list[str]:
-    """The files that the session's last call wrote. This call's are kept in their place."""
-    kept = path(event.root, f"written-{digest(event.session)}")
-    earlier = _take(kept).split("\0")[:-1]
+def take_previous_writes(event: Event) -> list[str]:
+    """Returns the files that the session's previous call wrote, and remembers this call's files instead."""
+    hooks_store, name = store(event.root), session_file(event, "written")
+    previous = hooks_store.take(name).split("\0")[:-1]
     if event.paths:
-        _append(kept, "".join(f"{file}\0" for file in event.paths))
-    return [file for file in earlier if file not in event.paths]
+        hooks_store.append(name, "".join(f"{file}\0" for file in event.paths))
+    return [file for file in previous if file not in event.paths]
 
 
-def _take(kept: str) -> str:
-    mine = f"{kept}.{os.getpid()}"
+def delete_old_files(event: Event) -> None:
     try:
-        os.rename(kept, mine)
-    except OSError:
-        return ""
-    with open(mine, "rb") as file:
-        text = os.fsdecode(file.read())
-    os.unlink(mine)
-    return text
-
-
-def forget_old(event: Event) -> None:
-    try:
-        for entry in os.scandir(path(event.root, "")):
+        for entry in os.scandir(store(event.root).folder):
             if time.time() - entry.stat().st_mtime > KEEP_SECONDS:
                 os.unlink(entry)
     except OSError:
         return
-
-
-def _append(log: str, text: str) -> int:
-    """The offset at which the text ends; 0 if it could not be written."""
-    try:
-        os.makedirs(os.path.dirname(log), exist_ok=True)
-        with open(log, "ab", buffering=0) as file:
-            file.write(os.fsencode(text))
-            return file.tell()
-    except OSError:
-        return 0

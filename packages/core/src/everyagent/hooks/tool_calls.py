@@ -1,4 +1,4 @@
-"""A host's tool call under Claude Code's names, which the team's hooks and the permission rules use."""
+"""Translating a host's tool call to Claude Code's names, which the team's hooks and permission rules use."""
 
 import os
 import re
@@ -7,43 +7,64 @@ from typing import Any
 from everyagent.hook_protocol.event import Event
 from everyagent.hosts import tool_arguments
 
-Call = tuple[str, dict[str, Any]]
+Arguments = dict[str, Any]
+Call = tuple[str, Arguments]  # The tool's name and its arguments.
 
-_SPELLINGS = {
+# What other hosts call the arguments of Claude Code's Write and Edit tools.
+_ARGUMENT_SYNONYMS = {
     "content": ("file_text", "new_text", "text"),
     "old_string": ("oldString", "oldStr", "old_str", "old_text", "before"),
     "new_string": ("newString", "newStr", "new_str", "after"),
 }
+# NUL and lone surrogates can occur in a payload, but not in a file name.
+_INVALID_IN_PATH = "[\0\ud800-\udc7f\udd00-\udfff]"
 
 
 def calls_of(event: Event) -> list[Call]:
-    """One for each command or file."""
-    given = event.arguments if isinstance(event.arguments, dict) else {"input": event.arguments}
+    """Returns one call for each command or file, because some hosts put several into one tool call."""
+    arguments = event.arguments if isinstance(event.arguments, dict) else {"input": event.arguments}
     if event.commands:
-        return [("Bash", given | {"command": command}) for command in event.commands]
+        return [("Bash", arguments | {"command": command}) for command in event.commands]
     if event.paths:
-        given = {
-            ours: given[key] for ours, keys in _SPELLINGS.items() for key in keys if key in given
-        } | given
-        is_whole = ("content" in given and "old_string" not in given) or "*** Add File" in str(given)
-        return [("Write" if is_whole else "Edit", given | {"file_path": path}) for path in event.paths]
+        return _write_calls(event, arguments)
     if event.tool in event.host.read_tools:
-        files = listed if isinstance(listed := given.get("files"), list) else [given]
-        paths = (path for file in files for path in tool_arguments.paths(file))
-        return [("Read", given | {"file_path": absolute(event, path)}) for path in paths]
-    return [(_server_tool(event) or event.tool, given)]
+        return _read_calls(event, arguments)
+    return [(_mcp_tool_name(event) or event.tool, arguments)]
 
 
 def absolute(event: Event, path: str) -> str:
-    """A call may hold a NUL or half a character, which no file's name can."""
-    folder, name = (re.sub("[\0\ud800-\udc7f\udd00-\udfff]", "\ufffd", text) for text in (event.cwd, path))
+    """Returns the real path of a file that a call names."""
+    folder = re.sub(_INVALID_IN_PATH, "\ufffd", event.cwd)
+    name = re.sub(_INVALID_IN_PATH, "\ufffd", path)
     return os.path.realpath(os.path.join(folder, os.path.expanduser(name)))
 
 
-def _server_tool(event: Event) -> str:
-    """Hosts join the two names in different ways, and some change the punctuation in a server's."""
-    for server in sorted(event.host.servers, key=len, reverse=True) if event.host.mcp_tool else ():
+def _write_calls(event: Event, arguments: Arguments) -> list[Call]:
+    translated = {
+        name: arguments[synonym]
+        for name, synonyms in _ARGUMENT_SYNONYMS.items()
+        for synonym in synonyms
+        if synonym in arguments
+    }
+    arguments = translated | arguments
+    has_whole_content = "content" in arguments and "old_string" not in arguments
+    tool = "Write" if has_whole_content or "*** Add File" in str(arguments) else "Edit"
+    return [(tool, arguments | {"file_path": path}) for path in event.paths]
+
+
+def _read_calls(event: Event, arguments: Arguments) -> list[Call]:
+    files = arguments["files"] if isinstance(arguments.get("files"), list) else [arguments]
+    paths = [path for file in files for path in tool_arguments.paths(file)]
+    return [("Read", arguments | {"file_path": absolute(event, path)}) for path in paths]
+
+
+def _mcp_tool_name(event: Event) -> str:
+    """Returns `mcp__SERVER__TOOL`, or "" if the tool is not from one of the config's servers."""
+    if not event.host.mcp_tool:
+        return ""
+    for server in sorted(event.host.servers, key=len, reverse=True):
+        # Some hosts change the punctuation in a server's name, so any character matches there.
         prefix = re.sub(r"[\W_]", ".", event.host.mcp_tool.format(server=server, tool=""))
-        if found := re.match(prefix, event.tool):
-            return f"mcp__{server}__{event.tool[found.end() :]}"
+        if match := re.match(prefix, event.tool):
+            return f"mcp__{server}__{event.tool[match.end() :]}"
     return ""

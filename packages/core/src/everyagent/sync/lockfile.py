@@ -13,7 +13,7 @@ from everyagent.support.record import Record, convert
 
 VERSION = 1
 # Raise this when the same sources give other output, so that releases do not take each other's for drift.
-REVISION = 1
+REVISION = 2
 # In place of a host, for what we found already as we would have written it.
 NOBODY = "-"
 # In place of a basis, between adopting an original and planning from its new source.

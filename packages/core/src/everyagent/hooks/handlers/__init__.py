@@ -1,67 +1,162 @@
-"""What we do at each event. A handler takes the event and returns a `Reply` or nothing."""
+"""Which handlers run at each event, and in which order. A handler takes the Event and may return a Reply.
+
+A handler's module is imported only when its turn comes and its feature is switched on.
+"""
+
+from __future__ import annotations
 
 from everyagent.hook_protocol.event import Event, Reply
+from everyagent.hooks import state
 
-# For each event, in order: the feature that a handler belongs to, its module in `events`, and its name.
-HANDLERS = {
-    "session-start": [
-        ("hooks", "state", "forget_old"),
-        ("gate", "handlers.gate", "wire"),
-        ("gate", "handlers.gate", "begin_turn"),
-        ("instructions", "handlers.missed_sources", "supply_instructions"),
-        ("skills", "handlers.missed_sources", "list_skills"),
-        ("handoff", "handlers.handoff", "remind"),
-        ("docs", "handlers.documents", "recap"),
-    ],
-    "prompt": [("gate", "handlers.gate", "begin_turn")],
-    "pre-tool": [
-        ("gate", "handlers.gate_bypass", "refuse_bypass"),
-        ("permissions", "handlers.denials", "refuse_denied"),
-        ("hooks", "handlers.generated_files", "refuse_write"),
-        ("docs", "handlers.documents", "refuse_direct_write"),
-        ("docs", "handlers.documents", "tell_constraints"),
-        ("gate", "handlers.gate", "wire"),
-        ("gate", "handlers.gate", "restore_hooks"),
-    ],
-    "post-tool": [
-        ("gate", "handlers.gate", "report_written"),
-        ("docs", "handlers.documents", "tell_constraints"),
-        ("docs", "handlers.documents", "report_changed"),
-    ],
-    "compact": [("handoff", "handlers.handoff", "checkpoint"), ("docs", "handlers.documents", "forget_told")],
-    "interrupt": [("handoff", "handlers.handoff", "checkpoint")],
-    "stop": [
-        ("handoff", "handlers.handoff", "checkpoint"),
-        ("gate", "handlers.gate", "report_written"),
-        ("gate", "handlers.gate", "report_slipped"),
-        ("docs", "handlers.open_choices", "have_recorded"),
-    ],
-}
-OWN_HOOKS = ("own-hooks", "handlers.team_hooks", "run_hooks")  # last, at every event
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+
+    Handler = Callable[[Event], Reply | None]
 
 
 def respond(event: Event) -> Reply:
-    """All that the handlers have to say, up to the first denial."""
-    said, command = list[str](), ""
-    for feature, module, name in (*HANDLERS.get(event.kind, ()), OWN_HOOKS):
-        reply = _call(module, name, event) if feature in event.host.features else Reply()
+    """Runs the event's handlers and joins their messages. The first denial ends it."""
+    messages: list[str] = []
+    command = ""
+    for handler in _handlers(event):
+        reply = _call(handler, event)
         if reply.deny:
-            return Reply(deny=reply.deny, say="\n".join(filter(None, said)))
-        said.append(reply.say)
+            return Reply(deny=reply.deny, message="\n".join(messages))
+        if reply.message:
+            messages.append(reply.message)
         command = reply.command or command
-    return Reply(say="\n".join(filter(None, said)), command=command)
+    return Reply(message="\n".join(messages), command=command)
 
 
-def _call(module: str, name: str, event: Event) -> Reply:
+def report_failure(event: Event, text: str) -> Reply:
+    """Returns a reply that tells the agent that a check or a hook failed to run."""
+    if event.kind != "stop":
+        return Reply(message=text)
+    # A message at `stop` makes the agent continue. A failure at every stop would never let it end.
+    state.postpone(event, text)
+    return Reply()
+
+
+def _call(handler: Handler, event: Event) -> Reply:
     try:
-        handler = getattr(__import__(f"everyagent.hooks.{module}", fromlist=[name]), name)
         return handler(event) or Reply()
     except Exception as error:
-        from everyagent.hooks import state
+        failure = f"{handler.__name__} failed with {type(error).__name__}: {error}"
+        return report_failure(event, f"everyagent: not checked: {failure}. Tell the user.")
 
-        text = f"everyagent: not checked: {name} failed with {type(error).__name__}: {error}. Tell the user."
-        if event.kind != "stop":
-            return Reply(say=text)
-        # Holding the turn over a fault that comes back at each stop would never let it end.
-        state.postpone(event, text)
-        return Reply()
+
+def _handlers(event: Event) -> Iterator[Handler]:
+    features = event.host.features
+    yield from _HANDLERS_BY_EVENT[event.kind](features)
+    if "team-hooks" in features:
+        from everyagent.hooks.handlers import team_hooks
+
+        yield team_hooks.run_hooks
+
+
+def _at_session_start(features: list[str]) -> Iterator[Handler]:
+    if "hooks" in features:
+        yield state.delete_old_files
+    if "gate" in features:
+        from everyagent.hooks.handlers import gate
+
+        yield gate.install_git_hooks
+        yield gate.mark_turn_start
+    if "instructions" in features:
+        from everyagent.hooks.handlers import missed_sources
+
+        yield missed_sources.supply_instructions
+    if "skills" in features:
+        from everyagent.hooks.handlers import missed_sources
+
+        yield missed_sources.list_skills
+    if "handoff" in features:
+        from everyagent.hooks.handlers import handoff
+
+        yield handoff.mention_unfinished_work
+    if "docs" in features:
+        from everyagent.hooks.handlers import documents
+
+        yield documents.show_overview
+
+
+def _at_prompt(features: list[str]) -> Iterator[Handler]:
+    if "gate" in features:
+        from everyagent.hooks.handlers import gate
+
+        yield gate.mark_turn_start
+
+
+def _before_tool(features: list[str]) -> Iterator[Handler]:
+    if "gate" in features:
+        from everyagent.hooks.handlers import gate
+
+        yield gate.refuse_bypass
+    if "permissions" in features:
+        from everyagent.hooks.handlers import denials
+
+        yield denials.refuse_denied
+    if "hooks" in features:
+        from everyagent.hooks.handlers import generated_files
+
+        yield generated_files.refuse_write
+    if "docs" in features:
+        from everyagent.hooks.handlers import documents
+
+        yield documents.refuse_direct_write
+        yield documents.show_constraints
+    if "gate" in features:
+        yield gate.install_git_hooks
+        yield gate.reenable_git_hooks
+
+
+def _after_tool(features: list[str]) -> Iterator[Handler]:
+    if "gate" in features:
+        from everyagent.hooks.handlers import gate
+
+        yield gate.report_written_files
+    if "docs" in features:
+        from everyagent.hooks.handlers import documents
+
+        yield documents.show_constraints
+        yield documents.validate_changed
+
+
+def _at_compact(features: list[str]) -> Iterator[Handler]:
+    yield from _checkpoint(features)
+    if "docs" in features:
+        from everyagent.hooks.handlers import documents
+
+        yield documents.forget_shown
+
+
+def _at_stop(features: list[str]) -> Iterator[Handler]:
+    yield from _checkpoint(features)
+    if "gate" in features:
+        from everyagent.hooks.handlers import gate
+
+        yield gate.report_written_files
+        yield gate.report_unchecked_commits
+    if "docs" in features:
+        from everyagent.hooks.handlers import open_choices
+
+        yield open_choices.ask_to_record
+
+
+def _checkpoint(features: list[str]) -> Iterator[Handler]:
+    if "handoff" in features:
+        from everyagent.hooks.handlers import handoff
+
+        yield handoff.write_checkpoint
+
+
+_HANDLERS_BY_EVENT = {
+    "session-start": _at_session_start,
+    "prompt": _at_prompt,
+    "pre-tool": _before_tool,
+    "post-tool": _after_tool,
+    "compact": _at_compact,
+    "interrupt": _checkpoint,
+    "stop": _at_stop,
+}

@@ -1,4 +1,4 @@
-"""Refusing a call that the config's permissions deny."""
+"""Refusing a tool call that the config's permissions deny."""
 
 import os
 import re
@@ -9,72 +9,104 @@ from everyagent.config import permissions
 from everyagent.config.permissions import Rule
 from everyagent.hook_protocol.event import Event, Reply
 from everyagent.hooks import tool_calls
+from everyagent.support.light_record import LightRecord
 
-MAX_NESTING = 8
-# Programs that run their arguments, and programs that show a file.
-WRAPPERS = {*"sudo doas env command exec nohup nice time timeout xargs stdbuf npx bunx uvx".split()}  # noqa: SIM905
-READERS = {*"cat head tail less more bat sed awk grep rg cut sort strings base64 xxd source .".split()}  # noqa: SIM905
+# Programs that run their arguments as a command.
+WRAPPERS = {
+    *("sudo", "doas", "env", "command", "exec", "nohup", "nice", "time", "timeout", "xargs", "stdbuf"),
+    *("npx", "bunx", "uvx"),
+}
+# Programs that read the files that they are given.
+READERS = {
+    *("cat", "head", "tail", "less", "more", "bat", "sed", "awk", "grep", "rg", "cut", "sort", "strings"),
+    *("base64", "xxd", "source", "."),
+}
+_MAX_WRAPPER_WORDS = 8
 
-Deed = tuple[str, str]  # a kind of rule, and the command, real path or `server/tool`
+
+class Action(LightRecord):
+    """One thing that a tool call would do, in the terms of a permission rule."""
+
+    kind: str  # "command", "read", "write" or "mcp".
+    target: str  # The command line, the file's real path, or `server/tool`.
 
 
 def refuse_denied(event: Event) -> Reply | None:
-    plain, parsed = _plain(event), filter(None, map(permissions.parse, event.host.denials))
-    if not (rules := [rule for rule in parsed if permissions.telltale(rule) in plain]):
+    rules = _rules_that_may_apply(event)
+    if not rules:
         return None
     root = project.find_root(event.cwd) if event.host.is_personal else event.root
-    for kind, subject in deeds(event):
-        for rule in (rule for rule in rules if rule.kind == kind and _covers(rule, subject, root)):
-            return Reply(
-                deny=f"everyagent refused this call, and none of it ran: the permissions deny {rule.text}."
-                " Do not work around that; if the task needs it, ask the user."
-            )
+    for action in actions(event):
+        for rule in rules:
+            if rule.kind == action.kind and _matches(rule, action.target, root):
+                return Reply(
+                    deny="everyagent refused this call, and none of it ran: the permissions deny"
+                    f" {rule.text}. Do not work around that; if the task needs it, ask the user."
+                )
     return None
 
 
-def _plain(event: Event) -> str:
-    names = (name for name, _ in tool_calls.calls_of(event))
-    return " ".join([*names, *event.paths, event.cwd, re.sub(r"[\"'\\]", "", str(event.arguments))])
+def actions(event: Event) -> Iterator[Action]:
+    """Yields everything that the event's tool call may do, as far as can be seen without running it."""
+    for tool, arguments in tool_calls.calls_of(event):
+        if tool == "Bash":
+            yield from _actions_in_script(event, arguments["command"], 0)
+        elif tool in ("Read", "Write", "Edit") and "file_path" in arguments:
+            yield Action("read" if tool == "Read" else "write", arguments["file_path"])
+        elif (rule := permissions.parse(tool)) and rule.kind == "mcp":
+            yield Action("mcp", rule.pattern)
 
 
-def deeds(event: Event) -> Iterator[Deed]:
-    for name, given in tool_calls.calls_of(event):
-        if name == "Bash":
-            yield from _in_script(event, given["command"], 0)
-        elif name in ("Read", "Write", "Edit") and "file_path" in given:
-            yield "read" if name == "Read" else "write", given["file_path"]
-        elif (rule := permissions.parse(name)) and rule.kind == "mcp":
-            yield "mcp", rule.pattern
+def _rules_that_may_apply(event: Event) -> list[Rule]:
+    """A plain search of the call's text rules out most denials, and the command then needs no parsing."""
+    tools = [tool for tool, _ in tool_calls.calls_of(event)]
+    unquoted_arguments = re.sub(r"[\"'\\]", "", str(event.arguments))
+    text = " ".join([*tools, *event.paths, event.cwd, unquoted_arguments])
+    rules = map(permissions.parse, event.host.denials)
+    return [rule for rule in rules if rule and permissions.telltale(rule) in text]
 
 
-def _in_script(event: Event, text: str, depth: int) -> Iterator[Deed]:
-    from everyagent.hooks import bypass, shell
+def _actions_in_script(event: Event, text: str, depth: int) -> Iterator[Action]:
+    from everyagent.hooks import shell
 
     script = shell.parse(text)
-    yield from (("write", tool_calls.absolute(event, path)) for path in script.outputs)
-    for words in filter(None, script.commands):
-        is_wrapped = bypass.program_name(words[0]) in WRAPPERS or words[1:2] in (["run"], ["exec"])
-        for start in range(min(len(words), MAX_NESTING) if is_wrapped else 1):
-            program, arguments = bypass.program_name(words[start]), words[start + 1 :]
-            yield from (("command", " ".join([name, *arguments])) for name in {words[start], program})
-            yield from (
-                ("read", tool_calls.absolute(event, word)) for word in arguments if program in READERS
-            )
-            yield from (
-                ("write", tool_calls.absolute(event, path))
-                for path in bypass.changed_files(program, arguments)
-            )
-            for inner in bypass.inner_scripts(program, arguments, script) if depth < MAX_NESTING else ():
-                yield from _in_script(event, inner, depth + 1)
+    for path in script.outputs:
+        yield Action("write", tool_calls.absolute(event, path))
+    for words in script.commands:
+        for first_word, *arguments in _possible_commands(words):
+            program = shell.program_name(first_word)
+            for name in {first_word, program}:
+                yield Action("command", " ".join([name, *arguments]))
+            if program in READERS:
+                yield from (Action("read", tool_calls.absolute(event, word)) for word in arguments)
+            for path in shell.changed_files(program, arguments):
+                yield Action("write", tool_calls.absolute(event, path))
+            if depth < shell.MAX_NESTING:
+                for inner in shell.inner_scripts(program, arguments, script):
+                    yield from _actions_in_script(event, inner, depth + 1)
 
 
-def _covers(rule: Rule, subject: str, root: str) -> bool:
+def _possible_commands(words: list[str]) -> list[list[str]]:
+    """After a wrapper such as `sudo -u bob` or `uv run`, the real command may start at any word."""
+    from everyagent.hooks import shell
+
+    if not words:
+        return []
+    if shell.program_name(words[0]) in WRAPPERS or words[1:2] in (["run"], ["exec"]):
+        return [words[start:] for start in range(min(len(words), _MAX_WRAPPER_WORDS))]
+    return [words]
+
+
+def _matches(rule: Rule, target: str, root: str) -> bool:
     if rule.kind in ("command", "mcp"):
-        return permissions.matches(rule.pattern, subject)
+        return permissions.matches(rule.pattern, target)
     from everyagent.support import globs
 
-    if not (pattern := permissions.project_glob(rule.pattern)):
-        # `~/` starts at the home folder, and `//` at the top of the disk.
-        top, _, pattern = rule.pattern.partition("/")
-        root = os.path.realpath(os.path.expanduser(top) if top else os.path.splitdrive(subject)[0] + os.sep)
-    return any(map(globs.matcher((f"/{pattern.lstrip('/') or '**'}",)), project.inside(root, [subject])))
+    pattern = permissions.project_glob(rule.pattern)
+    if not pattern:
+        # A pattern that starts with `~/` is relative to the home folder, and one with `//` to the disk's top.
+        start, _, pattern = rule.pattern.partition("/")
+        folder = os.path.expanduser(start) if start else os.path.splitdrive(target)[0] + os.sep
+        root = os.path.realpath(folder)
+    is_match = globs.matcher((f"/{pattern.lstrip('/') or '**'}",))
+    return any(is_match(name) for name in project.inside(root, [target]))

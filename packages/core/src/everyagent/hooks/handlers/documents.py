@@ -1,13 +1,12 @@
-"""The documents' part in a session. A project that has none loads no index."""
+"""The handlers for the project's documents. In a project that has none, the index is never loaded."""
 
 import os
 
 from everyagent import project
 from everyagent.documents import files
 from everyagent.hook_protocol.event import Event, Reply
-from everyagent.hooks import quiet, state
+from everyagent.hooks import state
 from everyagent.project import DOCS, RULES
-from everyagent.support.files import delete, read
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,32 +14,34 @@ if TYPE_CHECKING:
     from everyagent.documents.model import Document
 
 
-def recap(event: Event) -> Reply | None:
+def show_overview(event: Event) -> Reply | None:
+    """Tells a session that starts which documents there are."""
     if event.source == "compact":
-        forget_told(event)
-    _excuse_writes(event)
+        forget_shown(event)
     if event.source == "resume" or not (index := open_index(event)):
         return None
     from everyagent.documents import agent_context
 
     with index:
-        return Reply(say=agent_context.overview(index, means(event, "read_document", "show ID")))
+        return Reply(message=agent_context.overview(index, how_to_call(event, "read_document", "show ID")))
 
 
-def forget_told(event: Event) -> None:
-    delete(_told_file(event))
+def forget_shown(event: Event) -> None:
+    """After compacting, the model no longer has the constraints that it was shown."""
+    state.store(event.root).delete(_shown_file(event))
 
 
 def refuse_direct_write(event: Event) -> Reply | None:
+    """Refuses a write into our documents folder, by a write tool or by a shell command."""
     written = list(event.paths)
     if any(DOCS in f"{event.cwd} {command}" for command in event.commands):
         from everyagent.hooks.handlers import denials
 
-        written += [path for kind, path in denials.deeds(event) if kind == "write"]
+        written += [action.target for action in denials.actions(event) if action.kind == "write"]
     if not any(name.casefold().startswith(f"{DOCS}/") for name in project.inside(event.root, written)):
         return None
-    create = means(event, "create_document", "new TYPE TITLE --body TEXT")
-    update = means(event, "update_document", "update ID --revision REVISION --body TEXT")
+    create = how_to_call(event, "create_document", "new TYPE TITLE --body TEXT")
+    update = how_to_call(event, "update_document", "update ID --revision REVISION --body TEXT")
     return Reply(
         deny=f"everyagent: {DOCS}/ is not written directly, so that no agent overwrites another's change."
         f" Nothing was written. Add a document with {create}. Change one with {update};"
@@ -48,50 +49,59 @@ def refuse_direct_write(event: Event) -> Reply | None:
     )
 
 
-def tell_constraints(event: Event) -> Reply | None:
-    """Before the write where the host hears us then, and else with its result."""
-    if not event.paths or (event.kind == "pre-tool") != ("pre-tool" in event.host.context_events):
+def show_constraints(event: Event) -> Reply | None:
+    """Shows the documents that apply to the files being written, each once in a session."""
+    # They are shown before the write if the host allows that, and otherwise with its result.
+    right_event = "pre-tool" if "pre-tool" in event.host.context_events else "post-tool"
+    if not event.paths or event.kind != right_event:
         return None
-    found = _constraining(event)
-    told = os.fsdecode(read(_told_file(event))).splitlines() if found else []
-    new = [one for one in found if _mark(event, one) not in told and _is_for_host(event, one)]
+    documents = _constraining(event)
+    if not documents:
+        return None
+    store = state.store(event.root)
+    old_keys = os.fsdecode(store.read(_shown_file(event))).splitlines()
+    new = [
+        each for each in documents if _shown_key(event, each) not in old_keys and _is_for_host(event, each)
+    ]
     if not new:
         return None
     from everyagent.documents import agent_context
 
     text, shown = agent_context.constraints(new)
     if event.session:
-        state.save(_told_file(event), "\n".join([*told, *(_mark(event, one) for one in shown)]))
-    return Reply(say=text)
+        keys = old_keys + [_shown_key(event, document) for document in shown]
+        store.try_write(_shown_file(event), "\n".join(keys).encode())
+    return Reply(message=text)
 
 
-def report_changed(event: Event) -> Reply | None:
-    """For a file in an added folder. The tools report on their own writes."""
-    tops = files.folders(event.host.document_folders)
-    changed = [name for name in project.inside(event.root, event.paths) if files.is_document(name, tops)]
+def validate_changed(event: Event) -> Reply | None:
+    """Validates a document that was written directly. Our own tools validate what they write."""
+    folders = files.folders(event.host.document_folders)
+    changed = [name for name in project.inside(event.root, event.paths) if files.is_document(name, folders)]
     if not changed:
         return None
     from everyagent.documents import library, validation
 
-    here = library.for_project(event.root)
-    with here.index() as index:
-        told = validation.format_findings(validation.after_change(index, here.settings, changed))
-    return Reply(say=told and f"everyagent: findings on the documents:\n{told}")
+    project_library = library.for_project(event.root)
+    with project_library.index() as index:
+        text = validation.format_findings(validation.after_change(index, project_library.settings, changed))
+    return Reply(message=f"everyagent: findings on the documents:\n{text}") if text else None
 
 
 def open_index(event: Event) -> "Index | None":
-    tops = [
-        top for top in files.folders(event.host.document_folders) if top != RULES or event.host.scopes_rules
-    ]
-    if not any(os.path.isdir(os.path.join(event.root, top)) for top in tops):
+    """Returns None if the project has no folder of documents that concerns this host."""
+    folders = files.folders(event.host.document_folders)
+    if not event.host.gets_rules_by_hook:
+        folders = [folder for folder in folders if folder != RULES]
+    if not any(os.path.isdir(os.path.join(event.root, folder)) for folder in folders):
         return None
     from everyagent.documents.index import Index
 
     return Index(event.root, event.host.document_folders)
 
 
-def means(event: Event, tool: str, command: str) -> str:
-    """The way that this host has."""
+def how_to_call(event: Event, tool: str, command: str) -> str:
+    """Names our MCP tool if this host has it, and the `everyagent docs` command that does the same."""
     in_shell = f"`everyagent docs {command}`"
     if not (event.host.has_our_server and event.host.mcp_tool):
         return in_shell
@@ -99,50 +109,39 @@ def means(event: Event, tool: str, command: str) -> str:
 
 
 def _constraining(event: Event) -> "list[Document]":
-    def look(index: "Index") -> "list[Document]":
-        return [*{one.path: one for name in names for one in index.constraining(name)}.values()]
-
+    """Returns the documents whose `paths` match a file that the event writes."""
+    index = open_index(event)
+    if not index:
+        return []
     names = project.inside(event.root, event.paths)
-    if index := open_index(event):
-        with index:
-            if index.has_scopes(with_rules=event.host.scopes_rules):
-                return look(index)
-    _excuse_writes(event)
-    return []
-
-
-def _excuse_writes(event: Event) -> None:
-    began = quiet.now()
-    folders: list[str] | None = []
-    if index := open_index(event):
-        with index:
-            is_scoped = index.has_scopes(with_rules=event.host.scopes_rules)
-            folders = None if is_scoped else [top for top in index.folders if top not in (DOCS, RULES)]
-    quiet.record(event, began, folders)
+    with index:
+        by_path = {document.path: document for name in names for document in index.constraining(name)}
+    return list(by_path.values())
 
 
 def _is_for_host(event: Event, document: "Document") -> bool:
     if document.type != "rule":
         return True
     return (
-        event.host.scopes_rules
-        and event.host.id in (document.hosts or [event.host.id])
+        event.host.gets_rules_by_hook
+        and (not document.hosts or event.host.id in document.hosts)
         and not _has_original(event, document.path)
     )
 
 
 def _has_original(event: Event, rule: str) -> bool:
-    """A rule that was adopted from this host's folder still reaches it from there."""
+    """A rule that was adopted from this host's own folder still reaches the host from there."""
     from everyagent.sync import lockfile_json
 
     entries = lockfile_json.generated_files(event.root).values()
     return any(entry.get("source") == rule and entry.get("adopted") == event.host.id for entry in entries)
 
 
-def _told_file(event: Event) -> str:
-    return state.path(event.root, f"told-{state.digest(event.session)}")
+def _shown_file(event: Event) -> str:
+    """This file lists the documents that the session has been shown."""
+    return state.session_file(event, "told")
 
 
-def _mark(event: Event, document: "Document") -> str:
-    """A changed document is news, and a subagent has heard nothing of what its parent has."""
+def _shown_key(event: Event, document: "Document") -> str:
+    """A changed document is shown again, and a subagent has not seen what its parent was shown."""
     return f"{event.agent} {document.revision} {document.path}"

@@ -1,4 +1,4 @@
-"""The gate's part in a session: git must ask it, and the agent hears early what it would say."""
+"""The gate's handlers. They make sure that git runs the gate, and tell the agent early what it would find."""
 
 import os
 
@@ -6,69 +6,97 @@ from everyagent.hook_protocol.event import Event, Reply
 from everyagent.hooks import state
 from everyagent.hosts import tool_arguments
 
+_BYPASS_REFUSAL = (
+    "everyagent refused this call, and none of it ran: {} would get around git's hooks, which are this"
+    " repository's commit gate. Commit the ordinary way and fix what the gate reports. If the gate is wrong,"
+    " or the hooks must change, ask the user."
+)
 
-def wire(event: Event) -> None:
-    """A fresh clone has no git hooks, and other tools may replace them."""
+
+def refuse_bypass(event: Event) -> Reply | None:
+    """Refuses a call that would keep git from running the gate. It does not look at what is committed."""
+    from everyagent.hook_protocol import precheck
+
+    for path in event.paths:
+        if precheck.is_hook_file(path):
+            return Reply(deny=_BYPASS_REFUSAL.format(f"changing {path}"))
+    for command in event.commands:
+        if precheck.may_bypass(command):
+            from everyagent.hooks import bypass
+
+            if description := bypass.find(_without_hooks_prefix(event, command), event.root):
+                return Reply(deny=_BYPASS_REFUSAL.format(description))
+    return None
+
+
+def install_git_hooks(event: Event) -> None:
+    """A fresh clone has no git hooks, and other tools may replace them. Only shell calls can commit."""
     if event.commands or not event.tool:
         from everyagent.gate.git_hooks import install
 
         install.ensure_installed(event.root)
 
 
-def restore_hooks(event: Event) -> Reply | None:
-    """Where the host's shell switches all git hooks off, ours alone are switched on again."""
+def reenable_git_hooks(event: Event) -> Reply | None:
+    """In a host whose shell switches all git hooks off, rewrites the command so that ours alone run."""
     if not (event.host.skips_git_hooks and event.commands):
         return None
     from everyagent.hook_protocol import precheck
     from everyagent.hooks import commit_scripts
 
-    # Not for every command: the host would no longer match it to what the user has allowed.
-    command, folder = (
-        event.commands[0],
-        os.path.join(event.cwd, tool_arguments.text(event.arguments, "dir_path")),
-    )
-    if not (precheck.may_commit(command) or commit_scripts.commit(command, folder)):
+    command = event.commands[0]
+    folder = os.path.join(event.cwd, tool_arguments.text(event.arguments, "dir_path"))
+    # Other commands are left alone, because with the prefix they no longer match what the user has allowed.
+    if not (precheck.may_commit(command) or commit_scripts.may_commit(command, folder)):
         return None
-    return Reply(command=restoring_prefix(event) + agents_own(event, command))
+    return Reply(command=_hooks_prefix(event) + _without_hooks_prefix(event, command))
 
 
-def restoring_prefix(event: Event) -> str:
-    """Sets the variable behind `git -c`, which beats the host's setting and reaches nested calls."""
-    from everyagent.gate.git_hooks import hooks
-
-    setting = _quoted(f"core.hooksPath={hooks.gate_only_folder(event.root)}")
-    if os.name == "nt":
-        return "$env:GIT_CONFIG_PARAMETERS='" + setting.replace("'", "''") + "'; "
-    return f"export GIT_CONFIG_PARAMETERS={_quoted(setting)}; "
-
-
-def agents_own(event: Event, command: str) -> str:
-    """The command without our prefix, which a second hook sees and a model may repeat."""
-    return command.removeprefix(restoring_prefix(event)) if event.host.skips_git_hooks else command
-
-
-def report_written(event: Event) -> Reply | None:
-    if not (paths := state.earlier_writes(event) if event.host.writes_late else list(event.paths)):
+def report_written_files(event: Event) -> Reply | None:
+    """Tells the agent about new secrets and formatting problems in the files that it wrote."""
+    paths = state.take_previous_writes(event) if event.host.writes_late else list(event.paths)
+    if not paths:
         return None
     from everyagent.gate import written_files
 
-    return Reply(say=written_files.report(event.root, paths))
+    return Reply(message=written_files.report(event.root, paths))
 
 
-def begin_turn(event: Event) -> None:
+def mark_turn_start(event: Event) -> None:
     from everyagent.gate import unchecked_commits
 
-    if event.source != "compact":
+    if event.source != "compact":  # The session restarts after compacting, but it is still the same turn.
         unchecked_commits.mark_turn_start(event.root)
 
 
-def report_slipped(event: Event) -> Reply:
+def report_unchecked_commits(event: Event) -> Reply | None:
+    """Tells the agent about commits of this turn that the gate would have refused."""
+    # Without an event at the start of a turn, the user's own commits would be taken for the agent's.
+    if "prompt" not in event.host.names:
+        return None
     from everyagent.gate import unchecked_commits
 
-    # Where no event begins a turn, the person's own commits would pass for the agent's.
-    return Reply(say=unchecked_commits.report(event.root) if "prompt" in event.host.names else "")
+    return Reply(message=unchecked_commits.report(event.root))
 
 
-def _quoted(text: str) -> str:
-    """Git wants the quotes even around a plain word, which `shlex.quote` would leave bare."""
+def _hooks_prefix(event: Event) -> str:
+    """Returns shell code that points git at our hooks.
+
+    It sets the variable that `git -c` uses, which overrides the host's setting and is inherited by scripts.
+    """
+    from everyagent.gate.git_hooks import hooks
+
+    setting = _single_quoted(f"core.hooksPath={hooks.gate_only_folder(event.root)}")
+    if os.name == "nt":
+        return "$env:GIT_CONFIG_PARAMETERS='" + setting.replace("'", "''") + "'; "
+    return f"export GIT_CONFIG_PARAMETERS={_single_quoted(setting)}; "
+
+
+def _without_hooks_prefix(event: Event, command: str) -> str:
+    """A second hook sees the rewritten command, and the model may copy our prefix into its next one."""
+    return command.removeprefix(_hooks_prefix(event)) if event.host.skips_git_hooks else command
+
+
+def _single_quoted(text: str) -> str:
+    """Git needs the quotes even around a plain word, which `shlex.quote` would leave bare."""
     return "'" + text.replace("'", "'\\''") + "'"

@@ -1,38 +1,23 @@
-"""The handoff's part in a session: facts at each pause, and word of unfinished work at the start."""
+"""The handoff's handlers: a checkpoint at each pause, and a note on unfinished work at the start."""
 
 from everyagent.hook_protocol.event import Event, Reply
 
 
-def checkpoint(event: Event) -> None:
+def write_checkpoint(event: Event) -> None:
     from everyagent.sessions import checkpoints
 
     try:
         checkpoints.write(event.root, event.kind, event.host.id, event.session, event.transcript)
-    except OSError:  # a read-only checkout; a brief needs no checkpoint
+    except OSError:  # The checkout is read-only. A brief can be made without checkpoints.
         return
 
 
-def remind(event: Event) -> Reply | None:
+def mention_unfinished_work(event: Event) -> Reply | None:
+    """Tells a new session about work that an earlier one, in any host, left unfinished."""
     if event.source in ("resume", "compact"):
         return None
     from everyagent.sessions import reminder
 
-    empty = event.transcript if event.source in ("startup", "clear") else ""
-    return Reply(say=reminder.text(event.root, event.host.id, event.session, empty))
-
-
-def notified(host: str, given: str) -> int:
-    """For a host's `notify` setting, which takes no reply, so that no other handler may run."""
-    import json
-
-    from everyagent.hooks import payload, settings_cache
-
-    try:
-        parsed = json.loads(given)
-    except ValueError:
-        return 2
-    if (root := payload.find_root(parsed)) and "handoff" in (
-        known := settings_cache.load(root, host)
-    ).features:
-        checkpoint(payload.decode(parsed, "stop", known, root))
-    return 0
+    # A session that has only just begun has nothing in its transcript that is worth reading.
+    empty_transcript = event.transcript if event.source in ("startup", "clear") else ""
+    return Reply(message=reminder.text(event.root, event.host.id, event.session, empty_transcript))

@@ -1,33 +1,29 @@
-"""The sources that a host did not find by itself. It cuts what a hook says at 10,000 characters."""
+"""Giving a host the instructions and skills that it does not find by itself."""
 
 import os
 
 from everyagent import project
 from everyagent.hook_protocol.event import Event, Reply
 
-MOST_INSTRUCTIONS = 5000
-MOST_LISTING = 3500
+# Such a host cuts a hook's message off at 10,000 characters.
+MAX_INSTRUCTIONS_LENGTH = 5000
+MAX_SKILL_LIST_LENGTH = 3500
 
 
 def supply_instructions(event: Event) -> Reply | None:
-    if not _is_needed(event):
+    """Sends the root's `AGENTS.md`, or only its path if it is long."""
+    if not _is_needed(event) or _host_loads_instructions(event) or not project.holds(event.root, "AGENTS.md"):
         return None
-    from everyagent.hosts import catalog
-
     file = os.path.realpath(os.path.join(event.root, "AGENTS.md"))
-    reading = catalog.find(event.host.id).instructions
-    is_hidden = reading and any(os.path.exists(os.path.join(event.root, name)) for name in reading.hidden_by)
-    is_loaded = os.path.samefile(event.cwd, event.root) and not is_hidden
-    if is_loaded or not project.holds(event.root, "AGENTS.md"):
-        return None
     with open(file, encoding="utf-8-sig", errors="replace") as opened:
-        text = opened.read(MOST_INSTRUCTIONS + 1)
-    if len(text) > MOST_INSTRUCTIONS:
-        return Reply(say=f"Before anything else, read the project's instructions in {file}.")
-    return Reply(say=f"The project's instructions, from {file}:\n\n{text}")
+        text = opened.read(MAX_INSTRUCTIONS_LENGTH + 1)
+    if len(text) > MAX_INSTRUCTIONS_LENGTH:
+        return Reply(message=f"Before anything else, read the project's instructions in {file}.")
+    return Reply(message=f"The project's instructions, from {file}:\n\n{text}")
 
 
 def list_skills(event: Event) -> Reply | None:
+    """Sends the path and the description of each skill that the model may choose by itself."""
     if not _is_needed(event):
         return None
     from everyagent.formats import frontmatter
@@ -36,19 +32,32 @@ def list_skills(event: Event) -> Reply | None:
     from everyagent.sync.tree.staging import Tree
     from everyagent.sync.tree.stores import Disk
 
-    tree, lines = Tree(Disk(event.root)), []
+    tree, listing = Tree(Disk(event.root)), ""
     for skill in skills_source.read_all(tree):
-        if not skill.only_by_request and event.host.id in (skill.hosts or (event.host.id,)):
-            path = f"{skill.folder}/{SKILL_FILE}"
-            description = frontmatter.read(tree.data(path), path).fields.get("description", "")
-            lines.append(f"- {path}: {' '.join(str(description).split())}\n")
-    listing = "".join(lines)
-    if len(listing) > MOST_LISTING:
-        listing = listing[:MOST_LISTING].rpartition("\n")[0] + f"\nThere are more in {SKILLS}."
+        if skill.only_by_request or (skill.hosts and event.host.id not in skill.hosts):
+            continue
+        path = f"{skill.folder}/{SKILL_FILE}"
+        description = frontmatter.read(tree.data(path), path).fields.get("description", "")
+        listing += f"- {path}: {' '.join(str(description).split())}\n"
+    if not listing:
+        return None
+    if len(listing) > MAX_SKILL_LIST_LENGTH:
+        whole_lines = listing[:MAX_SKILL_LIST_LENGTH].rpartition("\n")[0]
+        listing = f"{whole_lines}\nThere are more in {SKILLS}."
     heading = f"The project in {event.root} has these skills. Read one's file when it fits the task.\n"
-    return Reply(say=heading + listing) if lines else None
+    return Reply(message=heading + listing)
 
 
 def _is_needed(event: Event) -> bool:
-    """A resumed session still has what we said at its start."""
+    """A resumed session still has what we sent when it first started."""
     return event.host.needs_sources_from_hook and event.source != "resume"
+
+
+def _host_loads_instructions(event: Event) -> bool:
+    """It does if it was started at the root, and no file that it prefers to `AGENTS.md` is there."""
+    from everyagent.hosts import catalog
+
+    instructions = catalog.find(event.host.id).instructions
+    preferred = instructions.hidden_by if instructions else ()
+    is_hidden = any(os.path.exists(os.path.join(event.root, name)) for name in preferred)
+    return os.path.samefile(event.cwd, event.root) and not is_hidden

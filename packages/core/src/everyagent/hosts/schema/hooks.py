@@ -1,4 +1,4 @@
-"""A descriptor's `[events]` table: the host's hooks, in its own words."""
+"""A descriptor's `[events]` table: how the host's hooks are declared, called and answered."""
 
 from typing import Literal
 
@@ -8,7 +8,7 @@ Kind = Literal["session-start", "prompt", "pre-tool", "post-tool", "compact", "i
 
 
 class Events(Record, frozen=True):
-    # The shape of replies; see protocol/dialects.py.
+    # The format of replies; see hook_protocol/dialects.py.
     dialect: Literal[
         "claude",
         "cline",
@@ -26,10 +26,15 @@ class Events(Record, frozen=True):
         "vibe",
         "vscode",
     ]
-    # groups: lists of `{matcher, hooks: [entry]}`. entries: lists of entries. scripts: a file for each event.
-    # list: one list of entries that name their event. shim: a JavaScript file.
-    # actions: as entries, but each tool is an event of its own, which starts with the name in `names`.
-    # user: the host takes hooks only in the user's own settings. borrowed: it runs those of `uses_hooks_of`.
+    # How hooks are declared in the file at `path`:
+    #   groups    for each event, a list of `{matcher, hooks: [entry]}`
+    #   entries   for each event, a list of entries
+    #   list      one list of entries, each of which names its event
+    #   actions   like `entries`, but each tool is an event of its own, which starts with the name in `names`
+    #   scripts   one script file for each event
+    #   shim      one JavaScript file
+    #   user      nowhere in a project: the host reads hooks only from the user's settings
+    #   borrowed  nowhere of its own: it runs the hooks of the host in `uses_hooks_of`
     layout: Literal["groups", "entries", "list", "scripts", "shim", "actions", "user", "borrowed"]
     path: str
     # The host's name for each event that it has.
@@ -39,30 +44,34 @@ class Events(Record, frozen=True):
     shell_tools: tuple[str, ...]
     write_tools: tuple[str, ...]
     read_tools: tuple[str, ...] = ()
-    other_tools: tuple[str, ...] = ()  # for `actions`, where no name stands for all
-    mcp_tool: str = "mcp__{server}__{tool}"  # empty where a call does not show our name for the server
-    # The events at which the host takes our text only as a failure: on stderr, with the status 2.
+    other_tools: tuple[str, ...] = ()  # For the layout `actions`, which cannot say "all tools".
+    # How the host names an MCP tool. Empty if the name does not contain our name for the server.
+    mcp_tool: str = "mcp__{server}__{tool}"
+    # The events at which the host reads our reply only from stderr, after exit status 2.
     stderr_events: tuple[Kind, ...] = ()
-    # The host whose hooks it borrows, and a part of its transcript's path that tells it from that host.
+    # The id of the host whose hooks this one runs.
     uses_hooks_of: str = ""
+    # Lower-case text in the path of this host's transcripts, which tells it apart from that other host.
     transcript_marker: str = ""
-    # For a host that writes its transcript late: a field of the payload that is in it once it has caught up.
+    # For a host that writes its transcript late: a payload field whose value then appears in the transcript.
     flush_marker_field: str = ""
-    # Other hosts' settings, whose hooks it runs too.
+    # Other hosts' settings files, whose hooks it runs as well as its own.
     also_runs: tuple[str, ...] = ()
     # Files beside `path` that have the events as top-level keys. The first that exists hides those in `path`.
     overridden_by: tuple[str, ...] = ()
     # A file of the same form that the host reads in place of `path`, where it exists.
     replaced_by: str = ""
-    # One hook in the host's settings. In braces: `event`, or a form of our command; see protocol/launcher.py.
+    # The template of one hook in the host's settings. It may contain `{event}`, and one of the forms of our
+    # command that hook_protocol/launcher.py lists, such as `{sh}`.
     entry: dict[str, str | int | dict[str, str]] = {}
-    # Its keys for the event, in a `list`, and for the tools; what marks the latter as a regular expression.
+    # The entry's key for its event, in the layout `list`.
     event_key: str = "event"
+    # The key for the tools that a hook applies to, and a prefix that marks its value as a regular expression.
     matcher_key: str = "matcher"
     matcher_prefix: str = ""
     # Top-level keys that the settings file needs.
     defaults: dict[str, int | str] = {}
-    # Where hooks start elsewhere: a variable that holds the project's root, or sh that goes there.
+    # If the host starts hooks outside the project's root: a variable that holds it, or sh that changes to it.
     root_variable: str = ""
     cd_to_root: str = ""
     # The shim's file in `shared/`.
