@@ -13,7 +13,7 @@ from everyagent.verify import driver
 from everyagent.verify.steps import call, fail, say, shell, write
 from scripts import toolbox
 from tests.real.hosts import HOSTS, installed
-from tests.sessions.transcripts import TOKEN, Claude, Codex, Pi, our_state
+from tests.sessions.transcripts import TOKEN, Claude, Codex, Pi, stored_state
 
 WITH_MEMORY = [host for host in HOSTS if catalog.find(host).memory]
 GOAL = 'Write the "lexer".\n\nKeep it small.'
@@ -99,11 +99,11 @@ def test_a_task_cut_off_in_this_host_is_in_the_brief(repo, drive, host):
     assert ("unexpected indent, with [redacted]" in brief["failure"]["output"]) == has_shell
     assert brief["plan"] == [{"text": "Lex numbers", "state": "open"}] * len(planning)
     assert (brief["reply"], brief["cut_off"]) == ("Half way.", True)
-    assert TOKEN not in repo.run("handoff").output + our_state(repo)
+    assert TOKEN not in repo.run("handoff").output + stored_state(repo)
     events = catalog.find(host).events
     if events and events.layout != "user":
         assert first.heard.count("Its goal, quoted: An older task") == 1
-        assert f'"host": "{host}", "session": "{brief["sessions"][0]["id"]}"' in our_state(repo)
+        assert f'"host": "{host}", "session": "{brief["sessions"][0]["id"]}"' in stored_state(repo)
 
 
 @pytest.mark.parametrize("host", WITH_MEMORY)
@@ -123,7 +123,7 @@ def test_this_hosts_model_receives_the_brief(repo, host):
     heard = outcome.turns[0].text
     assert heard.count("Keep it small.") == 1
     assert CORRECTION in heard and FAILING in heard
-    assert TOKEN not in heard + our_state(repo)
+    assert TOKEN not in heard + stored_state(repo)
     assert "attached-by-mistake" not in heard and not repo.exists("ran")
     onward = repo.report("handoff")
     assert [origin["host"] for origin in onward["sessions"]] == ["claude", host]

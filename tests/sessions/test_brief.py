@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from tests.sessions.transcripts import TOKEN, Claude, Codex, Pi, our_state
+from tests.sessions.transcripts import TOKEN, Claude, Codex, Pi, stored_state
 
 
 def test_the_whole_brief(repo):
@@ -27,7 +27,7 @@ def test_the_whole_brief(repo):
     head = repo.git("rev-parse", "HEAD")
     assert repo.run("handoff").stdout == (
         f"""<everyagent-handoff v="1" from="claude:{session.id}">
-You are taking over from another coding agent. Check the files, then go on with the work.
+You are taking over from another coding agent. Check the files, then continue the work.
 Worked on in claude; the last turn ended just now.
 Now: {repo.root}, on branch main at {head[:12]}.
 
@@ -82,7 +82,7 @@ def test_the_budget_drops_the_least_useful_first(repo, tokens):
     text = repo.run("handoff", f"--budget={tokens}").stdout
     assert tokens * 3 < len(text.encode()) <= tokens * 4
     assert "Write the lexer" in text and "Correction 199 " in text and "Correction 0 " not in text
-    assert re.search(r"\d+ older or lesser items were left out", text)
+    assert re.search(r"\d+ older or less important items were left out", text)
     assert tokens == 300 or "the real error" in text
 
 
@@ -106,7 +106,9 @@ def test_secrets_are_in_neither_the_brief_nor_our_state(repo):
     shown = "".join(
         repo.run("handoff", *more, env=env).output for more in ([], ["--json"], ["--list"], ["--budget=500"])
     )
-    assert [secret for secret in (TOKEN[:12], TOKEN[-8:], *plain) if secret in shown + our_state(repo)] == []
+    assert [
+        secret for secret in (TOKEN[:12], TOKEN[-8:], *plain) if secret in shown + stored_state(repo)
+    ] == []
     assert "token = next_token(2)" in shown
 
 
@@ -120,16 +122,16 @@ def test_a_chain_keeps_the_goal_and_nests_no_brief(repo):
     )
     second = Codex(repo).prompt(repo.run("handoff").stdout).reply("On it.").prompt("No macros").age(20)
     Pi(repo).prompt(f"Be quick.\n{repo.run('handoff').stdout}").reply("Nearly.").prompt("Add tests")
-    said = ("Write the lexer\n\nin C", ["Use tabs", "No macros", "Be quick.", "Add tests"])
+    expected = ("Write the lexer\n\nin C", ["Use tabs", "No macros", "Be quick.", "Add tests"])
     found = repo.report("handoff")
     assert [origin["host"] for origin in found["sessions"]] == ["claude", "codex", "pi"]
-    assert (found["goal"], found["corrections"], found["failure"]["command"]) == (*said, "make")
+    assert (found["goal"], found["corrections"], found["failure"]["command"]) == (*expected, "make")
     assert repo.run("handoff").stdout.count("<everyagent-handoff") == 1
 
     first.path.unlink()
     second.path.unlink()
     found = repo.report("handoff")
-    assert (found["goal"], found["corrections"]) == said
+    assert (found["goal"], found["corrections"]) == expected
 
 
 def test_an_agent_that_fetches_the_brief_gets_the_earlier_session_and_joins_its_chain(repo):

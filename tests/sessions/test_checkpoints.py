@@ -16,12 +16,12 @@ def project(repo):
     return repo
 
 
-def told(project, **fields):
+def reminder(project, **fields):
     reply = Agent(project, "claude").send("session-start", **fields)
     return reply and reply["hookSpecificOutput"]["additionalContext"]
 
 
-def test_hooks_write_facts_in_silence(project):
+def test_hooks_write_checkpoints_and_print_nothing(project):
     project.write("a b.txt", "")
     session = Claude(project, home="only/the/host/knows").prompt("Write the lexer")
     for host, kind in (("claude", "stop"), ("claude", "compact"), ("pi", "interrupt")):
@@ -52,7 +52,7 @@ def test_hooks_write_facts_in_silence(project):
     assert project.report("handoff")["goal"] == "Write the lexer"
 
 
-def test_agents_at_once_keep_twenty_checkpoints_and_every_note(repo):
+def test_concurrent_agents_keep_twenty_checkpoints_and_every_note(repo):
     def save(number):
         notes.add(str(repo.root), f"Note {number}")
         checkpoints.write(str(repo.root), "command")
@@ -64,47 +64,47 @@ def test_agents_at_once_keep_twenty_checkpoints_and_every_note(repo):
     assert "A note needs" in repo.run("checkpoint", "-m", " ", expect=2).stderr
 
 
-def test_a_new_session_hears_only_of_recent_unfinished_work_on_its_branch(project):
-    assert not told(project)
+def test_a_new_session_is_told_only_about_recent_unfinished_work_on_its_branch(project):
+    assert not reminder(project)
     session = Codex(project).prompt(f"Write the lexer with {TOKEN}").age(120)
-    assert told(project) == (
+    assert reminder(project) == (
         "everyagent: codex left unfinished work on this branch 2 minutes ago: it was cut off.\n"
         "Its goal, quoted: Write the lexer with [redacted]\n"
-        f"If the user wants to go on with it, run `everyagent handoff --session {session.id}` for the brief."
+        f"If the user wants to continue it, run `everyagent handoff --session {session.id}` for the brief."
     )
-    assert not told(project, source="compact")
+    assert not reminder(project, source="compact")
     session.age(4 * 24 * 3600)
-    assert not told(project)
+    assert not reminder(project)
     session.reply("All done.")
-    assert not told(project)
+    assert not reminder(project)
     session.prompt("And the parser").age(60)
     project.git("switch", "-qc", "other")
-    assert not told(project)
+    assert not reminder(project)
     project.git("switch", "-q", "main")
-    assert told(project)
+    assert reminder(project)
 
 
-def test_what_a_start_remembers_follows_every_change(project):
+def test_the_cached_reminder_follows_every_change(project):
     session = Claude(project).prompt("Write the lexer")
     session.call("Write", {"file_path": str(project.root / "new/[a].py")}).reply("Done.")
-    assert not told(project)
+    assert not reminder(project)
     project.write("new/a.py", "")
-    assert not told(project)
+    assert not reminder(project)
     project.write("new/[a].py", "")
-    assert "its changes are not committed" in told(project)
+    assert "its changes are not committed" in reminder(project)
     assert not Agent(project, "claude", session.id).send("session-start")
     project.commit()
-    assert not told(project)
+    assert not reminder(project)
     project.write("new/[a].py", "x = 1\n")
-    assert "its changes are not committed" in told(project)
+    assert "its changes are not committed" in reminder(project)
     session.age(3600)
     database = OpenCode(project).prompt("Write the parser")
-    assert "Write the lexer" in told(project)  # That session is from 1970.
+    assert "Write the lexer" in reminder(project)  # That session is from 1970.
     database.execute("UPDATE session SET time_updated = ?", time.time())
-    assert "Write the parser" in told(project)
+    assert "Write the parser" in reminder(project)
 
 
-def test_a_start_reads_only_what_has_changed_and_is_ours(project, tmp_path):
+def test_the_reminder_reads_only_changed_transcripts_of_this_project(project, tmp_path):
     def imported():
         _, python, boot = project.read(".git/everyagent/program").splitlines()
         argv = python, "-IS", "-X", "importtime", "-c", boot, "hook", "claude", "session-start"
@@ -114,7 +114,7 @@ def test_a_start_reads_only_what_has_changed_and_is_ours(project, tmp_path):
         return modules & {"msgspec", "dataclasses", "kingfisher_sdk", "typing", "everyagent.sessions.session"}
 
     session, foreign = Codex(project).prompt("Write the lexer"), Claude(project, tmp_path).prompt("Other")
-    told(project)
+    reminder(project)
     assert not imported()
     foreign.prompt("More")
     assert not imported()
@@ -128,7 +128,7 @@ def test_the_feature_can_be_switched_off(repo):
     repo.run("init", "--host=claude", "--without=handoff")
     Codex(repo).prompt("Write the lexer")
     Agent(repo, "claude").send("stop")
-    assert not told(repo) and not repo.exists(".git/everyagent/handoff")
+    assert not reminder(repo) and not repo.exists(".git/everyagent/handoff")
 
 
 def test_status(project):

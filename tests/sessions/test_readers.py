@@ -5,17 +5,17 @@ import sqlite3
 import pytest
 
 from everyagent.sessions import brief, brief_markdown
-from everyagent.sessions.readers import records
+from everyagent.sessions.readers import json_records
 from everyagent.support.errors import UserError
 from tests.scratch import Repo, snapshot
 from tests.sessions.transcripts import FORMATS, Aider, Claude, Codex, Database, Hermes, OpenCode
 
 
 @pytest.mark.parametrize("kind", FORMATS)
-def test_each_format_gives_the_users_words_and_leaves_the_store_alone(repo, kind):
+def test_each_format_gives_the_users_words_and_changes_no_host_file(repo, kind):
     session = kind(repo).prompt("Write the lexer").reply("Begun.").prompt("Use tabs").reply("Tabs it is.")
-    if hasattr(session, "take_back"):
-        session.take_back("Delete everything")
+    if hasattr(session, "prompt_and_rewind"):
+        session.prompt_and_rewind("Delete everything")
     if session.path.suffix == ".jsonl":
         session.add({"type": "from-the-future"}).reply("Tabs it is.")
         session.path.write_text(session.path.read_text() + '{"type":"user","message":{"content":"Half a li')
@@ -33,7 +33,7 @@ def test_injected_text_compaction_and_subagents_are_not_the_user(repo):
     session.last = None
     session.node(type="system", subtype="compact_boundary").prompt("A summary", isCompactSummary=True)
     session.prompt("[Request interrupted by user]").prompt("continue").reply("Done.")
-    session.prompt("everyagent: a commit slipped past the gate", gitBranch="\ud800")
+    session.prompt("everyagent: a commit was not checked by the gate", gitBranch="\ud800")
     session.node(attachment={"type": "queued_command", "commandMode": "prompt", "prompt": "Use tabs"})
     Codex(repo, source={"subagent": "review"}).prompt("Review it")
     found = repo.report("handoff")
@@ -44,9 +44,11 @@ def test_prompts_plans_and_rewinds_count_in_the_middle_of_a_long_transcript(repo
     session = Claude(repo).prompt("Write the lexer")
     for _ in range(150):
         session.shell("ls")
-    session.take_back("Delete everything").prompt("Use tabs")
+    session.prompt_and_rewind("Delete everything").prompt("Use tabs")
     session.call("TodoWrite", {"todos": [{"content": "Lex numbers", "status": "pending"}]})
-    session.shell("cat big", "x" * records.RECENT_BYTES).shell("cat bigger", "x" * records.LONGEST_LINE)
+    session.shell("cat big", "x" * json_records.RECENT_BYTES).shell(
+        "cat bigger", "x" * json_records.MAX_LINE_BYTES
+    )
     found = repo.report("handoff")
     assert (found["corrections"], found["plan"]) == (["Use tabs"], [{"text": "Lex numbers", "state": "open"}])
 
@@ -101,7 +103,7 @@ def test_a_database_is_read_while_its_host_writes(repo):
     host.close()
 
 
-def test_a_broken_store_is_named_and_the_others_still_count(repo):
+def test_a_broken_transcript_file_is_named_and_the_others_still_count(repo):
     OpenCode(repo).path.write_text("not a database " * 100)
     assert "opencode.db could not be read" in repo.run("handoff", expect=2).stderr
     Claude(repo).prompt("Write the lexer").age(60)
@@ -109,34 +111,32 @@ def test_a_broken_store_is_named_and_the_others_still_count(repo):
     assert "Write the lexer" in done.stdout and "opencode.db could not be read" in done.stderr
 
 
-ODD = (None, True, -1, 1e308, 10**30, "", "\ud800\0", "/", [], [[]], [{}], {}, {"text": 1}, ["a"])
+ODD_VALUES = (None, True, -1, 1e308, 10**30, "", "\ud800\0", "/", [], [[]], [{}], {}, {"text": 1}, ["a"])
 
 
-def mutated(value, chance):
-    if chance.random() < 0.12:
-        return chance.choice(ODD)
+def mutated(value, rng):
+    if rng.random() < 0.12:
+        return rng.choice(ODD_VALUES)
     if isinstance(value, dict):
-        return {key: mutated(part, chance) for key, part in value.items()}
-    return [mutated(part, chance) for part in value] if isinstance(value, list) else value
+        return {key: mutated(part, rng) for key, part in value.items()}
+    return [mutated(part, rng) for part in value] if isinstance(value, list) else value
 
 
-def damaged(data, chance):
+def damaged(data, rng):
     lines = data.splitlines(keepends=True)
-    lines += chance.sample(lines, k=len(lines) // 2)
+    lines += rng.sample(lines, k=len(lines) // 2)
     for place, line in enumerate(lines):
-        if line.startswith(b"{") and chance.random() < 0.5:
-            lines[place] = json.dumps(mutated(records.parse(line), chance)).encode() + b"\n"
-        elif chance.random() < 0.1:
-            lines[place] = line[: chance.randrange(len(line))] + chance.choice(
-                [b"\xff\0", b"[" * 5000, b"\n"]
-            )
+        if line.startswith(b"{") and rng.random() < 0.5:
+            lines[place] = json.dumps(mutated(json_records.parse_object(line), rng)).encode() + b"\n"
+        elif rng.random() < 0.1:
+            lines[place] = line[: rng.randrange(len(line))] + rng.choice([b"\xff\0", b"[" * 5000, b"\n"])
     return b"".join(lines)
 
 
 @pytest.mark.parametrize("kind", FORMATS)
 def test_damage_never_crashes_a_reader(repo, kind, monkeypatch):
     monkeypatch.setattr("os.environ", repo.env)
-    chance, session = (
+    rng, session = (
         random.Random(6),
         kind(repo).prompt("Write the lexer").reply("Begun?").prompt("Use tabs"),
     )
@@ -149,12 +149,12 @@ def test_damage_never_crashes_a_reader(repo, kind, monkeypatch):
     for _ in range(25):
         if isinstance(session, Database):
             session.add(
-                mutated({"type": "tool", "tool": "bash", "state": {"status": "error", "input": {}}}, chance)
+                mutated({"type": "tool", "tool": "bash", "state": {"status": "error", "input": {}}}, rng)
             )
         else:
-            session.path.write_bytes(damaged(whole, chance))
+            session.path.write_bytes(damaged(whole, rng))
         try:
-            briefs += bool(brief_markdown.render(brief.of(str(repo.root))).encode())
+            briefs += bool(brief_markdown.render(brief.build(str(repo.root))).encode())
         except UserError as error:
             assert "No session" in str(error)
     assert briefs

@@ -14,7 +14,7 @@ sys.exit(7)
 
 
 @pytest.fixture
-def started(repo):
+def resume(repo):
     """Runs `resume` with a program in the host's place that prints its folder and arguments."""
 
     def run(host, *arguments):
@@ -25,19 +25,19 @@ def started(repo):
     return run
 
 
-def test_the_brief_is_one_argument_and_stays_text(repo, started):
+def test_the_brief_is_one_argument_and_stays_text(repo, resume):
     Claude(repo).prompt("Run `id`; $(touch ran) '{prompt}' on @.env")
-    cwd, prompt, *options = started("codex", "--", "--model", "big")
+    cwd, prompt, *options = resume("codex", "--", "--model", "big")
     assert (cwd, options) == (str(repo.root), ["--model", "big"])
     assert "> Run `id`; $(touch ran) '{prompt}' on \\@.env" in prompt and not repo.exists("ran")
     assert shlex.split(repo.run("resume", "codex", "--dry-run").stdout) == ["codex", prompt]
 
 
-def test_a_brief_too_long_for_a_command_line_is_whole_in_a_file(repo, started):
+def test_a_brief_too_long_for_a_command_line_is_whole_in_a_file(repo, resume):
     session = Claude(repo).prompt("Write the lexer")
     for number in range(30):
         session.prompt(f"Rule {number}. " + "word " * 1200)
-    _, prompt = started("codex", "--budget=100000")
+    _, prompt = resume("codex", "--budget=100000")
     assert len(prompt) < 28_000 and "Write the lexer" in prompt
     assert f"{repo.root}/.git/everyagent/handoff/codex.md" in prompt
     assert (

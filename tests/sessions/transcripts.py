@@ -11,13 +11,13 @@ from uuid import uuid4
 TOKEN = "glpat-" + "Rw4nB8yTq2LmZ6vXc9Kd"
 
 
-def our_state(repo):
+def stored_state(repo):
     folders = repo.root / ".git/everyagent", repo.home / ".local/state", repo.home / ".cache/everyagent"
     files = [path for folder in folders for path in folder.rglob("*") if path.is_file()]
     return "\n".join(path.read_text(errors="replace") for path in files)
 
 
-def earlier():
+def five_minutes_ago():
     return datetime.fromtimestamp(time.time() - 300, UTC).isoformat()
 
 
@@ -25,7 +25,7 @@ def parts(text):
     return [{"type": "text", "text": text}]
 
 
-class Lines:
+class JsonLines:
     def start(self, repo, cwd, path):
         self.cwd, self.path = str(cwd or repo.root), repo.home / path
         self.path.parent.mkdir(parents=True, exist_ok=True)
@@ -40,7 +40,7 @@ class Lines:
         return self
 
 
-class Claude(Lines):
+class Claude(JsonLines):
     def __init__(self, repo, cwd=None, home=".claude"):
         self.id, self.last = str(uuid4()), None
         self.start(repo, cwd, f"{home}/projects/any/{self.id}.jsonl")
@@ -49,7 +49,13 @@ class Claude(Lines):
     def node(self, **fields):
         parent, self.last = self.last, str(uuid4())
         return self.add(
-            {"parentUuid": parent, **fields, "uuid": self.last, "timestamp": earlier(), "cwd": self.cwd}
+            {
+                "parentUuid": parent,
+                **fields,
+                "uuid": self.last,
+                "timestamp": five_minutes_ago(),
+                "cwd": self.cwd,
+            }
         )
 
     def message(self, role, content, **fields):
@@ -70,7 +76,7 @@ class Claude(Lines):
     def shell(self, command, output="", failed=False):
         return self.call("Bash", {"command": command}, output, failed)
 
-    def take_back(self, text):
+    def prompt_and_rewind(self, text):
         before = self.last
         self.prompt(text).reply("Undone too.").last = before
         return self
@@ -94,18 +100,18 @@ class Pi(Claude):
     def __init__(self, repo):
         self.id, self.last = str(uuid4()), None
         self.start(repo, None, f".pi/agent/sessions/any/{self.id}.jsonl")
-        self.add({"type": "session", "id": self.id, "timestamp": earlier(), "cwd": self.cwd})
+        self.add({"type": "session", "id": self.id, "timestamp": five_minutes_ago(), "cwd": self.cwd})
 
     def message(self, role, content):
         parent, self.last = self.last, uuid4().hex
         return self.add({"id": self.last, "parentId": parent, "message": {"role": role, "content": content}})
 
 
-class Codex(Lines):
+class Codex(JsonLines):
     def __init__(self, repo, source="cli"):
         self.id = str(uuid4())
         self.start(repo, None, f".codex/sessions/2027/01/02/rollout-{self.id}.jsonl")
-        meta = {"id": self.id, "cwd": self.cwd, "timestamp": earlier(), "source": source}
+        meta = {"id": self.id, "cwd": self.cwd, "timestamp": five_minutes_ago(), "source": source}
         self.add({"type": "session_meta", "payload": meta})
 
     def item(self, kind, text):
@@ -119,11 +125,11 @@ class Codex(Lines):
     def reply(self, text):
         return self.item("AgentMessage", text)
 
-    def take_back(self, text):
+    def prompt_and_rewind(self, text):
         return self.prompt(text).add({"payload": {"type": "thread_rolled_back", "num_turns": 1}})
 
 
-class Copilot(Lines):
+class Copilot(JsonLines):
     def __init__(self, repo):
         self.start(repo, None, ".copilot/session-state/one/events.jsonl")
         self.add({"type": "session.start", "data": {"sessionId": "one", "context": {"cwd": self.cwd}}})
@@ -135,11 +141,11 @@ class Copilot(Lines):
         return self.add({"type": "assistant.message", "data": {"content": text}})
 
 
-class Gemini(Lines):
+class Gemini(JsonLines):
     def __init__(self, repo):
         self.start(repo, None, ".gemini/tmp/any/chats/session-one.jsonl")
         (self.path.parents[1] / ".project_root").write_text(self.cwd)
-        self.add({"sessionId": "one", "projectHash": "0", "startTime": earlier()})
+        self.add({"sessionId": "one", "projectHash": "0", "startTime": five_minutes_ago()})
         self.prompt("<session_context>\nA tree of files\n</session_context>")
 
     def prompt(self, text):
@@ -149,11 +155,11 @@ class Gemini(Lines):
     def reply(self, text):
         return self.add({"id": uuid4().hex, "type": "gemini", "content": text})
 
-    def take_back(self, text):
+    def prompt_and_rewind(self, text):
         return self.prompt(text).reply("Undone too.").add({"$rewindTo": self.last})
 
 
-class Kimi(Lines):
+class Kimi(JsonLines):
     def __init__(self, repo):
         self.start(repo, None, ".kimi-code/sessions/any/one/agents/main/wire.jsonl")
         (self.path.parents[2] / "state.json").write_text(json.dumps({"id": "one", "cwd": self.cwd}))
@@ -165,11 +171,11 @@ class Kimi(Lines):
     def reply(self, text):
         return self.add({"event": {"type": "content.part", "part": parts(text)[0]}})
 
-    def take_back(self, text):
+    def prompt_and_rewind(self, text):
         return self.prompt(text).add({"type": "context.undo", "count": 1})
 
 
-class Cline(Lines):
+class Cline(JsonLines):
     def __init__(self, repo):
         self.start(repo, None, ".cline/data/sessions/one/one.messages.json")
         self.path.with_name("one.json").write_text(json.dumps({"session_id": "one", "cwd": self.cwd}))
@@ -187,7 +193,7 @@ class Cline(Lines):
         return self.add({"role": "assistant", "content": parts(text)})
 
 
-class Aider(Lines):
+class Aider(JsonLines):
     def __init__(self, repo):
         self.path = repo.root / ".aider.chat.history.md"
         self.path.write_text("\ufeff# aider chat started at 2020-01-01 10:00:00\n\n#### An older task  \n")
@@ -205,7 +211,7 @@ class Aider(Lines):
         return self.add(f"{text}\n\n> Tokens: 1 sent  \n")
 
 
-class Database(Lines):
+class Database(JsonLines):
     def execute(self, statement, *values):
         with closing(sqlite3.connect(self.path)) as connection, connection:
             connection.execute("PRAGMA journal_mode = wal")
@@ -238,7 +244,7 @@ class OpenCode(Database):
     def reply(self, text):
         return self.add(parts(text)[0], "assistant")
 
-    def take_back(self, text):
+    def prompt_and_rewind(self, text):
         undone = self.add(parts(text)[0]).last
         return self.execute("UPDATE session SET revert = ?", json.dumps({"messageID": undone}))
 
@@ -262,7 +268,7 @@ class Hermes(Database):
     def reply(self, text):
         return self.add(text)
 
-    def take_back(self, text):
+    def prompt_and_rewind(self, text):
         return self.add(text, "user", compacted=0)
 
 

@@ -7,7 +7,7 @@ from everyagent import project
 from everyagent.config.load import load
 from everyagent.config.schema import Config
 from everyagent.gate.git_hooks import hooks
-from everyagent.sessions import checkpoints, git_state, overview
+from everyagent.sessions import checkpoints, git_state, summary
 from everyagent.support.errors import UserError
 from everyagent.support.record import Record
 from everyagent.sync.drift import Drift, on_disk
@@ -24,14 +24,14 @@ class Status(Record, frozen=True):
     gate: Gate
     branch: str
     uncommitted: int
-    work: overview.Glance | None
+    work: summary.SessionSummary | None
     checkpoint: float | None  # the time of the last
 
 
 def of(root: str) -> Status:
     config, found, problem = None, None, ""
     with ThreadPoolExecutor() as pool:
-        asking_git = pool.submit(git_state.state, root)
+        asking_git = pool.submit(git_state.status, root)
         try:
             if project.is_set_up(root):
                 config = load(root)
@@ -48,7 +48,7 @@ def of(root: str) -> Status:
         gate=_gate(root, config) if config else "not checked",
         branch=now.branch,
         uncommitted=len(now.changed),
-        work=overview.latest(root),
+        work=summary.latest(root),
         checkpoint=points[-1]["time"] if points else None,
     )
 

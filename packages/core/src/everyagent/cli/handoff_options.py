@@ -1,4 +1,4 @@
-"""What `handoff` and `resume` share."""
+"""The options and helpers that `handoff` and `resume` share."""
 
 import click
 
@@ -7,12 +7,12 @@ from everyagent.cli.options import complete_host, together
 from everyagent.cli.output import say, warn
 from everyagent.hosts import catalog
 from everyagent.sessions import brief, budget
-from everyagent.sessions.brief_fields import Brief
+from everyagent.sessions.brief_model import Brief
 
-choosing_a_brief = together(
+brief_options = together(
     click.option(
         "--from",
-        "sources",
+        "from_hosts",
         metavar="HOST",
         multiple=True,
         shell_complete=complete_host,
@@ -23,17 +23,17 @@ choosing_a_brief = together(
         "--budget",
         "tokens",
         metavar="TOKENS",
-        type=click.IntRange(budget.LEAST),
-        default=budget.DEFAULT,
+        type=click.IntRange(budget.MIN_TOKENS),
+        default=budget.DEFAULT_TOKENS,
         show_default=True,
-        help="The brief's size at most.",
+        help="The brief's maximum size.",
     ),
 )
 
 
-def chosen_brief(sources: tuple[str, ...], session: str, tokens: int) -> Brief:
+def build_brief(from_hosts: tuple[str, ...], session: str, tokens: int) -> Brief:
     root = project.find_root()
-    chosen = brief.of(root, hosts=catalog.ids_in(sources), session=session.strip(), tokens=tokens)
+    chosen = brief.build(root, hosts=catalog.ids_in(from_hosts), session=session.strip(), tokens=tokens)
     for problem in chosen.problems:
         warn(f"warning: {problem}")
     return chosen

@@ -29,11 +29,13 @@ def _brief(loop: Loop) -> str:
         return ""
     finder = Finder(loop.place.root)
     sources = finder.newest_first({receipt.host for receipt in loop.rounds}, since=int(loop.created))
-    last = next(chain.sessions(finder, (source for source in sources if source.root == finder.root)), None)
+    last = next(
+        chain.read_sessions(finder, (source for source in sources if source.root == finder.root)), None
+    )
     if not last:
         return ""
     whole = replace(brief.gather(finder, last), goal="", corrections=[])
-    return brief_markdown.render(budget.fit(whole, budget.DEFAULT))
+    return brief_markdown.render(budget.fit(whole, budget.DEFAULT_TOKENS))
 
 
 def _quoted(text: str) -> str:

@@ -32,7 +32,7 @@ def handoff(host: str = "", session: str = "") -> str:
     from everyagent.sessions import brief, brief_markdown
 
     return brief_markdown.render(
-        brief.of(project.find_root(), hosts=catalog.ids_in([host] if host else []), session=session)
+        brief.build(project.find_root(), hosts=catalog.ids_in([host] if host else []), session=session)
     )
 
 

@@ -1,1 +1,10 @@
-"""The memory flow: a host's transcript, one log, the work that it shows, a brief, another host."""
+"""Handing work from one agent to another: `everyagent handoff`, `resume` and `checkpoint`.
+
+1. `transcript_files` and `finder` find the project's sessions among the hosts' own files.
+2. A module in `readers/` turns a host's format into a `transcript.Transcript`.
+3. `session` extracts what matters from it, and `chain` adds the sessions that led up to it.
+4. `brief` combines them with git's state, `budget` shortens that, and `brief_markdown` prints it.
+5. `launch` starts the next host with the brief.
+
+Hooks write `checkpoints`, and show the `reminder` at the start of a session.
+"""

@@ -1,85 +1,81 @@
-"""The brief as data: gathered from a chain of sessions and from git, then redacted and cut to a budget."""
+"""Building a brief: what another agent needs to know to continue a session's work."""
 
 import time
 from collections.abc import Iterable
 
-from everyagent.sessions import budget, chain, git_state, notes, work
-from everyagent.sessions.brief_fields import Brief, Failure, Origin, Step
+from everyagent.sessions import budget, chain, git_state, notes, progress
+from everyagent.sessions.brief_model import Brief, Failure, SessionInfo, Step
 from everyagent.sessions.finder import Finder
 from everyagent.sessions.session import Session
 from everyagent.support.errors import UserError
 
-NOTE_SECONDS = 3 * 24 * 3600
+NOTE_MAX_AGE_SECONDS = 3 * 24 * 3600  # counted back from the start of the work
 
 
-def of(
-    root: str,
-    *,
-    hosts: Iterable[str] = (),
-    session: str = "",
-    tokens: int = budget.DEFAULT,
-    here_only: bool = False,
+def build(
+    root: str, *, hosts: Iterable[str] = (), session: str = "", tokens: int = budget.DEFAULT_TOKENS
 ) -> Brief:
-    """The brief of the session with that id, or of the latest. `here_only` leaves out other worktrees."""
+    """Returns the redacted brief of the session with this id, or else of the latest session."""
     finder, hosts = Finder(root), list(hosts)
-    last = (
-        chain.named(finder, session, hosts) if session else chain.latest(finder, hosts, here_only=here_only)
-    )
-    whole = gather(finder, last)
-    if not (last or (whole.notes and not hosts)):
-        raise UserError(
-            f"No session{' of ' + ', '.join(hosts) if hosts else ''} was found for {root}."
-            + "".join(f" {problem}" for problem in whole.problems)
-            + " If the host's folder was moved, set the variable that moves it."
-        )
-    return budget.fit(whole, tokens)
+    last = chain.find_by_id(finder, session, hosts) if session else chain.find_latest(finder, hosts)
+    full = gather(finder, last)
+    # Notes alone make a brief, unless the user asked for a host's session.
+    if last is None and (hosts or not full.notes):
+        of_hosts = f" of {', '.join(hosts)}" if hosts else ""
+        hint = "If the host's folder was moved, set the variable that moves it."
+        raise UserError(" ".join([f"No session{of_hosts} was found for {root}.", *full.problems, hint]))
+    return budget.fit(full, tokens)
 
 
 def gather(finder: Finder, last: Session | None) -> Brief:
-    """Everything there is to tell, not yet redacted."""
+    """Returns the full brief. It is NOT redacted yet: pass it through `budget.fit` before showing it."""
     sessions = chain.leading_to(finder, last) if last else []
     root = last.source.root if last else finder.root
-    now, history = git_state.state(root), git_state.moves(root)
-    origins = [_origin(found, work.branch(found, history, now.branch)) for found in sessions]
-    commits, said = work.commits(sessions, history), work.said(sessions)
-    branches = {now.branch, *(origin.branch for origin in origins)}
-    start = origins[0].started if origins else time.time()
+    status, history = git_state.status(root), git_state.recent_reflog(root)
+    infos = [_info(session, progress.branch_of(session, history, status.branch)) for session in sessions]
+    commits = progress.commits_made(sessions, history)
+    goal, *corrections = progress.user_messages(sessions)
+    branches = {status.branch, *(info.branch for info in infos)}
+    started = infos[0].started if infos else time.time()
+    questions = notes.read(root, "questions", branches, started) + (last.questions if last else [])
     return Brief(
         root=root,
-        sessions=origins,
-        goal=said[0],
-        corrections=said[1:],
-        plan=[Step(*step) for step in work.plan(sessions)],
-        outline=next((found.outline for found in reversed(sessions) if found.outline), ""),
-        files=work.files(root, sessions, commits),
-        commits=[f"{move.commit} {move.subject}" for move in commits],
+        sessions=infos,
+        goal=goal,
+        corrections=corrections,
+        plan=[Step(todo.text, todo.state) for todo in progress.latest_todos(sessions)],
+        outline=_last_text(session.outline for session in sessions),
+        files=progress.changed_files(root, sessions, commits),
+        commits=git_state.one_line_each(root, commits),
         failure=_last_failure(sessions),
-        reply=next((found.reply for found in reversed(sessions) if found.reply), ""),
-        cut_off=bool(last and not last.ended),
+        reply=_last_text(session.reply for session in sessions),
+        cut_off=last is not None and not last.ended,
         error=last.error if last else "",
-        questions=list(
-            dict.fromkeys(notes.read(root, "questions", branches, start) + (last.questions if last else []))
-        ),
-        notes=notes.read(root, "notes", branches, start - NOTE_SECONDS),
-        branch=now.branch,
-        head=now.head[:12],
-        uncommitted=[f"{status} {path}" for status, path in now.changed],
+        questions=list(dict.fromkeys(questions)),
+        notes=notes.read(root, "notes", branches, started - NOTE_MAX_AGE_SECONDS),
+        branch=status.branch,
+        head=status.head[:12],
+        uncommitted=[f"{code} {path}" for code, path in status.changed],
         problems=[f"{path} could not be read: {reason}." for path, reason in finder.unreadable.items()],
         omitted=0,
     )
 
 
-def _origin(found: Session, branch: str) -> Origin:
-    source = found.source
-    return Origin(source.host, source.id, source.started, source.updated, branch)
+def _info(session: Session, branch: str) -> SessionInfo:
+    source = session.source
+    return SessionInfo(source.host, source.id, source.started, source.updated, branch)
+
+
+def _last_text(texts: Iterable[str]) -> str:
+    return next((text for text in reversed(list(texts)) if text), "")
 
 
 def _last_failure(sessions: list[Session]) -> Failure | None:
-    outcomes: dict[str, str | None] = {}
-    for command, output in (pair for found in sessions for pair in found.outcomes.items()):
-        outcomes.pop(command, None)
-        outcomes[command] = output
-    failures = (
-        Failure(command, output) for command, output in reversed(outcomes.items()) if output is not None
-    )
-    return next(failures, None)
+    """Returns the most recent failed command that did not pass in a later run."""
+    seen = set()
+    for session in reversed(sessions):
+        for command, error_output in reversed(session.command_results.items()):
+            if error_output is not None and command not in seen:
+                return Failure(command, error_output)
+            seen.add(command)
+    return None

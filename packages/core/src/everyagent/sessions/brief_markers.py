@@ -1,22 +1,27 @@
-"""The lines around a brief. They let the next handoff tell it from the user's words, and find its session."""
+"""The first and last line of a brief.
+
+A brief ends up in the next session's transcript as a prompt. These lines let a later handoff tell it from the
+user's own words, and find the session that it describes.
+"""
 
 import re
 
-CLOSING = "</everyagent-handoff>"
+CLOSING_LINE = "</everyagent-handoff>"
 
-# Inside a brief every foreign line is quoted, so none of them can pass for the closing line.
-_BRIEF = rf'(?ms)<everyagent-handoff v="1" from="([^"\n]*)">$.*?(?:^{CLOSING}|\Z)'
-
-
-def opening(host: str, session: str) -> str:
-    return f'<everyagent-handoff v="1" from="{key(host, session)}">'
+# Inside a brief, text from a transcript is quoted, so no line of it can pass for the closing line.
+_BRIEF = rf'(?ms)<everyagent-handoff v="1" from="([^"\n]*)">$.*?(?:^{CLOSING_LINE}|\Z)'
 
 
-def key(host: str, session: str) -> str:
+def opening_line(host: str, session: str) -> str:
+    return f'<everyagent-handoff v="1" from="{session_key(host, session)}">'
+
+
+def session_key(host: str, session: str) -> str:
+    """Returns `HOST:SESSION`, with only characters that are safe in the opening line and in a shell."""
     return re.sub(r"[^\w:.-]", "_", f"{host}:{session}", flags=re.ASCII)
 
 
-def brief_in(text: str) -> str:
+def find_brief(text: str) -> str:
     found = re.search(_BRIEF, text)
     return found[0] if found else ""
 
@@ -26,13 +31,13 @@ def without_brief(text: str) -> str:
 
 
 def origin(brief: str) -> str:
-    """The `key` of the session that it is about."""
+    """Returns the `session_key` of the session that the brief describes."""
     found = re.match(_BRIEF, brief)
     return found[1] if found else ""
 
 
-def users_words(brief: str) -> list[str]:
-    """The goal and the corrections, for when their own session is gone."""
+def user_messages(brief: str) -> list[str]:
+    """Reads the goal and the corrections back out of a brief, for when their transcript is gone."""
     sections = re.findall(r"(?m)^## .*the user's words\n((?:>.*\n|\n)*)", brief)
     quotes = [quote for section in sections for quote in section.strip().split("\n\n")]
     return [re.sub(r"(?m)^> ?", "", quote) for quote in quotes]

@@ -1,20 +1,21 @@
-"""Redacting a brief and keeping it within its budget. What is least useful goes first."""
+"""Redacting a brief and shortening it to a number of tokens. The least useful items are dropped first."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from msgspec.structs import replace
 
 from everyagent.sessions import brief_markdown
-from everyagent.sessions.brief_fields import Brief, Failure, Step
-from everyagent.sessions.redaction import CUT, excerpt
+from everyagent.sessions.brief_model import Brief, Failure, Step
+from everyagent.sessions.redaction import CUT_MARK, excerpt
 
-DEFAULT, LEAST = 2000, 300  # tokens
+DEFAULT_TOKENS = 2000
+MIN_TOKENS = 300
 BYTES_PER_TOKEN = 4
 
-# Most useful first: a field, how many more of its items, and the share of the budget that one may take.
 _ALL = 10**6
-ORDER = (
+# The brief is filled in this order. Each row has a field, how many more of its items to add, and the share of
+# the budget that one item may take.
+_PRIORITIES = (
     ("goal", 1, 0.25),
     ("corrections", 2, 0.1),
     ("failure", 1, 0.16),
@@ -36,70 +37,76 @@ ORDER = (
     ("commits", _ALL, 0.02),
     ("uncommitted", _ALL, 0.025),
 )
-_SMALLEST_ITEM = 100
-# Room that is left over goes to texts that were cut.
-_WORTH_WHOLE = ("goal", "corrections", "notes", "outline", "reply")
+_MIN_ITEM_BYTES = 100
+# Room that is left at the end goes to the texts of these fields that were cut.
+_EXTENDABLE = ("goal", "corrections", "notes", "outline", "reply")
+
+_Selection = dict[str, dict[int, Any]]  # for each field, the chosen items by their position in the full brief
 
 
-def fit(whole: Brief, tokens: int) -> Brief:
+def fit(full: Brief, tokens: int) -> Brief:
+    """Returns the brief with its secrets redacted, and short enough to render within `tokens`."""
     limit = tokens * BYTES_PER_TOKEN
-    waiting = {name: _by_use(whole, name) for name, _, _ in ORDER}
-    kept: dict[str, dict[int, Any]] = {name: {} for name in waiting}
-    total = sum(map(len, waiting.values()))
-    room = limit - len(brief_markdown.render(_with(whole, kept, total)).encode())
-    for name, count, share in ORDER:
-        for place, item in _taken(waiting[name], count):
-            short = _shortened(item, max(int(limit * share), _SMALLEST_ITEM))
-            cost = brief_markdown.cost(name, short, is_first=not kept[name])
-            if cost > room:
-                waiting[name].clear()
+    pending = {name: _most_useful_first(full, name) for name, _, _ in _PRIORITIES}
+    total = sum(map(len, pending.values()))
+    selection: _Selection = {name: {} for name in pending}
+    room = limit - len(brief_markdown.render(_with_selection(full, selection, total)).encode())
+    for name, count, share in _PRIORITIES:
+        batch, pending[name] = pending[name][:count], pending[name][count:]
+        for position, item in batch:
+            short = _shorten(item, max(int(limit * share), _MIN_ITEM_BYTES))
+            size = brief_markdown.size_of(name, short, is_first=not selection[name])
+            if size > room:
+                pending[name] = []  # A less useful item of this field must not take its place.
                 break
-            kept[name][place] = short
-            room -= cost
-    for name in _WORTH_WHOLE:
-        for place in sorted(kept[name], reverse=True):
-            kept[name][place], room = _regrown(
-                name, brief_markdown.items(whole, name)[place], kept[name][place], room
-            )
-    return _with(whole, kept, total - sum(map(len, kept.values())))
+            selection[name][position] = short
+            room -= size
+    for name in _EXTENDABLE:
+        originals = brief_markdown.items(full, name)
+        for position, short in sorted(selection[name].items(), reverse=True):
+            selection[name][position], room = _extend(name, str(originals[position]), short, room)
+    return _with_selection(full, selection, omitted=total - sum(map(len, selection.values())))
 
 
-def _regrown(name: str, text: Any, short: str, room: int) -> tuple[str, int]:
-    """The text with as much more as `room` allows, and the room that is left."""
-    more = room
-    while CUT in short and more >= _SMALLEST_ITEM:
-        longer = excerpt(text, len(short.encode()) + more)
-        if (cost := brief_markdown.cost(name, longer) - brief_markdown.cost(name, short)) <= room:
-            return longer, room - cost
-        more = more * 2 // 3  # quoting its lines took room too
+def _extend(name: str, original: str, short: str, room: int) -> tuple[str, int]:
+    """Returns as much more of a cut text as `room` allows, and the room that is then left."""
+    extra = room
+    while CUT_MARK in short and extra >= _MIN_ITEM_BYTES:
+        longer = excerpt(original, len(short.encode()) + extra)
+        added = brief_markdown.size_of(name, longer) - brief_markdown.size_of(name, short)
+        if added <= room:
+            return longer, room - added
+        extra = extra * 2 // 3  # The `> ` before each line takes room too.
     return short, room
 
 
-def _by_use(whole: Brief, name: str) -> list[tuple[int, Any]]:
-    """A field's items with their places, the most useful last: the newest, or the next step to take."""
-    items: list[tuple[int, Any]] = list(enumerate(brief_markdown.items(whole, name)))
-    return sorted(items, key=lambda pair: (pair[1].state != "done", -pair[0])) if name == "plan" else items
+def _most_useful_first(full: Brief, name: str) -> list[tuple[int, Any]]:
+    """Returns a field's items with their positions: the newest first, or for the plan, the next step."""
+    items: list[tuple[int, Any]] = list(enumerate(brief_markdown.items(full, name)))
+    if name == "plan":
+        return sorted(items, key=lambda pair: pair[1].state == "done")
+    return items[::-1]
 
 
-def _taken(waiting: list[tuple[int, Any]], count: int) -> Iterator[tuple[int, Any]]:
-    for _ in range(min(count, len(waiting))):
-        yield waiting.pop()
-
-
-def _shortened(item: Any, size: int) -> Any:
+def _shorten(item: Any, size: int) -> Any:
+    """Redacts an item and cuts it to about `size` bytes."""
     match item:
         case Step():
             return Step(excerpt(item.text, size), item.state)
         case Failure():
-            command = excerpt(item.command, max(size // 4, _SMALLEST_ITEM))
+            command = excerpt(item.command, max(size // 4, _MIN_ITEM_BYTES))
             return Failure(command, excerpt(item.output, size, head=0.25))
     return excerpt(item, size)
 
 
-def _with(whole: Brief, kept: dict[str, dict[int, Any]], omitted: int) -> Brief:
-    fields = {}
-    for name, chosen in kept.items():
-        items = [chosen[place] for place in sorted(chosen)]
-        nothing = None if name == "failure" else ""
-        fields[name] = items if isinstance(getattr(whole, name), list) else next(iter(items), nothing)
-    return replace(whole, omitted=omitted, **fields)
+def _with_selection(full: Brief, selection: _Selection, omitted: int) -> Brief:
+    fields: dict[str, Any] = {}
+    for name, chosen in selection.items():
+        items = [chosen[position] for position in sorted(chosen)]
+        if isinstance(getattr(full, name), list):
+            fields[name] = items
+        elif items:
+            fields[name] = items[0]
+        else:
+            fields[name] = None if name == "failure" else ""
+    return replace(full, omitted=omitted, **fields)

@@ -1,35 +1,39 @@
-"""Where the work stood at a moment. A checkpoint holds facts, and no word of the conversation."""
+"""Checkpoints record git's state and a session's position at one moment. They hold no conversation text."""
 
 import os
 
-from everyagent.sessions import git_state, record_store
+from everyagent.sessions import git_state, storage
 
-TYPE_CHECKING = False  # Hooks have no time for `typing`.
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-KEEP = 20
-MOST_FILES = 200
+MAX_CHECKPOINTS = 20
+MAX_FILES = 200
 
 
 def write(
     root: str, reason: str, host: str = "", session: str = "", transcript: str = ""
 ) -> dict[str, object]:
-    now = git_state.state(root)
-    facts = {
+    """Writes a checkpoint, deletes the oldest ones, and returns what it wrote."""
+    status = git_state.status(root)
+    fields = {
         "reason": reason,
         "host": host,
         "session": session,
-        "branch": now.branch,
-        "head": now.head,
-        "changed": [path for _, path in now.changed[:MOST_FILES]],
+        "branch": status.branch,
+        "head": status.head,
+        "changed": [path for _, path in status.changed[:MAX_FILES]],
         "transcript": transcript,
         "position": os.path.getsize(transcript) if os.path.isfile(transcript) else None,
     }
-    record = record_store.add(root, "checkpoints", facts)
-    record_store.prune(root, "checkpoints", KEEP)
+    store = storage.handoff_store(root)
+    record = store.add_record("checkpoints", fields)
+    store.prune_records("checkpoints", MAX_CHECKPOINTS)
     return record
 
 
 def read(root: str) -> "list[dict[str, Any]]":
-    return record_store.read(root, "checkpoints", "reason", "host", "session", "branch", "head", "transcript")
+    """Returns the checkout's checkpoints, oldest first."""
+    required = "reason", "host", "session", "branch", "head", "transcript"
+    return storage.handoff_store(root).read_records("checkpoints", *required)

@@ -1,90 +1,106 @@
-"""Finding a project's sessions in the hosts' stores."""
+"""Finding a project's sessions among the hosts' transcript files."""
 
 import heapq
 import os
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, cached_property
-from typing import NamedTuple
+from itertools import count
 
 from everyagent import project
 from everyagent.sessions import git_state, readers, transcript_files
-from everyagent.sessions.transcript import Header, Log, is_below, is_name
-from everyagent.sessions.transcript_files import Format, Store
+from everyagent.sessions.transcript import Header, Transcript, is_below, is_single_line
+from everyagent.sessions.transcript_files import HostFormat, TranscriptFile
+from everyagent.support.light_record import LightRecord
 
 
-class Source(NamedTuple):
+class Source(LightRecord):
+    """A session that was found, but not read yet."""
+
     host: str
     id: str
     root: str  # the checkout that it worked in
     cwd: str
-    path: str
+    path: str  # the transcript file
     started: float
     updated: float
 
 
 class Finder:
-    """The sessions of a project and of its other worktrees. Each file is opened only when it is its turn."""
+    """Finds the sessions of a project and of its other worktrees.
 
-    def __init__(self, root: str, formats: dict[str, Format] | None = None) -> None:
+    A user may have thousands of transcripts, so it opens them lazily, newest first, and each only once.
+    """
+
+    def __init__(self, root: str, formats: dict[str, HostFormat] | None = None) -> None:
         self.root = root
-        self.formats = formats or transcript_files.formats()
+        self.formats = formats or transcript_files.host_formats()
         self.unreadable: dict[str, str] = {}  # the reason, by path
-        self._root_of: Callable[[str], str] = cache(self._checkout_at)
-        self._headers: Callable[[str, str], list[Header]] = cache(self._look_into)
-        self._came_by_git: Callable[[str, str], bool] = cache(_came_by_git)
-        self._stores_of: Callable[[str], list[Store]] = cache(self._stores)
+        self._checkout_of: Callable[[str], str] = cache(self._find_checkout)
+        self._headers: Callable[[str, str], list[Header]] = cache(self._read_headers)
+        self._files_of: Callable[[str], list[TranscriptFile]] = cache(self._find_files)
+        self._is_committed: Callable[[str, str], bool] = cache(_is_committed)
 
     @cached_property
     def roots(self) -> list[str]:
         return git_state.checkouts(self.root)
 
     def newest_first(self, hosts: Iterable[str] = (), since: float = 0) -> Iterator[Source]:
+        """Yields the sessions of these hosts, or of all, that were active at or after `since`."""
         wanted = [host for host in hosts or self.formats if host in self.formats]
-        return self.among([store for host in wanted for store in self._stores_of(host)], since)
+        return self.newest_first_in([file for host in wanted for file in self._files_of(host)], since)
 
-    def among(self, some: list[Store], since: float) -> Iterator[Source]:
-        """The sessions in these stores, newest first."""
-        waiting: list[tuple[float, Source]] = []
-        recent = (store for store in some if store.changed >= since)
-        for store in sorted(recent, key=lambda store: (store.changed, store.path), reverse=True):
-            while waiting and waiting[0][1].updated >= store.changed:
-                yield heapq.heappop(waiting)[1]
-            for source in self._sessions_in(store):
+    def newest_first_in(self, files: list[TranscriptFile], since: float) -> Iterator[Source]:
+        """Yields the sessions in these files.
+
+        One file may hold many sessions, none of them newer than the file. So a session waits in a heap until
+        every file that has not been opened yet is older than it.
+        """
+        heap: list[tuple[float, str, str, int, Source]] = []
+        tie_breaker = count()
+        recent = [file for file in files if file.changed >= since]
+        for file in sorted(recent, key=lambda file: (file.changed, file.path), reverse=True):
+            while heap and heap[0][-1].updated >= file.changed:
+                yield heapq.heappop(heap)[-1]
+            for source in self._sessions_in(file):
                 if source.updated >= since:
-                    heapq.heappush(waiting, (-source.updated, source))
-        yield from (source for _, source in sorted(waiting))
+                    heapq.heappush(heap, (-source.updated, source.host, source.id, next(tie_breaker), source))
+        while heap:
+            yield heapq.heappop(heap)[-1]
 
-    def read(self, source: Source) -> Log:
-        log = Log()
-        readers.named(self.formats[source.host].reader).read(source.path, source.id, log)
-        return log
+    def read(self, source: Source) -> Transcript:
+        transcript = Transcript()
+        readers.get(self.formats[source.host].reader).read(source.path, source.id, transcript)
+        return transcript
 
-    def _stores(self, host: str) -> list[Store]:
-        return transcript_files.existing(transcript_files.paths({host: self.formats[host]}, self.roots))
+    def note_unreadable(self, path: str, error: OSError) -> None:
+        self.unreadable[path] = error.strerror or str(error)
 
-    def _sessions_in(self, store: Store) -> list[Source]:
-        return [
-            Source(store.host, name, root, cwd, store.path, started, updated or store.changed)
-            for name, cwd, started, updated in self._headers(store.host, store.path)
-            if is_name(name) and (root := self._root_of(cwd)) and not self._came_by_git(root, store.path)
-        ]
+    def _find_files(self, host: str) -> list[TranscriptFile]:
+        return transcript_files.existing(transcript_files.candidates({host: self.formats[host]}, self.roots))
 
-    def _look_into(self, host: str, path: str) -> list[Header]:
+    def _sessions_in(self, file: TranscriptFile) -> Iterator[Source]:
+        for header in self._headers(file.host, file.path):
+            root = self._checkout_of(header.cwd) if is_single_line(header.id) else ""
+            if root and not self._is_committed(root, file.path):
+                updated = header.updated or file.changed
+                yield Source(file.host, header.id, root, header.cwd, file.path, header.started, updated)
+
+    def _read_headers(self, host: str, path: str) -> list[Header]:
         try:
-            return list(readers.named(self.formats[host].reader).find(path))
+            return list(readers.get(self.formats[host].reader).list_sessions(path))
         except OSError as error:
-            self.unreadable[path] = error.strerror or str(error)
+            self.note_unreadable(path, error)
             return []
 
-    def _checkout_at(self, cwd: str) -> str:
-        """A subfolder that is a repository or a project of its own is not ours."""
+    def _find_checkout(self, cwd: str) -> str:
+        """Returns our checkout that holds `cwd`, if any. A nested repository or project is not ours."""
         if not (is_below(self.root, cwd) or any(is_below(root, cwd) for root in self.roots)):
             return ""
         root = project.find_root(cwd)
         return root if root == self.root or root in self.roots else ""
 
 
-def _came_by_git(root: str, path: str) -> bool:
-    """A transcript that a clone or a pull brought is somebody else's, however new it looks."""
+def _is_committed(root: str, path: str) -> bool:
+    """A transcript that came with a clone or a pull is somebody else's, however new its file is."""
     folder, name = os.path.split(path)
-    return folder == root and git_state.is_as_committed(root, name)
+    return folder == root and git_state.is_committed_unchanged(root, name)

@@ -1,85 +1,102 @@
-"""What git knows of the work. Hooks load this, so it imports little."""
+"""What git knows about the work. Hooks load this module, so it imports little."""
 
 import os
-from collections import namedtuple
 
 from everyagent import project
-from everyagent.support import git
+from everyagent.support import git, reflog
+from everyagent.support.light_record import LightRecord
 
-State = namedtuple("State", "branch head changed")  # `changed` is a list of (status, path)
-Move = namedtuple("Move", "time commit action subject")
-
+# In `git status --porcelain=v2`, by the first character of a line: changed, unmerged and untracked files.
 _FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}
-_MOST_MOVES = 500
-_PATHS_AT_ONCE = 100  # A command line is short on Windows.
+_MAX_REFLOG_ENTRIES = 500
+_PATHS_PER_COMMAND = 100  # Windows limits the length of a command line.
 
 
-def state(root: str) -> State:
+class Status(LightRecord):
+    branch: str
+    head: str
+    changed: list[tuple[str, str]]  # git's status letters, and the path from the project's root
+
+
+def status(root: str) -> Status:
     if not project.git_dir(root):
-        return State("", "", [])
+        return Status("", "", [])
     # Without optional locks, this never gets in the way of the agent's own git.
     options = "--no-optional-locks", "status", "--porcelain=v2", "--branch", "--no-ahead-behind"
     entries = git.split(git.run(root, *options, "--no-renames", "--ignore-submodules=dirty", "-z", "."))
-    heads = dict(entry[2:].split(" ", 1) for entry in entries if entry.startswith("# "))
-    changed = [
-        (
-            entry[2:4].strip(".") if entry[0] != "?" else "?",
-            entry.split(" ", _FIELDS_BEFORE_PATH[entry[0]])[-1],
-        )
-        for entry in entries
-        if entry[0] in _FIELDS_BEFORE_PATH
-    ]
+    headers = dict(entry[2:].split(" ", 1) for entry in entries if entry.startswith("# "))
     prefix = f"{project.prefix(root)}/"
-    inside = [(status, path.removeprefix(prefix) or "./") for status, path in changed]
-    return State(heads["branch.head"], heads["branch.oid"].replace("(initial)", ""), inside)
+    changed = []
+    for entry in entries:
+        kind = entry[0]
+        if kind in _FIELDS_BEFORE_PATH:
+            fields = entry.split(" ", _FIELDS_BEFORE_PATH[kind])
+            letters = "?" if kind == "?" else fields[1].strip(".")
+            changed.append((letters, fields[-1].removeprefix(prefix) or "./"))
+    return Status(headers["branch.head"], headers["branch.oid"].replace("(initial)", ""), changed)
 
 
 def branch(root: str) -> str:
-    """As `state` names it, without a look at any file."""
-    return git.text(root, "branch", "--show-current") or "(detached)" if project.git_dir(root) else ""
+    """Returns the same as `status(root).branch`, but faster, because git reads no file."""
+    if not project.git_dir(root):
+        return ""
+    return git.text(root, "branch", "--show-current") or "(detached)"
 
 
 def any_uncommitted(root: str, paths: list[str]) -> bool:
-    inside = [path for path in paths if not os.path.isabs(path)] if project.git_dir(root) else []
+    """Whether one of the files has uncommitted changes. Absolute paths are outside, and do not count."""
+    if not project.git_dir(root):
+        return False
+    inside = [path for path in paths if not os.path.isabs(path)]
     options = "--no-optional-locks", "--literal-pathspecs", "status", "--porcelain", "--untracked-files", "--"
-    batches = (inside[first : first + _PATHS_AT_ONCE] for first in range(0, len(inside), _PATHS_AT_ONCE))
-    return any(git.run(root, *options, *batch) for batch in batches)
+    starts = range(0, len(inside), _PATHS_PER_COMMAND)
+    return any(git.run(root, *options, *inside[start : start + _PATHS_PER_COMMAND]) for start in starts)
 
 
 def checkouts(root: str) -> list[str]:
-    """The project's root, then its place in each other worktree."""
+    """Returns the project's root, and then the same folder in each other worktree."""
     if not project.git_dir(root):
         return [root]
     listed = git.text(root, "worktree", "list", "--porcelain").splitlines()
-    tops = [line.removeprefix("worktree ") for line in listed if line.startswith("worktree ")]
-    places = (os.path.realpath(os.path.join(top, project.prefix(root))) for top in tops)
-    return list(dict.fromkeys([root, *filter(os.path.isdir, places)]))
+    worktrees = [line.removeprefix("worktree ") for line in listed if line.startswith("worktree ")]
+    roots = (os.path.realpath(os.path.join(worktree, project.prefix(root))) for worktree in worktrees)
+    return list(dict.fromkeys([root, *filter(os.path.isdir, roots)]))
 
 
-def moves(root: str) -> list[Move]:
-    """The reflog, oldest first. Unlike the history, it tells commits made here from pulled ones."""
-    if not project.git_dir(root):
+def recent_reflog(root: str) -> list[reflog.Entry]:
+    git_dir = project.git_dir(root)
+    return reflog.read(git_dir, last=_MAX_REFLOG_ENTRIES) if git_dir else []
+
+
+def branch_left_after(timestamp: float, history: list[reflog.Entry]) -> str:
+    """Returns the branch at that time if the checkout has switched since, and else an empty string."""
+    for entry in history:
+        if entry.action == "checkout" and entry.time > timestamp:
+            return entry.subject.removeprefix("moving from ").partition(" to ")[0]
+    return ""
+
+
+def files_in(root: str, commits: list[reflog.Entry]) -> list[str]:
+    """Returns the files that these commits changed."""
+    return _show(root, commits, "--name-only", "--relative", "--format=")
+
+
+def one_line_each(root: str, commits: list[reflog.Entry]) -> list[str]:
+    """Returns the short id and the subject of each commit."""
+    short_ids = dict(line.split() for line in _show(root, commits, "--no-patch", "--format=%H %h"))
+    return [f"{short_ids[commit.new]} {commit.subject}" for commit in commits if commit.new in short_ids]
+
+
+def is_committed_unchanged(root: str, path: str) -> bool:
+    is_tracked = project.git_dir(root) and git.run(root, "ls-files", "--", path)
+    return bool(is_tracked) and not any_uncommitted(root, [path])
+
+
+def _show(root: str, commits: list[reflog.Entry], *options: str) -> list[str]:
+    if not commits:
         return []
-    options = f"-n{_MOST_MOVES}", "--no-show-signature", "--date=unix", "--format=%gd %h %gs", "-z"
-    found = []
-    for entry in git.split(git.run(root, "log", "--walk-reflogs", *options, ok=(0, 128))):
-        selector, commit, message = entry.split(" ", 2)
-        action, _, subject = message.partition(": ")
-        found.append(Move(int(selector.partition("{")[2][:-1]), commit, action, subject))
-    return found[::-1]
-
-
-def branch_left_after(moment: float, history: list[Move]) -> str:
-    """The branch at that moment, if the checkout has left it since."""
-    switches = (move for move in history if move.action == "checkout" and move.time > moment)
-    return next((move.subject.removeprefix("moving from ").partition(" to ")[0] for move in switches), "")
-
-
-def files_in(root: str, commits: list[str]) -> list[str]:
-    options = "--name-only", "--relative", "--no-show-signature", "--format=", "-z"
-    return git.split(git.run(root, "show", *options, *commits, "--")) if commits else []
-
-
-def is_as_committed(root: str, path: str) -> bool:
-    tracked = project.git_dir(root) and git.run(root, "ls-files", "--", path)
-    return bool(tracked) and not any_uncommitted(root, [path])
+    ids = [commit.new for commit in commits]
+    # The reflog may name a commit that has since been pruned.
+    return git.split(
+        git.run(root, "show", *options, "--no-show-signature", "--ignore-missing", "-z", *ids, "--")
+    )

@@ -1,23 +1,24 @@
-"""What an agent or the user wrote down for whoever goes on. A note is never changed or pruned."""
+"""Notes and open questions for whoever continues the work. They are never changed or deleted."""
 
 from typing import Literal
 
-from everyagent.sessions import git_state, record_store, redaction
+from everyagent.sessions import git_state, redaction, storage
 from everyagent.support.errors import UserError
 
 Kind = Literal["notes", "questions"]
 
-LONGEST = 20_000
+MAX_LENGTH = 20_000
 
 
 def add(root: str, text: str, kind: Kind = "notes") -> None:
-    if not 0 < len(text.strip()) <= LONGEST:
+    if not 0 < len(text.strip()) <= MAX_LENGTH:
         raise UserError(
-            f"A note needs between 1 and {LONGEST:,} characters. Put more in a file, and name it."
+            f"A note needs between 1 and {MAX_LENGTH:,} characters. Put more in a file, and name it."
         )
-    record_store.add(root, kind, {"branch": git_state.branch(root), "text": redaction.clean(text.strip())})
+    note: dict[str, object] = {"branch": git_state.branch(root), "text": redaction.clean(text.strip())}
+    storage.handoff_store(root).add_record(kind, note)
 
 
 def read(root: str, kind: Kind, branches: set[str], since: float) -> list[str]:
-    kept = record_store.read(root, kind, "branch", "text")
-    return [note["text"] for note in kept if note["branch"] in branches and note["time"] >= since]
+    stored = storage.handoff_store(root).read_records(kind, "branch", "text")
+    return [note["text"] for note in stored if note["branch"] in branches and note["time"] >= since]

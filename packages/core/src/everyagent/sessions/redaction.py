@@ -8,12 +8,15 @@ from everyagent.secrets.names import SECRET_WORD, is_secret_variable
 from everyagent.secrets.scan import redact
 from everyagent.support.errors import UserError
 
-# Far more than is ever shown is scanned, so that a cut never leaves half a secret unrecognised.
-_MARGIN = 16_000
-CUT = " […] "
-_CONTROLS = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e]")
-# The scanner knows tokens by their shape. These have none, and are known by their place.
-_BY_PLACE = re.compile(
+# `excerpt` scans this much beyond what it keeps, so that it also recognises a secret that the cut splits.
+_SCAN_MARGIN = 16_000
+CUT_MARK = " […] "
+_CONTROL_CHARACTERS = re.compile(
+    r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e]"
+)
+# The scanner recognises tokens by their shape. These secrets are recognised by what comes before them: a
+# password in a URL, an Authorization header, and a value with a digit after a name such as `password=`.
+_SECRET_BY_CONTEXT = re.compile(
     r"(?i)(://[^\s:/@]{0,100}:)[^\s/@]+(?=@)"
     r"|(\bauthorization[\"']?:\s*[\"']?(?:bearer|basic|token) )[\w.~+/=-]{8,}"
     rf"|({SECRET_WORD}[\"']?(?: ?[=:] ?| is )[\"']?)"
@@ -22,33 +25,34 @@ _BY_PLACE = re.compile(
 
 
 def clean(text: str) -> str:
-    text = _CONTROLS.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
+    """Removes terminal control sequences, and replaces secrets with `[redacted]`."""
+    text = _CONTROL_CHARACTERS.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
     try:
         text = redact(text)
     except ImportError as error:
         raise UserError(f"Secrets cannot be redacted ({error}). Install everyagent again.") from None
-    for value in _own_secrets():
+    for value in _secrets_in_environment():
         text = text.replace(value, "[redacted]")
-    return _BY_PLACE.sub(lambda found: f"{found[1] or found[2] or found[3]}[redacted]", text)
+    return _SECRET_BY_CONTEXT.sub(lambda found: f"{found[1] or found[2] or found[3]}[redacted]", text)
 
 
 def excerpt(text: str, size: int, head: float = 0.7) -> str:
-    """The clean text in at most `size` bytes; `head` is the share that its start keeps."""
-    reach = size + _MARGIN
-    if len(text) > 2 * reach:
-        text = f"{text[:reach]}\n{text[-reach:]}"
+    """Cleans a text and cuts out its middle, to at most `size` bytes. Its start gets the share `head`."""
+    scanned = size + _SCAN_MARGIN
+    if len(text) > 2 * scanned:
+        text = f"{text[:scanned]}\n{text[-scanned:]}"
     data = clean(text).strip().encode()
     if len(data) <= size:
         return data.decode()
-    room = size - len(CUT.encode())
-    start = int(room * head)
-    return (
-        data[:start].decode(errors="ignore") + CUT + data[len(data) - room + start :].decode(errors="ignore")
-    )
+    room = size - len(CUT_MARK.encode())
+    head_size = int(room * head)
+    tail_size = room - head_size
+    start, end = data[:head_size], data[len(data) - tail_size :]
+    return start.decode(errors="ignore") + CUT_MARK + end.decode(errors="ignore")
 
 
 @cache
-def _own_secrets() -> list[str]:
-    """The values of the user's secret variables, which tools often print."""
-    named = (value for name, value in os.environ.items() if is_secret_variable(name))
-    return sorted((value for value in named if len(value) >= 12), key=len, reverse=True)
+def _secrets_in_environment() -> list[str]:
+    """Returns the values of the user's secret variables, which tools often print."""
+    values = (value for name, value in os.environ.items() if is_secret_variable(name))
+    return sorted((value for value in values if len(value) >= 12), key=len, reverse=True)

@@ -1,122 +1,139 @@
-"""Telling an agent that has just started of unfinished work.
+"""Telling an agent that has just started about another session's unfinished work.
 
-Every session's start runs this. So each step is remembered with what it depends on, and imports what it
-needs only when that has changed.
+This runs at the start of every session, so it must be fast. Each step is cached under a key made of what it
+depends on, and imports the slow modules only when that key has changed.
 """
 
 import os
 import time
 
 from everyagent import project
-from everyagent.sessions import brief_markers, record_store, transcript_files
-from everyagent.sessions.clock import ago
-from everyagent.sessions.transcript_files import Format, Store
+from everyagent.sessions import brief_markers, storage, transcript_files
+from everyagent.sessions.relative_time import ago
+from everyagent.sessions.transcript_files import HostFormat, TranscriptFile
 from everyagent.support.files import stamp
 
-TYPE_CHECKING = False  # Hooks have no time for `typing`.
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-RECENT_SECONDS = 3 * 24 * 3600
+MAX_AGE_SECONDS = 3 * 24 * 3600
 _JUST_LAUNCHED_SECONDS = 600
-_MOST_LOOKED_AT = 5
+_MAX_SESSIONS_READ = 5
 
 
-def text(root: str, host: str, session: str, empty: str = "") -> str:
-    """A few lines if the newest work on this branch is another session's, and unfinished; else nothing.
+def text(root: str, host: str, session: str, new_transcript: str = "") -> str:
+    """Returns a few lines if the newest work on this branch is another session's and is unfinished.
 
-    `empty` is a transcript that has only just begun.
+    `new_transcript` is the file of a session that has only just started, which is not worth reading.
     """
-    formats, since = transcript_files.remembered_formats(root), time.time() - RECENT_SECONDS
-    ours, ids = _our_stores(root, formats, since, empty)
-    if not ours:
+    formats = transcript_files.cached_host_formats(root)
+    since = time.time() - MAX_AGE_SECONDS
+    files, session_ids = _project_files(root, formats, since, new_transcript)
+    if not files:
         return ""
-    own = session if session in ids else ""
-    key = [[vars(store) for store in ours], own, _git_stamp(root, "HEAD", "logs/HEAD", "reftable")]
-    work = record_store.remembered(root, "work", key, lambda: _newest_work(root, formats, ours, since, own))
-    if not (work and work["unfinished"] and work["updated"] >= since) or _was_handed_to(root, host, work):
+    own_session = session if session in session_ids else ""
+    head_stamp = _git_stamp(root, "HEAD", "logs/HEAD", "reftable")
+    key = [[vars(file) for file in files], own_session, head_stamp]
+    work = storage.handoff_store(root).cached(
+        "work.json", key, lambda: _newest_work(root, formats, files, since, own_session)
+    )
+    if not work or not work["unfinished"] or work["updated"] < since:
         return ""
-    if files := work["files"]:
-        key = [files, stamp([os.path.join(root, file) for file in files]), _git_stamp(root, "index"), key[-1]]
-        if not record_store.remembered(root, "uncommitted", key, lambda: _any_uncommitted(root, files)):
-            return ""
-    name = brief_markers.key(work["host"], work["session"]).partition(":")[2]
+    if _just_got_a_brief(root, host, work["updated"]):
+        return ""
+    if work["files"] and not _any_uncommitted(root, work["files"], head_stamp):
+        return ""
+    safe_id = brief_markers.session_key(work["host"], work["session"]).partition(":")[2]
     return (
         f"everyagent: {work['host']} left unfinished work on this branch {ago(work['updated'])}:"
         f" {work['unfinished']}.\nIts goal, quoted: {work['goal']}\n"
-        f"If the user wants to go on with it, run `everyagent handoff --session {name}` for the brief."
+        f"If the user wants to continue it, run `everyagent handoff --session {safe_id}` for the brief."
     )
 
 
-def _our_stores(
-    root: str, formats: dict[str, Format], since: float, empty: str
-) -> tuple[list[Store], set[str]]:
-    """The recent stores with a session that began in the project's folder, and those sessions' ids."""
-    before = record_store.recall(root, "stores")
-    before = before if before.get("root") == root else {}
-    paths = transcript_files.paths(formats, [root])
-    foreign = paths.keys() & before.get("foreign", ())
-    others = {path: paths[path] for path in sorted(paths.keys() - foreign - {empty})}
-    recent = [store for store in transcript_files.existing(others) if store.changed >= since]
+def _project_files(
+    root: str, formats: dict[str, HostFormat], since: float, skipped: str
+) -> tuple[list[TranscriptFile], set[str]]:
+    """Returns the recent transcript files with a session that started in the project, and the sessions' ids.
+
+    The cache has two parts. `foreign` lists the files of other projects, which are never looked at again.
+    `seen` has the time, the size and the session ids of every other recent file.
+    """
+    store = storage.handoff_store(root)
+    cache = store.read_cache("stores.json")
+    if cache.get("root") != root:
+        cache = {}
+    candidates = transcript_files.candidates(formats, [root])
+    foreign = candidates.keys() & cache.get("foreign", ())
+    remaining = {path: candidates[path] for path in sorted(candidates.keys() - foreign - {skipped})}
+    recent = [file for file in transcript_files.existing(remaining) if file.changed >= since]
     seen: dict[str, list[Any]] = {}
-    for store in recent:
-        changed, size, ids = before.get("seen", {}).get(store.path, (0, 0, []))
-        if (changed, size) != (store.changed, store.size):
-            ids = _ids_in(root, formats[store.host].reader, store, since)
+    files, session_ids = [], set()
+    for file in recent:
+        changed, size, ids = cache.get("seen", {}).get(file.path, (0, 0, []))
+        if (changed, size) != (file.changed, file.size):
+            ids = _session_ids_in(root, formats[file.host].reader, file, since)
         if ids is None:
-            foreign.add(store.path)
-        else:
-            seen[store.path] = [store.changed, store.size, ids]
-    if seen != before.get("seen", {}) or len(foreign) != len(before.get("foreign", ())):
-        record_store.keep(root, "stores", {"root": root, "foreign": list(foreign), "seen": seen})
-    ours = [store for store in recent if store.path in seen and seen[store.path][2]]
-    return ours, {name for store in ours for name in seen[store.path][2]}
+            foreign.add(file.path)
+            continue
+        seen[file.path] = [file.changed, file.size, ids]
+        if ids:
+            files.append(file)
+            session_ids.update(ids)
+    if seen != cache.get("seen", {}) or len(foreign) != len(cache.get("foreign", ())):
+        store.write_cache("stores.json", {"root": root, "foreign": list(foreign), "seen": seen})
+    return files, session_ids
 
 
-def _ids_in(root: str, reader: str, store: Store, since: float) -> list[str] | None:
-    """None if it can never hold a session of ours, because its only one began elsewhere."""
+def _session_ids_in(root: str, reader: str, file: TranscriptFile, since: float) -> list[str] | None:
+    """Returns None if the file can never hold a session of this project: its only one started elsewhere."""
     from everyagent.sessions import readers
     from everyagent.sessions.transcript import is_below
 
     try:
-        headers = list(readers.named(reader).find(store.path))
-    except OSError:  # `handoff` names it
+        headers = list(readers.get(reader).list_sessions(file.path))
+    except OSError:  # `handoff` reports it.
         return []
-    ids = [one.id for one in headers if is_below(root, one.cwd) and (one.updated or store.changed) >= since]
-    is_one_session = len(headers) == 1 and headers[0].cwd and headers[0].updated is None
-    return None if is_one_session and not ids else ids
+    ids = [one.id for one in headers if is_below(root, one.cwd) and (one.updated or file.changed) >= since]
+    is_single_session_file = len(headers) == 1 and headers[0].cwd and headers[0].updated is None
+    return None if is_single_session_file and not ids else ids
 
 
 def _newest_work(
-    root: str, formats: dict[str, Format], ours: list[Store], since: float, own: str
-) -> "dict[str, Any] | None":
+    root: str, formats: dict[str, HostFormat], files: list[TranscriptFile], since: float, own_session: str
+) -> dict[str, object] | None:
+    """Returns the `Progress` of this branch's newest session as a dict, unless that is the agent's own."""
     from itertools import islice
 
-    from everyagent.sessions import chain, git_state, work
+    from everyagent.sessions import chain, git_state, progress
     from everyagent.sessions.finder import Finder
 
-    finder, history, branch = Finder(root, formats), git_state.moves(root), git_state.branch(root)
-    recent = (source for source in finder.among(ours, since) if source.root == root)
-    for found in islice(chain.sessions(finder, recent), _MOST_LOOKED_AT):
-        if found.source.id == own:
-            if found.brief or found.reply or found.files or found.outcomes:
+    finder = Finder(root, formats)
+    history, branch = git_state.recent_reflog(root), git_state.branch(root)
+    recent = (source for source in finder.newest_first_in(files, since) if source.root == root)
+    for found in islice(chain.read_sessions(finder, recent), _MAX_SESSIONS_READ):
+        if found.source.id == own_session:
+            if found.brief or found.reply or found.files or found.command_results:
                 return None
-        elif work.branch(found, history, branch) == branch:
-            return work.gist(finder, found, history, branch)._asdict()
+        elif progress.branch_of(found, history, branch) == branch:
+            return progress.assess(finder, found, history, branch).as_dict()
     return None
 
 
-def _any_uncommitted(root: str, files: list[str]) -> bool:
-    from everyagent.sessions import git_state
+def _any_uncommitted(root: str, paths: list[str], head_stamp: str) -> bool:
+    def ask_git() -> bool:
+        from everyagent.sessions import git_state
 
-    return git_state.any_uncommitted(root, files)
+        return git_state.any_uncommitted(root, paths)
+
+    key = [paths, stamp([os.path.join(root, path) for path in paths]), _git_stamp(root, "index"), head_stamp]
+    return bool(storage.handoff_store(root).cached("uncommitted.json", key, ask_git))
 
 
-def _was_handed_to(root: str, host: str, work: "dict[str, Any]") -> bool:
-    since = max(work["updated"], time.time() - _JUST_LAUNCHED_SECONDS)
-    return any(
-        one["host"] == host and one["time"] > since for one in record_store.read(root, "launches", "host")
-    )
+def _just_got_a_brief(root: str, host: str, work_updated: float) -> bool:
+    since = max(work_updated, time.time() - _JUST_LAUNCHED_SECONDS)
+    return any(launch.time > since for launch in storage.launches_of(root, host))
 
 
 def _git_stamp(root: str, *names: str) -> str:

@@ -1,107 +1,123 @@
-"""One model of a session, which every reader fills: a tree of turns, of which one branch is live."""
+"""A session's conversation in one form for all hosts. The readers fill it in."""
 
 import os
 import re
-from collections.abc import Iterator
-from types import SimpleNamespace
-from typing import NamedTuple
 
 from everyagent import project
+from everyagent.support.light_record import LightRecord
 
-# What hosts and hooks put into the user's messages.
+# Hosts and hooks add text in these tags to the user's messages.
 _INJECTED_TAGS = (
     "system-reminder|system_reminder|session_context|hook_context|state_snapshot|task-notification"
     "|environment_details|local-command-stdout|local-command-stderr|local-command-caveat|command-message"
     "|bash-input|bash-stdout|bash-stderr|ide_opened_file|ide_selection|qwen:user-prompt-submit-context"
 )
 _INJECTED = re.compile(rf"(?ms)^[ \t]*<({_INJECTED_TAGS})\b[^<>\n]*>.*?(?:</\1>|\Z)")
-_FROM_THE_HOST = ("[Request interrupted by user", "[CONTEXT COMPACTION", "[CONTEXT SUMMARY]", "[System:")
-_FROM_OUR_HOOKS = "everyagent:"  # some hosts record the reason for a held turn as a prompt
+_HOST_MESSAGE_PREFIXES = (
+    "[Request interrupted by user",
+    "[CONTEXT COMPACTION",
+    "[CONTEXT SUMMARY]",
+    "[System:",
+)
+_OUR_HOOK_PREFIX = "everyagent:"  # Some hosts record a stop hook's message as a prompt.
 
 
-def is_name(text: str) -> bool:
-    """Whether a transcript's text can be an id, a branch or a path, and be printed as one line."""
+def is_single_line(text: str) -> bool:
+    """Whether an id, a branch or a path from a transcript is not empty and can be printed on one line."""
     return bool(text) and not re.search(r"[\x00-\x1f\ud800-\udfff]", text)
 
 
 def is_below(root: str, cwd: str) -> bool:
-    return os.path.isabs(cwd) and is_name(cwd) and bool(project.inside(root, [os.path.realpath(cwd)]))
+    return os.path.isabs(cwd) and is_single_line(cwd) and bool(project.inside(root, [os.path.realpath(cwd)]))
 
 
-class Header(NamedTuple):
-    """What is known of a session without reading it."""
+class Header(LightRecord):
+    """What is known about a session without reading its conversation."""
 
     id: str
     cwd: str
     started: float
-    updated: float | None = None  # by default, when its file last changed
+    updated: float | None = None  # None means the time when its file last changed.
 
 
-class Call(SimpleNamespace):
-    tool: str
-    arguments: object
-    output: str | None = None  # None until it returns
-    failed: bool = False
+class ToolCall:
+    def __init__(self, tool: str, arguments: object) -> None:
+        self.tool = tool
+        self.arguments = arguments
+        self.output: str | None = None  # None until the tool returns
+        self.failed = False
 
 
 class Turn:
+    """A prompt, and what the agent did in answer to it."""
+
     def __init__(self, previous: "Turn | None" = None, prompt: str = "") -> None:
-        self.previous, self.prompt = previous, prompt
-        self.steps: list[str | Call] = []  # a text is a reply
+        self.previous = previous
+        self.prompt = prompt
+        self.steps: list[str | ToolCall] = []  # A string is a reply.
         self.error = ""  # why the host gave up
 
 
-class Log:
+class Transcript:
+    """The turns form a tree, because a user can rewind and prompt again. Only the current branch counts."""
+
     def __init__(self) -> None:
-        self.turn = Turn()
-        self.branch = ""
-        self.todos: list[dict[str, object]] = []  # from a host that keeps them outside the transcript
-        self._calls: dict[str, Call] = {}
-        self._marks: dict[str, Turn] = {}
+        self.branch = ""  # git's branch, if the host records it
+        self.todos: list[dict[str, object]] = []  # from a host that keeps them outside the conversation
+        self._turn = Turn()
+        self._running_calls: dict[str, ToolCall] = {}
+        self._turn_of_record: dict[str, Turn] = {}
 
-    def prompt(self, text: str) -> None:
+    def add_prompt(self, text: str) -> None:
+        """Starts a new turn, unless the text came from the host or from a hook and not from the user."""
         text = _INJECTED.sub("", text).strip()
-        is_feedback = self.turn.steps and text.startswith(_FROM_OUR_HOOKS)
-        if text and not is_feedback and not text.startswith(_FROM_THE_HOST):
-            self.turn = Turn(self.turn, text)
+        is_hook_message = self._turn.steps and text.startswith(_OUR_HOOK_PREFIX)
+        if text and not is_hook_message and not text.startswith(_HOST_MESSAGE_PREFIXES):
+            self._turn = Turn(self._turn, text)
 
-    def reply(self, text: str) -> None:
+    def add_reply(self, text: str) -> None:
         if text.strip():
-            self._step(text.strip())
+            self._add_step(text.strip())
 
-    def call(self, call_id: str, tool: str, arguments: object) -> None:
-        self._calls[call_id] = Call(tool=tool, arguments=arguments)
-        self._step(self._calls[call_id])
+    def add_call(self, call_id: str, tool: str, arguments: object) -> None:
+        call = self._running_calls[call_id] = ToolCall(tool, arguments)
+        self._add_step(call)
 
-    def result(self, call_id: str, output: str, failed: bool) -> None:
-        if call := self._calls.pop(call_id, None):
+    def add_result(self, call_id: str, output: str, failed: bool) -> None:
+        if call := self._running_calls.pop(call_id, None):
             call.output, call.failed = output, failed
 
-    def error(self, text: str) -> None:
-        self.turn.error = text
+    def add_finished_call(self, tool: str, arguments: object, output: str = "", failed: bool = False) -> None:
+        """For a host that records a call and its result together."""
+        self.add_call("", tool, arguments)
+        self.add_result("", output, failed)
+
+    def set_error(self, text: str) -> None:
+        self._turn.error = text
 
     def mark(self, record_id: str) -> None:
-        """Names this point, so that a later record can go back to it."""
-        self._marks.setdefault(record_id, self.turn)
+        """Remembers that a record belongs to the current turn, so that `continue_from` can return to it."""
+        self._turn_of_record.setdefault(record_id, self._turn)
 
-    def go_to(self, record_id: str) -> None:
-        """A record that was skipped or never written is taken to be here."""
-        self.turn = self._marks.setdefault(record_id, self.turn)
+    def continue_from(self, record_id: str) -> None:
+        """Returns to a record's turn. A record that was skipped is assumed to be in the current turn."""
+        self._turn = self._turn_of_record.setdefault(record_id, self._turn)
 
     def undo(self, turns: int) -> None:
-        while turns > 0 and self.turn.previous:
-            self.turn, turns = self.turn.previous, turns - 1
+        while turns > 0 and self._turn.previous:
+            self._turn = self._turn.previous
+            turns -= 1
 
     def turns(self) -> list[Turn]:
-        """The live branch, oldest first."""
-        return [turn for turn in self._backwards() if turn.prompt or turn.steps][::-1]
-
-    def _backwards(self) -> Iterator[Turn]:
-        turn: Turn | None = self.turn
+        """Returns the turns of the current branch, oldest first."""
+        turns = []
+        turn: Turn | None = self._turn
         while turn:
-            yield turn
+            if turn.prompt or turn.steps:
+                turns.append(turn)
             turn = turn.previous
+        return turns[::-1]
 
-    def _step(self, step: str | Call) -> None:
-        self.turn.steps.append(step)
-        self.turn.error = ""  # the host went on after all
+    def _add_step(self, step: str | ToolCall) -> None:
+        self._turn.steps.append(step)
+        self._turn.error = ""  # The host recovered from it.

@@ -1,70 +1,77 @@
-"""The files in which hosts keep sessions. Every session's start loads this, so it imports little."""
+"""Finding the files in which hosts keep sessions. Every session's start loads this, so it imports little."""
 
 import os
 import stat
-from types import SimpleNamespace
 
 from everyagent import hosts
-from everyagent.sessions import record_store
+from everyagent.sessions import storage
+from everyagent.support.files import stamp
+from everyagent.support.light_record import LightRecord
 
 
-class Format(SimpleNamespace):
-    """What we need of a host's descriptor."""
+class HostFormat(LightRecord):
+    """The parts of a host's descriptor that are needed to read its sessions."""
 
     reader: str
-    stores: list[str]
+    stores: list[str]  # glob patterns of its transcript files
     shell_tools: list[str]
     write_tools: list[str]
 
 
-class Store(SimpleNamespace):
+class TranscriptFile(LightRecord):
+    """A text file or a database with one session or many."""
+
     path: str
     host: str
     changed: float
     size: int
 
 
-def formats() -> dict[str, Format]:
-    """By host, for those whose sessions we read."""
+def host_formats() -> dict[str, HostFormat]:
+    """Returns the format of each host whose sessions we can read."""
     from everyagent.hosts import catalog
     from everyagent.sessions.readers import aider
 
     return {
-        host.id: Format(
+        host.id: HostFormat(
             reader=host.memory.reader,
-            stores=host.memory.stores,
-            shell_tools=host.events.shell_tools if host.events else [aider.SHELL],
-            write_tools=host.events.write_tools if host.events else [aider.WRITE],
+            stores=list(host.memory.stores),
+            # aider has no hooks and no tools, so its reader makes up the tool names.
+            shell_tools=list(host.events.shell_tools) if host.events else [aider.SHELL_TOOL],
+            write_tools=list(host.events.write_tools) if host.events else [aider.WRITE_TOOL],
         )
         for host in catalog.every()
         if host.memory
     }
 
 
-def remembered_formats(root: str) -> dict[str, Format]:
-    """Parsing the descriptors takes longer than a hook may."""
+def cached_host_formats(root: str) -> dict[str, HostFormat]:
+    """The same as `host_formats`, for hooks. Parsing every descriptor would make them slow."""
     descriptors = os.path.join(hosts.__path__[0], "descriptors")
-    key = [descriptors, os.stat(descriptors).st_ctime_ns]
-    kept = record_store.remembered(
-        root, "formats", key, lambda: {host: vars(it) for host, it in formats().items()}
+    key = [descriptors, stamp([descriptors], strict=True)]
+    cached = storage.handoff_store(root).cached(
+        "formats.json", key, lambda: {host: one.as_dict() for host, one in host_formats().items()}
     )
-    return {host: Format(**fields) for host, fields in kept.items()}
+    return {host: HostFormat(**fields) for host, fields in cached.items()}
 
 
-def paths(known: dict[str, Format], roots: list[str]) -> dict[str, str]:
-    """The files that may be stores, each with its host."""
-    # Hooks have also seen those that only the host's own environment points to.
-    points = (
-        point for root in roots for point in record_store.read(root, "checkpoints", "host", "transcript")
-    )
-    found = {point["transcript"]: point["host"] for point in points if point["host"] in known}
-    for host, one in known.items():
-        for place in {place for pattern in one.stores for place in _located(pattern, roots)}:
-            found |= dict.fromkeys(_matching(*place), host)
+def candidates(formats: dict[str, HostFormat], roots: list[str]) -> dict[str, str]:
+    """Returns the paths that may be transcript files, each with its host."""
+    found = {}
+    # A checkpoint also knows a transcript that was moved by a variable which only the host has.
+    for root in roots:
+        for checkpoint in storage.handoff_store(root).read_records("checkpoints", "host", "transcript"):
+            if checkpoint["host"] in formats:
+                found[checkpoint["transcript"]] = checkpoint["host"]
+    for host, host_format in formats.items():
+        searches = {search for pattern in host_format.stores for search in _expand_start(pattern, roots)}
+        for folder, pattern in searches:
+            found |= dict.fromkeys(_glob(folder, pattern), host)
     return found
 
 
-def existing(hosts_by_path: dict[str, str]) -> list[Store]:
+def existing(hosts_by_path: dict[str, str]) -> list[TranscriptFile]:
+    """Returns those of the `candidates` that are regular files, each only once."""
     found = {}
     for path, host in hosts_by_path.items():
         try:
@@ -72,22 +79,25 @@ def existing(hosts_by_path: dict[str, str]) -> list[Store]:
         except OSError:
             continue
         if stat.S_ISREG(status.st_mode):
-            identity = status.st_dev, status.st_ino  # accounts often share a folder through a link
-            changed = max(status.st_mtime, _journal_changed(path))
-            found[identity] = Store(path=path, host=host, changed=changed, size=status.st_size)
+            identity = status.st_dev, status.st_ino  # Two accounts often share a folder through a link.
+            changed = max(status.st_mtime, _write_ahead_log_time(path))
+            found[identity] = TranscriptFile(path=path, host=host, changed=changed, size=status.st_size)
     return list(found.values())
 
 
-def _journal_changed(path: str) -> float:
-    """A database's newest rows may be in its write-ahead file alone."""
+def _write_ahead_log_time(path: str) -> float:
+    """A database's newest rows may be only in its write-ahead log."""
     try:
         return os.path.getmtime(f"{path}-wal") if path.endswith(".db") else 0
     except OSError:
         return 0
 
 
-def _located(pattern: str, roots: list[str]) -> list[tuple[str, str]]:
-    """The pattern's variable, `~` or the project, and the rest of it."""
+def _expand_start(pattern: str, roots: list[str]) -> list[tuple[str, str]]:
+    """Returns each folder that a pattern starts in, with the rest of the pattern.
+
+    That is the value of a leading `$VARIABLE` or `~`, and otherwise each of `roots`.
+    """
     if not pattern.startswith(("$", "~")):
         return [(root, pattern) for root in roots]
     start, _, rest = pattern.partition("/")
@@ -95,21 +105,21 @@ def _located(pattern: str, roots: list[str]) -> list[tuple[str, str]]:
     return [(os.path.abspath(os.path.expanduser(value)), rest)] if value else []
 
 
-def _matching(folder: str, pattern: str) -> list[str]:
-    """`glob` takes four times as long over thousands of transcripts. A name holds one `*` at most."""
+def _glob(folder: str, pattern: str) -> list[str]:
+    """Supports one `*` in each name. The standard `glob` is four times slower on thousands of transcripts."""
     found = [folder]
     for part in filter(None, pattern.split("/")):
-        start, star, end = part.partition("*")
+        prefix, star, suffix = part.partition("*")
         found = [
             f"{path}{os.sep}{name}"
             for path in found
-            for name in (_names(path) if star else [part])
-            if name.startswith(start) and name.endswith(end)
+            for name in (_list_folder(path) if star else [part])
+            if name.startswith(prefix) and name.endswith(suffix)
         ]
     return found
 
 
-def _names(folder: str) -> list[str]:
+def _list_folder(folder: str) -> list[str]:
     try:
         return os.listdir(folder)
     except OSError:

@@ -6,7 +6,8 @@ Hooks load this module, so at the top it imports only what Python has loaded any
 import os
 import time
 
-from everyagent.support import files
+from everyagent.support import files, versioned
+from everyagent.support.errors import UserError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -127,11 +128,11 @@ class Store:
         records = []
         for name in self._record_names(folder):
             try:
-                record = json.loads(self.read(os.path.join(folder, name)))
-                is_valid = record["version"] == VERSION and isinstance(record["time"], float)
+                record = versioned.upgrade(json.loads(self.read(os.path.join(folder, name))), name, VERSION)
+                is_valid = isinstance(record["time"], float)
                 if is_valid and all(isinstance(record[field], str) for field in required):
                     records.append(record)
-            except (OSError, ValueError, LookupError, TypeError):
+            except (OSError, ValueError, LookupError, TypeError, AttributeError, UserError):
                 continue
         return records
 

@@ -1,3 +1,5 @@
+"""`everyagent checkpoint`: records the state of the work, and a note."""
+
 import os
 from contextlib import suppress
 
@@ -12,10 +14,10 @@ from everyagent.support.errors import UserError
 
 
 @click.command("checkpoint")
-@click.option("-m", "--message", metavar="NOTE", help="A note for whoever goes on; briefs will carry it.")
+@click.option("-m", "--message", metavar="NOTE", help="A note for whoever continues; briefs will include it.")
 @json_option
 def command(message: str | None, as_json: bool) -> None:
-    """Record where the work stands.
+    """Record the state of the work.
 
     Example: everyagent checkpoint -m "The flaky test is not ours"
     """
@@ -23,9 +25,9 @@ def command(message: str | None, as_json: bool) -> None:
     if message is not None:
         notes.add(root, message)
     hosts = []
-    with suppress(UserError):  # it does not matter enough to ask which of several
+    with suppress(UserError):  # If several hosts are detected, the checkpoint names none.
         hosts = detect.from_environment(os.environ)
-    written = checkpoints.write(root, "command", *hosts[:1])
+    written = checkpoints.write(root, "command", hosts[0] if hosts else "")
     if as_json:
         print_json(written)
     else:

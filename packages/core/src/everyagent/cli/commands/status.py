@@ -3,7 +3,7 @@ import click
 from everyagent import project, status
 from everyagent.cli.options import json_option
 from everyagent.cli.output import print_json, say
-from everyagent.sessions import clock
+from everyagent.sessions import relative_time
 from everyagent.support.errors import counted
 
 _GATE = {
@@ -51,9 +51,9 @@ def _work(found: status.Status) -> list[tuple[str, str]]:
         else []
     )
     if work := found.work:
-        rows += [("work", f"{work.host}, {clock.ago(work.updated)}: {work.goal}")]
+        rows += [("work", f"{work.host}, {relative_time.ago(work.updated)}: {work.goal}")]
         if work.unfinished:
             rows += [("", f"Unfinished: {work.unfinished}. `everyagent resume HOST` goes on with it.")]
     else:
         rows += [("work", "no session found")]
-    return rows + ([("checkpoint", clock.ago(found.checkpoint))] if found.checkpoint else [])
+    return rows + ([("checkpoint", relative_time.ago(found.checkpoint))] if found.checkpoint else [])

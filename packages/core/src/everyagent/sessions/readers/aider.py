@@ -6,86 +6,97 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
-from everyagent.sessions.readers.records import seconds
-from everyagent.sessions.transcript import Header, Log
+from everyagent.sessions.readers.json_records import parse_time
+from everyagent.sessions.transcript import Header, Transcript
 
-SHELL, WRITE = "run", "edit"
-_START = "# aider chat started at "
+# aider has no tools. These names stand for running a command and for editing a file.
+SHELL_TOOL, WRITE_TOOL = "run", "edit"
+_SESSION_START = "# aider chat started at "
 _RESTORED = "> Restored previous conversation history."
-_EDIT = r"(?ms)^[^\n]*\n```[^\n]*\n<{7} SEARCH.*?(?:^>{7} REPLACE\n```|\Z)"
+_PROMPT_PREFIX, _OUTPUT_PREFIX = "#### ", "> "
+_EDIT_BLOCK = r"(?ms)^[^\n]*\n```[^\n]*\n<{7} SEARCH.*?(?:^>{7} REPLACE\n```|\Z)"
 _TEST_COMMAND = r"--test-cmd[ =](.*?)(?: --|$)"
 
 
-def find(path: str) -> Iterator[Header]:
-    """A session ended before every later one began, whatever date a stranger's part of the file claims."""
+def list_sessions(path: str) -> Iterator[Header]:
+    """A session ends before any later one starts, even if a stranger's part of the file has a later date."""
+    starts = [started for started, _ in groupby(started for started, _ in _lines_by_session(path))]
     ended = None
-    for moment in reversed([moment for moment, _ in groupby(moment for moment, _ in _lines(path))]):
-        yield Header(_id(moment), os.path.dirname(path), seconds(moment), ended)
-        ended = min(seconds(moment) - 1, ended or math.inf)
+    for started in reversed(starts):
+        yield Header(_session_id(started), os.path.dirname(path), parse_time(started), ended)
+        ended = min(parse_time(started) - 1, ended or math.inf)
 
 
-def read(path: str, session: str, log: Log) -> None:
-    lines = (line for moment, line in _lines(path) if _id(moment) == session)
-    test = "(aider's test command)"
-    begun = False
-    for kind, group in groupby(lines, _kind):
-        block = [line.removeprefix(kind).rstrip() for line in group]
-        if kind == "#### ":
-            begun = True
-            _take_prompt("\n".join(block), log)
-        elif not begun:
-            given = re.search(_TEST_COMMAND, "\n".join(block).replace("\n", " --"))
-            test = given[1] if given else test
-        elif kind == "> ":
+def read(path: str, session: str, transcript: Transcript) -> None:
+    lines = (line for started, line in _lines_by_session(path) if _session_id(started) == session)
+    test_command = "(aider's test command)"
+    is_in_banner = True  # The text before the first prompt shows aider's command line.
+    for prefix, group in groupby(lines, _prefix_of):
+        block = [line.removeprefix(prefix).rstrip() for line in group]
+        if prefix == _PROMPT_PREFIX:
+            is_in_banner = False
+            _add_prompt("\n".join(block), transcript)
+        elif is_in_banner:
+            if found := re.search(_TEST_COMMAND, " --".join(block)):
+                test_command = found[1]
+        elif prefix == _OUTPUT_PREFIX:
             for line in block:
-                _take_output(line, test, log)
+                _add_output(line, test_command, transcript)
         else:
-            log.reply(re.sub(_EDIT, "", "\n".join(block)))
+            transcript.add_reply(re.sub(_EDIT_BLOCK, "", "\n".join(block)))
 
 
-def _lines(path: str) -> Iterator[tuple[str, str]]:
-    """Each line, with the time at which its session began. A restored chat is the same session."""
-    moment, before, banner = "", "", []
+def _lines_by_session(path: str) -> Iterator[tuple[str, str]]:
+    """Yields each line with the time at which its session started.
+
+    A restored chat continues the session before it. Only the banner says so, so its lines are held back until
+    the first prompt.
+    """
+    started = previous = ""
+    banner: list[str] = []
     with open(path, encoding="utf-8-sig", errors="replace") as file:
         for line in file:
-            if line.startswith(_START):
-                before, moment, banner = moment, line.removeprefix(_START).strip(), [""]
-            elif banner and _kind(line) != "#### ":
+            if line.startswith(_SESSION_START):
+                previous, started = started, line.removeprefix(_SESSION_START).strip()
+                banner = [""]
+            elif banner and _prefix_of(line) != _PROMPT_PREFIX:
                 banner.append(line)
-                moment = before if before and line.startswith(_RESTORED) else moment
-            elif moment:
-                yield from ((moment, kept) for kept in [*banner, line])
+                if previous and line.startswith(_RESTORED):
+                    started = previous
+            elif started:
+                yield from ((started, one) for one in [*banner, line])
                 banner = []
 
 
-def _kind(line: str) -> str:
+def _prefix_of(line: str) -> str:
     """aider ends its own lines with two spaces, which tells them from the model's headings and quotes."""
-    own = line.rstrip("\n").endswith("  ")
-    return next((prefix for prefix in ("#### ", "> ") if own and line.startswith(prefix)), "")
+    if line.rstrip("\n").endswith("  "):
+        for prefix in (_PROMPT_PREFIX, _OUTPUT_PREFIX):
+            if line.startswith(prefix):
+                return prefix
+    return ""
 
 
-def _id(moment: str) -> str:
-    return moment.replace(" ", "T")
+def _session_id(started: str) -> str:
+    return started.replace(" ", "T")
 
 
-def _take_prompt(prompt: str, log: Log) -> None:
-    name, _, rest = prompt.partition(" ")
-    if name == "/test" and rest:
-        log.call("test", SHELL, rest)
-    elif name in ("/ask", "/code", "/architect"):
-        log.prompt(rest)
-    elif not re.fullmatch(r"/[\w-]+|!.*|<blank>", name):
-        log.prompt(prompt)
+def _add_prompt(prompt: str, transcript: Transcript) -> None:
+    first_word, _, rest = prompt.partition(" ")
+    if first_word == "/test" and rest:
+        transcript.add_call("test", SHELL_TOOL, rest)
+    elif first_word in ("/ask", "/code", "/architect"):
+        transcript.add_prompt(rest)
+    elif not re.fullmatch(r"/[\w-]+|!.*|<blank>", first_word):  # Other commands are not for the model.
+        transcript.add_prompt(prompt)
 
 
-def _take_output(line: str, test: str, log: Log) -> None:
+def _add_output(line: str, test_command: str, transcript: Transcript) -> None:
     if line.startswith("Applied edit to "):
-        log.call("", WRITE, {"path": line.removeprefix("Applied edit to ")})
-        log.result("", "", failed=False)
+        transcript.add_finished_call(WRITE_TOOL, {"path": line.removeprefix("Applied edit to ")})
     elif line.startswith("Attempt to fix test errors?"):
-        log.call("", SHELL, test)
-        log.result("", "", failed=True)
-    elif line.endswith("of output to the chat."):  # `/test` adds it only after a failure
-        log.result("test", "", failed=True)
+        transcript.add_finished_call(SHELL_TOOL, test_command, failed=True)
+    elif line.endswith("of output to the chat."):  # `/test` adds its output only after a failure.
+        transcript.add_result("test", "", failed=True)
     elif line.startswith("litellm."):
-        log.error(line)
+        transcript.set_error(line)

@@ -1,76 +1,91 @@
-"""Claude Code: JSON lines that name their parent."""
+"""Claude Code: JSON lines, each of which names its parent line."""
 
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 
 from everyagent.hosts.tool_arguments import first, text
-from everyagent.sessions.readers.records import Record, lines, objects, opening, seconds, words
-from everyagent.sessions.transcript import Header, Log
+from everyagent.sessions.readers.json_records import (
+    JsonObject,
+    first_records_with,
+    message_text,
+    objects_in,
+    parse_time,
+    read_lines,
+)
+from everyagent.sessions.transcript import Header, Transcript
 
-MARKS = (
+ALWAYS_READ = (
     rb'e":"(?:user","content":(?:"|\[\{"type":"(?:text|image|document))'
     rb'|queued_command"|TodoWrite"|TaskCreate"|TaskUpdate"|ExitPlanMode")'
 )
 _COMMAND = re.compile(r"(?s)<command-name>([^<]*)</command-name>(?:.*?<command-args>(.*)</command-args>)?")
-_REFUSAL = "The user doesn't want to proceed"
+_USER_REJECTED = "The user doesn't want to proceed"
 
 
-def find(path: str) -> Iterator[Header]:
-    for record in opening(path, b'"cwd"'):
+def list_sessions(path: str) -> Iterator[Header]:
+    for record in first_records_with(path, b'"cwd"'):
         if cwd := text(record, "cwd"):
-            yield Header(os.path.basename(path).removesuffix(".jsonl"), cwd, seconds(record.get("timestamp")))
+            yield Header(
+                os.path.basename(path).removesuffix(".jsonl"), cwd, parse_time(record.get("timestamp"))
+            )
             return
 
 
-def read(path: str, session: str, log: Log) -> None:
-    read_tree(lines(path, MARKS), _take, log)
+def read(path: str, session: str, transcript: Transcript) -> None:
+    read_tree(read_lines(path, ALWAYS_READ), _add_record, transcript)
 
 
-def read_tree(records: Iterable[Record], take: Callable[[Record, Log], None], log: Log) -> None:
+def read_tree(
+    records: Iterable[JsonObject],
+    add_record: Callable[[JsonObject, Transcript], None],
+    transcript: Transcript,
+) -> None:
+    """Calls `add_record` for each record, in the turn that its `parentUuid` leads to."""
     for record in records:
         if not (record_id := text(record, "uuid")) or record.get("isSidechain"):
             continue
-        # A compaction has no parent, yet what came before it still counts.
+        # A compaction has no parent, but the turns before it still count.
         if record.get("subtype") != "compact_boundary":
-            log.go_to(text(record, "parentUuid"))
-        take(record, log)
-        log.mark(record_id)
-        log.branch = text(record, "gitBranch") or log.branch
+            transcript.continue_from(text(record, "parentUuid"))
+        add_record(record, transcript)
+        transcript.mark(record_id)
+        transcript.branch = text(record, "gitBranch") or transcript.branch
 
 
-def _take(record: Record, log: Log) -> None:
+def _add_record(record: JsonObject, transcript: Transcript) -> None:
     content = first(record, "message.content")
     match record:
         case {"isMeta": True} | {"isCompactSummary": True}:
             return
         case {"isApiErrorMessage": True}:
-            log.error(words(content))
+            transcript.set_error(message_text(content))
         case {"type": "assistant"} if text(record, "message.model") != "<synthetic>":
-            take_reply(content, log)
+            add_assistant_message(content, transcript)
         case {"type": "user"}:
-            _results(content, log)
-            log.prompt(_as_typed(words(content)))
+            _add_tool_results(content, transcript)
+            transcript.add_prompt(_as_user_typed_it(message_text(content)))
         case {"attachment": {"type": "queued_command", "commandMode": "prompt", "prompt": prompt}}:
-            log.prompt(words(prompt))
+            transcript.add_prompt(message_text(prompt))
 
 
-def take_reply(content: object, log: Log) -> None:
-    log.reply(words(content))
-    for block in objects(content):
+def add_assistant_message(content: object, transcript: Transcript) -> None:
+    transcript.add_reply(message_text(content))
+    for block in objects_in(content):
         if block.get("type") == "tool_use":
-            log.call(text(block, "id"), text(block, "name"), block.get("input"))
+            transcript.add_call(text(block, "id"), text(block, "name"), block.get("input"))
 
 
-def _results(content: object, log: Log) -> None:
-    for block in objects(content):
+def _add_tool_results(content: object, transcript: Transcript) -> None:
+    for block in objects_in(content):
         if block.get("type") == "tool_result":
-            output, failed = words(block.get("content")), bool(block.get("is_error"))
-            log.result(text(block, "tool_use_id"), output, failed)
-            if failed and output.startswith(_REFUSAL):
-                log.prompt(output.partition("the user said:")[2])
+            output, failed = message_text(block.get("content")), bool(block.get("is_error"))
+            transcript.add_result(text(block, "tool_use_id"), output, failed)
+            if failed and output.startswith(_USER_REJECTED):
+                transcript.add_prompt(output.partition("the user said:")[2])
 
 
-def _as_typed(prompt: str) -> str:
+def _as_user_typed_it(prompt: str) -> str:
+    """Claude Code stores a slash command and its arguments in tags."""
     command = _COMMAND.search(prompt) if prompt.startswith("<command-") else None
     return f"{command[1]} {command[2] or ''}" if command else prompt

@@ -5,38 +5,45 @@ from collections.abc import Iterator
 
 from everyagent.hosts.tool_arguments import text
 from everyagent.sessions.readers import claude
-from everyagent.sessions.readers.records import Record, document, objects, parse, seconds, words
-from everyagent.sessions.transcript import Header, Log
+from everyagent.sessions.readers.json_records import (
+    JsonObject,
+    message_text,
+    objects_in,
+    parse_object,
+    parse_time,
+    read_object,
+)
+from everyagent.sessions.transcript import Header, Transcript
 
-_TYPED = re.compile(r"(?s)\s*<user_(?:input|command)\b[^<>]*>(.*)</user_(?:input|command)>")
+_USER_INPUT = re.compile(r"(?s)\s*<user_(?:input|command)\b[^<>]*>(.*)</user_(?:input|command)>")
 
 
-def find(path: str) -> Iterator[Header]:
+def list_sessions(path: str) -> Iterator[Header]:
     try:
-        about = document(path.removesuffix(".messages.json") + ".json")
+        metadata = read_object(path.removesuffix(".messages.json") + ".json")
     except FileNotFoundError:  # a subagent's messages
         return
-    yield Header(text(about, "session_id"), text(about, "cwd"), seconds(about.get("started_at")))
+    yield Header(text(metadata, "session_id"), text(metadata, "cwd"), parse_time(metadata.get("started_at")))
 
 
-def read(path: str, session: str, log: Log) -> None:
-    for message in objects(document(path).get("messages")):
+def read(path: str, session: str, transcript: Transcript) -> None:
+    for message in objects_in(read_object(path).get("messages")):
         content = message.get("content")
         if text(message, "metadata.displayRole") == "error":
-            log.error(words(content))
+            transcript.set_error(message_text(content))
         elif message.get("role") == "assistant":
-            claude.take_reply(content, log)
-        elif typed := _TYPED.match(words(content)):
-            log.prompt(typed[1])
-        for block in objects(content):
+            claude.add_assistant_message(content, transcript)
+        elif typed := _USER_INPUT.match(message_text(content)):
+            transcript.add_prompt(typed[1])
+        for block in objects_in(content):
             if block.get("type") == "tool_result":
-                _take_result(block, log)
+                _add_tool_result(block, transcript)
 
 
-def _take_result(block: Record, log: Log) -> None:
+def _add_tool_result(block: JsonObject, transcript: Transcript) -> None:
     """One call may run several commands, each with its own outcome."""
-    outcomes = objects(block.get("content")) or [parse(block.get("content"))]
+    outcomes = objects_in(block.get("content")) or [parse_object(block.get("content"))]
     failures = [outcome for outcome in outcomes if outcome.get("success") is False]
     output = "\n".join(text(outcome, "result error") for outcome in failures or outcomes)
     failed = bool(failures or block.get("is_error"))
-    log.result(text(block, "tool_use_id"), output or words(block.get("content")), failed)
+    transcript.add_result(text(block, "tool_use_id"), output or message_text(block.get("content")), failed)

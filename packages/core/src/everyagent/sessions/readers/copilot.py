@@ -6,37 +6,41 @@ from contextlib import suppress
 
 from everyagent.hosts.tool_arguments import first, text
 from everyagent.sessions.readers import database
-from everyagent.sessions.readers.records import lines, opening, seconds
-from everyagent.sessions.transcript import Header, Log
+from everyagent.sessions.readers.json_records import first_records_with, parse_time, read_lines
+from everyagent.sessions.transcript import Header, Transcript
 
-MARKS = rb'^\{"type":"user\.message"'
-
-
-def find(path: str) -> Iterator[Header]:
-    start = next(opening(path, b'"session.start"'), {}).get("data")
-    yield Header(text(start, "sessionId"), text(start, "context.cwd"), seconds(text(start, "startTime")))
+ALWAYS_READ = rb'^\{"type":"user\.message"'
 
 
-def read(path: str, session: str, log: Log) -> None:
-    for record in lines(path, MARKS):
+def list_sessions(path: str) -> Iterator[Header]:
+    start = next(first_records_with(path, b'"session.start"'), {}).get("data")
+    yield Header(text(start, "sessionId"), text(start, "context.cwd"), parse_time(text(start, "startTime")))
+
+
+def read(path: str, session: str, transcript: Transcript) -> None:
+    for record in read_lines(path, ALWAYS_READ):
         data = record.get("data")
         by_subagent = first(record, "agentId data.parentToolCallId")
         match record.get("type"):
             case "user.message" if not by_subagent and text(data, "source") in ("", "user"):
-                log.prompt(text(data, "content"))
+                transcript.add_prompt(text(data, "content"))
             case "assistant.message" if not by_subagent:
-                log.reply(text(data, "content"))
+                transcript.add_reply(text(data, "content"))
             case "tool.execution_start":
-                log.call(text(data, "toolCallId"), text(data, "toolName"), first(data, "arguments"))
+                transcript.add_call(
+                    text(data, "toolCallId"), text(data, "toolName"), first(data, "arguments")
+                )
             case "tool.execution_complete":
                 failed = not first(data, "success") or bool(first(data, "shellExecution.exitCode"))
-                log.result(text(data, "toolCallId"), text(data, "result.content error.message"), failed)
+                transcript.add_result(
+                    text(data, "toolCallId"), text(data, "result.content error.message"), failed
+                )
             case "session.error":
-                log.error(text(data, "message"))
-    _read_todos(os.path.join(os.path.dirname(path), "session.db"), log)
+                transcript.set_error(text(data, "message"))
+    _read_todos(os.path.join(os.path.dirname(path), "session.db"), transcript)
 
 
-def _read_todos(path: str, log: Log) -> None:
+def _read_todos(path: str, transcript: Transcript) -> None:
     with suppress(OSError), database.opened(path) as connection:  # most sessions have none
         rows = connection.execute("SELECT title, status FROM todos ORDER BY rowid")
-        log.todos = [{"title": title, "status": status} for title, status in rows]
+        transcript.todos = [{"title": title, "status": status} for title, status in rows]

@@ -1,4 +1,4 @@
-"""Reading a host's SQLite database, and leaving no trace in its folder."""
+"""Opening a host's SQLite database read-only, without creating any file in its folder."""
 
 import os
 import sqlite3
@@ -6,17 +6,19 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-# Of the messages before this many last ones, only the user's and the plans are read.
+# The last so many messages are read in full. Of older ones, only prompts and to-do lists are.
 RECENT_MESSAGES = 400
 
 
 @contextmanager
 def opened(path: str) -> Iterator[sqlite3.Connection]:
-    # Even a read-only connection creates the write-ahead files. With no journal there is no writer to heed.
+    """Raises OSError for any SQLite error, so that callers handle files and databases alike."""
+    # Even a read-only connection creates the write-ahead files, unless it is `immutable`. That is safe only
+    # while no host is writing, which a missing journal shows.
     in_use = any(os.path.exists(os.path.realpath(path) + suffix) for suffix in ("-wal", "-journal"))
-    address = f"{Path(path).absolute().as_uri()}?mode=ro&immutable={int(not in_use)}"
+    uri = f"{Path(path).absolute().as_uri()}?mode=ro&immutable={int(not in_use)}"
     try:
-        with closing(sqlite3.connect(address, uri=True, timeout=2)) as connection:
+        with closing(sqlite3.connect(uri, uri=True, timeout=2)) as connection:
             connection.text_factory = lambda data: data.decode(errors="replace")
             yield connection
     except sqlite3.Error as error:

@@ -5,51 +5,61 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from everyagent.hosts.tool_arguments import first, text
-from everyagent.sessions.readers.records import Record, lines, objects, opening, seconds, words
-from everyagent.sessions.transcript import Header, Log
+from everyagent.sessions.readers.json_records import (
+    JsonObject,
+    first_records_with,
+    message_text,
+    objects_in,
+    parse_time,
+    read_lines,
+)
+from everyagent.sessions.transcript import Header, Transcript
 
-MARKS = rb'"(?:type":"user","content":\[\{"text"|\$rewindTo"|write_todos")'
+ALWAYS_READ = rb'"(?:type":"user","content":\[\{"text"|\$rewindTo"|write_todos")'
 _EXIT_CODE = re.compile(r"(?m)^Exit Code: -?[1-9]")
-_WRAPPING = re.compile(r"(?m)^(?:</?untrusted_context>|Process Group PGID: .*|\w+: \((?:none|root)\))$\n?")
+_OUTPUT_WRAPPER = re.compile(
+    r"(?m)^(?:</?untrusted_context>|Process Group PGID: .*|\w+: \((?:none|root)\))$\n?"
+)
 
 
-def find(path: str) -> Iterator[Header]:
-    header = next(opening(path, b'"projectHash"'), {})
+def list_sessions(path: str) -> Iterator[Header]:
+    header = next(first_records_with(path, b'"projectHash"'), {})
     marker = Path(path).parent.parent / ".project_root"
     if header.get("kind") != "subagent" and marker.is_file():
         cwd = marker.read_text("utf-8", "replace").strip()
-        yield Header(text(header, "sessionId"), cwd, seconds(header.get("startTime")))
+        yield Header(text(header, "sessionId"), cwd, parse_time(header.get("startTime")))
 
 
-def read(path: str, session: str, log: Log) -> None:
-    messages: dict[str, Record] = {}
-    for record in lines(path, MARKS):
-        if (target := text(record, "$rewindTo")) in messages:
-            while messages.popitem()[0] != target:
-                pass
+def read(path: str, session: str, transcript: Transcript) -> None:
+    messages: dict[str, JsonObject] = {}
+    for record in read_lines(path, ALWAYS_READ):
+        rewind_to = text(record, "$rewindTo")
+        if rewind_to in messages:
+            while rewind_to in messages:  # Drops that message and every later one.
+                messages.popitem()
         elif message_id := text(record, "id"):
             messages[message_id] = record
     for message in messages.values():
-        _take(message, log)
+        _add_record(message, transcript)
 
 
-def _take(message: Record, log: Log) -> None:
+def _add_record(message: JsonObject, transcript: Transcript) -> None:
     match message.get("type"):
         case "user":
             # `content` also has the files that the prompt named.
-            log.prompt(words(first(message, "displayContent content")))
+            transcript.add_prompt(message_text(first(message, "displayContent content")))
         case "gemini":
-            log.reply(words(message.get("content")))
-            for call in objects(message.get("toolCalls")):
-                log.call(text(call, "id"), text(call, "name"), call.get("args"))
-                take_responses(call.get("result"), log)
+            transcript.add_reply(message_text(message.get("content")))
+            for call in objects_in(message.get("toolCalls")):
+                transcript.add_call(text(call, "id"), text(call, "name"), call.get("args"))
+                add_tool_results(call.get("result"), transcript)
         case "error":
-            log.error(words(message.get("content")))
+            transcript.set_error(message_text(message.get("content")))
 
 
-def take_responses(parts: object, log: Log) -> None:
-    for part in objects(parts):
+def add_tool_results(parts: object, transcript: Transcript) -> None:
+    for part in objects_in(parts):
         if response := part.get("functionResponse"):
-            output = _WRAPPING.sub("", text(response, "response.error response.output"))
+            output = _OUTPUT_WRAPPER.sub("", text(response, "response.error response.output"))
             failed = bool(first(response, "response.error") or _EXIT_CODE.search(output))
-            log.result(text(response, "id"), output, failed)
+            transcript.add_result(text(response, "id"), output, failed)

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from everyagent.hosts.tool_arguments import first, text
 from everyagent.sessions.readers import database
-from everyagent.sessions.readers.records import objects, parse, seconds
-from everyagent.sessions.transcript import Header, Log
+from everyagent.sessions.readers.json_records import objects_in, parse_json, parse_object, parse_time
+from everyagent.sessions.transcript import Header, Transcript
 
 SESSIONS = """
 SELECT id, cwd, started_at, (SELECT max(timestamp) FROM messages WHERE session_id = sessions.id)
@@ -20,25 +20,25 @@ WHERE session_id = :id AND (active OR compacted) AND (role = 'user' OR tool_call
 """
 
 
-def find(path: str) -> Iterator[Header]:
+def list_sessions(path: str) -> Iterator[Header]:
     with database.opened(path) as connection:
         for session, cwd, started, updated in connection.execute(SESSIONS):
-            yield Header(str(session), str(cwd), seconds(started), seconds(updated or started))
+            yield Header(str(session), str(cwd), parse_time(started), parse_time(updated or started))
 
 
-def read(path: str, session: str, log: Log) -> None:
+def read(path: str, session: str, transcript: Transcript) -> None:
     with database.opened(path) as connection:
         rows = connection.execute(MESSAGES, {"id": session, "recent": database.RECENT_MESSAGES})
         for role, content, calls, call_id in rows:
-            said = content if isinstance(content, str) else ""
+            content_text = content if isinstance(content, str) else ""
             if role == "user":
-                log.prompt(said)
+                transcript.add_prompt(content_text)
             elif role == "assistant":
-                log.reply(said)
-                for call in objects(parse(f'{{"calls": {calls}}}').get("calls")):
-                    arguments = parse(first(call, "function.arguments"))
-                    log.call(text(call, "id"), text(call, "function.name"), arguments)
+                transcript.add_reply(content_text)
+                for call in objects_in(parse_json(calls)):
+                    arguments = parse_object(first(call, "function.arguments"))
+                    transcript.add_call(text(call, "id"), text(call, "function.name"), arguments)
             elif role == "tool":
-                result = parse(said)
-                output = text(result, "output error") if result else said
-                log.result(str(call_id), output, bool(first(result, "exit_code error")))
+                result = parse_object(content_text)
+                output = text(result, "output error") if result else content_text
+                transcript.add_result(str(call_id), output, bool(first(result, "exit_code error")))

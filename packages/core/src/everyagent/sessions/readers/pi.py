@@ -1,45 +1,55 @@
-"""pi: JSON lines that name their parent, with all branches in one file."""
+"""pi: JSON lines, each of which names its parent line. All branches are in one file."""
 
 from collections.abc import Iterator
 
 from everyagent.hosts.tool_arguments import text
-from everyagent.sessions.readers.records import Record, lines, objects, opening, seconds, words
-from everyagent.sessions.transcript import Header, Log
+from everyagent.sessions.readers.json_records import (
+    JsonObject,
+    first_records_with,
+    message_text,
+    objects_in,
+    parse_time,
+    read_lines,
+)
+from everyagent.sessions.transcript import Header, Transcript
 
-MARKS = rb'e":"(?:user"|branch_summary")'
+ALWAYS_READ = rb'e":"(?:user"|branch_summary")'
 
 
-def find(path: str) -> Iterator[Header]:
-    header = next(opening(path, b'"cwd"'), {})
-    yield Header(text(header, "id"), text(header, "cwd"), seconds(header.get("timestamp")))
+def list_sessions(path: str) -> Iterator[Header]:
+    header = next(first_records_with(path, b'"cwd"'), {})
+    yield Header(text(header, "id"), text(header, "cwd"), parse_time(header.get("timestamp")))
 
 
-def read(path: str, session: str, log: Log) -> None:
-    for record in lines(path, MARKS):
+def read(path: str, session: str, transcript: Transcript) -> None:
+    for record in read_lines(path, ALWAYS_READ):
         if "parentId" in record:
-            log.go_to(text(record, "parentId"))
+            transcript.continue_from(text(record, "parentId"))
             if isinstance(message := record.get("message"), dict):
-                _take(message, log)
-            log.mark(text(record, "id"))
+                _add_record(message, transcript)
+            transcript.mark(text(record, "id"))
 
 
-def _take(message: Record, log: Log) -> None:
+def _add_record(message: JsonObject, transcript: Transcript) -> None:
     content = message.get("content")
     match message.get("role"):
         case "user":
-            log.prompt(_as_typed(words(content)))
+            transcript.add_prompt(_as_user_typed_it(message_text(content)))
         case "assistant":
-            log.reply(words(content))
-            for block in objects(content):
+            transcript.add_reply(message_text(content))
+            for block in objects_in(content):
                 if block.get("type") == "toolCall":
-                    log.call(text(block, "id"), text(block, "name"), block.get("arguments"))
-            log.error(text(message, "errorMessage"))
+                    transcript.add_call(text(block, "id"), text(block, "name"), block.get("arguments"))
+            transcript.set_error(text(message, "errorMessage"))
         case "toolResult":
-            log.result(text(message, "toolCallId"), words(content), bool(message.get("isError")))
+            transcript.add_result(
+                text(message, "toolCallId"), message_text(content), bool(message.get("isError"))
+            )
 
 
-def _as_typed(prompt: str) -> str:
-    """pi stores a skill's whole text in the place of its command."""
+def _as_user_typed_it(prompt: str) -> str:
+    """pi stores a skill's whole text instead of the command that the user typed."""
     if not prompt.startswith('<skill name="'):
         return prompt
-    return "/skill:{} {}".format(prompt.split('"')[1], prompt.rpartition("</skill>")[2].strip())
+    name, arguments = prompt.split('"')[1], prompt.rpartition("</skill>")[2].strip()
+    return f"/skill:{name} {arguments}"

@@ -1,29 +1,29 @@
-"""Qwen Code: Claude Code's tree of lines, around Gemini's parts."""
+"""Qwen Code: lines that are linked as Claude Code's are, with messages in Gemini's format."""
 
 from everyagent.hosts.tool_arguments import first, text
 from everyagent.sessions.readers import claude, gemini
-from everyagent.sessions.readers.records import Record, lines, objects, words
-from everyagent.sessions.transcript import Log
+from everyagent.sessions.readers.json_records import JsonObject, message_text, objects_in, read_lines
+from everyagent.sessions.transcript import Transcript
 
-MARKS = rb'e":"(?:user"|rewind"|todo_write")'
+ALWAYS_READ = rb'e":"(?:user"|rewind"|todo_write")'
 
-find = claude.find
-
-
-def read(path: str, session: str, log: Log) -> None:
-    claude.read_tree(lines(path, MARKS), _take, log)
+list_sessions = claude.list_sessions
 
 
-def _take(record: Record, log: Log) -> None:
+def read(path: str, session: str, transcript: Transcript) -> None:
+    claude.read_tree(read_lines(path, ALWAYS_READ), _add_record, transcript)
+
+
+def _add_record(record: JsonObject, transcript: Transcript) -> None:
     parts = first(record, "message.parts")
     match record:
         case {"type": "user", "provenance": "real_user"}:
-            log.prompt(text(record, "systemPayload.displayText") or words(parts))
+            transcript.add_prompt(text(record, "systemPayload.displayText") or message_text(parts))
         case {"type": "assistant"}:
-            log.reply(words(parts))
-            for call in filter(None, (part.get("functionCall") for part in objects(parts))):
-                log.call(text(call, "id"), text(call, "name"), first(call, "args"))
+            transcript.add_reply(message_text(parts))
+            for call in filter(None, (part.get("functionCall") for part in objects_in(parts))):
+                transcript.add_call(text(call, "id"), text(call, "name"), first(call, "args"))
         case {"type": "tool_result"}:
-            gemini.take_responses(parts, log)
+            gemini.add_tool_results(parts, transcript)
         case {"systemPayload": {"uiEvent": {"event.name": "qwen-code.api_error", "error_message": str(why)}}}:
-            log.error(why)
+            transcript.set_error(why)

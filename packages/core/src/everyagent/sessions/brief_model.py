@@ -1,12 +1,12 @@
 """A brief's fields, as `handoff --json` prints them."""
 
-from everyagent.sessions.plans import State
+from everyagent.sessions.todos import TodoState
 from everyagent.support.record import Record
 
 
 class Step(Record, frozen=True):
     text: str
-    state: State
+    state: TodoState
 
 
 class Failure(Record, frozen=True):
@@ -14,7 +14,7 @@ class Failure(Record, frozen=True):
     output: str
 
 
-class Origin(Record, frozen=True):
+class SessionInfo(Record, frozen=True):
     host: str
     id: str
     started: float
@@ -24,21 +24,21 @@ class Origin(Record, frozen=True):
 
 class Brief(Record, frozen=True):
     root: str
-    sessions: list[Origin]  # oldest first
+    sessions: list[SessionInfo]  # oldest first
     goal: str
-    corrections: list[str]
-    plan: list[Step]
+    corrections: list[str]  # the user's later messages
+    plan: list[Step]  # the agent's to-do list
     outline: str  # a plan in prose
     files: list[str]
     commits: list[str]
     failure: Failure | None
-    reply: str
-    cut_off: bool
-    error: str
+    reply: str  # the agent's last one
+    cut_off: bool  # The last turn did not end with a reply.
+    error: str  # why the host stopped
     questions: list[str]
     notes: list[str]
     branch: str
     head: str
     uncommitted: list[str]
-    problems: list[str]  # stores that could not be read
-    omitted: int  # items that did not fit the budget
+    problems: list[str]  # transcript files that could not be read
+    omitted: int  # how many items did not fit the budget
