@@ -17,7 +17,7 @@ def write(
 ) -> dict[str, object]:
     """Writes a checkpoint, deletes the oldest ones, and returns what it wrote."""
     status = git_state.status(root)
-    fields = {
+    fields: dict[str, object] = {
         "reason": reason,
         "host": host,
         "session": session,

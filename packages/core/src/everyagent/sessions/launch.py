@@ -69,7 +69,8 @@ def _prompt(brief: Brief, text: str, file: str, program: str) -> str:
     if len(_escape_mentions(text).encode()) <= MAX_PROMPT_BYTES:
         return _escape_mentions(text)
     shorter = brief_markdown.render(budget.fit(brief, MAX_PROMPT_BYTES // 2 // budget.BYTES_PER_TOKEN))
-    return f"{_escape_mentions(shorter).removesuffix(brief_markers.CLOSING_LINE)}\n{pointer}\n{brief_markers.CLOSING_LINE}"
+    unclosed = _escape_mentions(shorter).removesuffix(brief_markers.CLOSING_LINE)
+    return f"{unclosed}\n{pointer}\n{brief_markers.CLOSING_LINE}"
 
 
 def _escape_mentions(text: str) -> str:
