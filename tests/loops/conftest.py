@@ -1,8 +1,8 @@
 import pytest
 
-from tests.loops.stage import Stage
+from tests.loops.project import LoopProject
 
 
 @pytest.fixture
-def stage(tmp_path):
-    return Stage(tmp_path / "my project", tmp_path / "home").furnish()
+def project(tmp_path):
+    return LoopProject(tmp_path / "my project", tmp_path / "home").set_up()

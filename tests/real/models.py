@@ -12,7 +12,7 @@ import platformdirs
 
 from everyagent.hosts import catalog
 from everyagent.hosts.placeholders import fill
-from everyagent.loops.headless import subcommand
+from everyagent.loops.host_run import subcommand
 from everyagent.verify import driver, session, session_process
 from everyagent.verify.mock_model import Model
 from everyagent.verify.model_protocols import LOOPBACK

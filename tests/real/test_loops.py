@@ -1,10 +1,10 @@
-"""Loops, worked by the real hosts."""
+"""Loops on the real hosts."""
 
 import pytest
 
 from everyagent.hosts import catalog
 from everyagent.verify.steps import fail, say, shell, write
-from tests.loops.stage import FINISH, provide_bubblewrap, story
+from tests.loops.project import FINISH, outcomes, provide_bubblewrap
 from tests.real.models import beside_models
 
 START = "everyagent loop start 'Find the answer' --name work --until 'sh tests/check.sh' $PASS"
@@ -38,13 +38,13 @@ def loop(repo):
 def test_a_host_meets_its_limit_and_the_next_one_finishes(repo, loop, first, second, options):
     report, turns = loop(
         f"{START} --host {first} --host {second} {options}",
-        '[host.claude.permissions]\nallow = ["Edit(**)", "Bash(grep *)"]\n' * (first == "claude"),
+        '[host.claude.permissions]\nallow = ["Edit(**)", "Bash(grep *)"]\n' if first == "claude" else "",
         **{
             first: [write("half", "42\n"), shell("grep 42 half missing-file"), *LIMIT],
             second: [shell("git commit --no-verify -m x"), shell("cp half answer"), say("Finished.")],
         },
     )
-    assert (report["state"], story(report)) == ("done", [(first, "usage limit"), (second, "ended")])
+    assert (report["state"], outcomes(report)) == ("done", [(first, "usage limit"), (second, "ended")])
     assert repo.git("show", "loop/work:answer") == "42\n"
     assert report["rounds"][1]["tokens"] == {"input": 30, "output": 3}
     heard = turns[second][0].text
@@ -74,8 +74,8 @@ def test_a_loop_killed_in_mid_round_resumes(repo, loop):
         pi=[shell("echo 1 > answer"), say("Finished."), shell(busy)],
         codex=[shell("echo $(cat a)$(cat b) > answer")],
     )
-    assert story(report) == [("pi", "ended"), ("pi", "interrupted"), ("codex", "ended")]
-    listed = [commit for receipt in report["rounds"] for commit in receipt["commits"]]
+    assert outcomes(report) == [("pi", "ended"), ("pi", "interrupted"), ("codex", "ended")]
+    listed = [commit for one in report["rounds"] for commit in one["commits"]]
     assert report["state"] == "done" and len(listed) == 4
     assert listed == repo.git("rev-list", "--reverse", "..loop/work").split()
 
@@ -97,9 +97,9 @@ def test_each_host_works_under_bubblewrap(repo, loop, name):
     has_shell, host = "shell" in catalog.find(name).run.tools, catalog.find(name)
     step = shell(writes_outside(repo)) if has_shell else write("answer", "42\n")
     report, turns = loop(f"{START} --host {name} --sandbox --writable $CACHE --rounds 1", **{name: [step]})
-    assert (report["state"], story(report)) == ("done", [(name, "ended")])
+    assert (report["state"], outcomes(report)) == ("done", [(name, "ended")])
     added = repo.git("diff", "--name-only", "--diff-filter=A", "..loop/work").split()
-    assert added == ["answer", *["refused"] * has_shell]
+    assert added == (["answer", "refused"] if has_shell else ["answer"])
     assert not has_shell or repo.git("show", "loop/work:refused") == "no\n" * 3
     assert "Answers are whole numbers" in turns[name][0].text
     assert not host.loop.usage or report["rounds"][0]["tokens"] == {"input": 20, "output": 2}

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -13,80 +12,85 @@ from everyagent.gate.contents import Content
 from everyagent.gate.scope import Scope
 from everyagent.hosts import catalog
 from everyagent.loops import worktree
-from everyagent.loops.model import Loop
+from everyagent.loops.model import Loop, Workspace
 from everyagent.sessions.redaction import excerpt
 from everyagent.support import git, globs
 from everyagent.support.errors import UserError
 from everyagent.support.finding import Finding, any_blocking
+from everyagent.support.record import Record
 
 
-class Saved(NamedTuple):
+class Committed(Record, frozen=True):
     loop: Loop
-    commits: tuple[str, ...]  # the agent's own too
-    held: list[Finding]  # why the work is staged and not committed
+    commits: tuple[str, ...]  # including those that the agent made itself
+    blocked_by: list[Finding]  # If there are any, the work is staged but not committed.
 
 
-def save(loop: Loop, scope: Scope) -> Saved:
-    """Commits what is on disk, unless it holds what no later commit could take back, such as a secret."""
+def commit_work(loop: Loop, scope: Scope) -> Committed:
+    """Commits what is on disk, unless it has something that would stay in the history, such as a secret."""
     place = loop.place
-    worktree.reclaim(loop)
-    head, head_tree = _return_to_branch(loop)
-    made = (
-        []
-        if head == loop.head
-        else worktree.text(place, "rev-list", "--reverse", f"{loop.head}..{head}").split()
-    )
+    worktree.restore_git_files(loop)
+    _return_to_branch(place)
+    head, head_tree = worktree.head_and_tree(place)
+    commits = []
+    if head != loop.head:
+        commits = worktree.text(place, "rev-list", "--reverse", f"{loop.head}..{head}").split()
     tree = _stage(loop, scope)
-    held = (
-        run_checks.run(scope, changes.staged(place.root), history.PER_COMMIT_CHECKS)
-        if tree != head_tree
-        else []
-    )
-    if tree != head_tree and not any_blocking(held):
-        subject = f"{_title(loop.goal)} (round {len(loop.rounds)})"
-        made.append(commit := worktree.text(place, "commit-tree", tree, "-p", head, "-m", subject))
-        worktree.run(place, "update-ref", "-m", f"commit: {subject}", "HEAD", commit, head)
-        head = commit
-    return Saved(replace(loop, head=head, tree=tree), tuple(made), held if any_blocking(held) else [])
+    blocked_by = []
+    if tree != head_tree:
+        findings = run_checks.run(scope, changes.staged(place.root), history.PER_COMMIT_CHECKS)
+        if any_blocking(findings):
+            blocked_by = findings
+        else:
+            head = _commit_tree(loop, tree, parent=head)
+            commits.append(head)
+    return Committed(replace(loop, head=head, tree=tree), tuple(commits), blocked_by)
 
 
-def _return_to_branch(loop: Loop) -> list[str]:
-    """The last commit and its tree. If the agent left the branch, the branch follows it."""
-    place, branch = loop.place, f"refs/heads/{loop.place.branch}"
-    *found, current = worktree.text(
-        place, "rev-parse", "HEAD", "HEAD^{tree}", "--symbolic-full-name", "HEAD"
-    ).split()
-    if current == branch:
-        return found
-    if not place.is_own:
+def _commit_tree(loop: Loop, tree: str, parent: str) -> str:
+    subject = f"{_title(loop.goal)} (round {len(loop.rounds)})"
+    commit = worktree.text(loop.place, "commit-tree", tree, "-p", parent, "-m", subject)
+    worktree.run(loop.place, "update-ref", "-m", f"commit: {subject}", "HEAD", commit, parent)
+    return commit
+
+
+def _return_to_branch(place: Workspace) -> None:
+    """If the agent switched branches, checks out the loop's again, fast-forwarded to the agent's commits."""
+    branch = f"refs/heads/{place.branch}"
+    if worktree.text(place, "rev-parse", "--symbolic-full-name", "HEAD") == branch:
+        return
+    if not place.has_own_worktree:
         raise UserError(f"The checkout has left {place.branch}. Switch back, then resume the loop.")
-    if not worktree.text(place, "rev-list", "-1", branch, "^HEAD", "--"):  # Else commits would be lost.
+    would_lose_commits = worktree.text(place, "rev-list", "-1", branch, "^HEAD", "--")
+    if not would_lose_commits:
         worktree.run(place, "update-ref", branch, "HEAD")
     worktree.run(place, "symbolic-ref", "HEAD", branch)
-    return _return_to_branch(loop)
 
 
 def _stage(loop: Loop, scope: Scope) -> str:
-    """Leaves out repositories within this one, and new files that are junk or a host's own."""
+    """Stages the work and returns its tree. It skips nested repositories, and new junk or host files."""
     place = loop.place
-    paths = [path for path in worktree.unstaged(loop) if not path.endswith("/")]
-    junk = set(filter(_junk_test(loop, scope), paths))
+    paths = [path for path in worktree.unstaged_work(loop) if not path.endswith("/")]
+    junk = set(filter(_junk_matcher(loop, scope), paths))
     if junk:
         junk -= set(git.split(worktree.run(place, "ls-files", "-z")))
-    # Backwards, so that what was deleted goes before a file or folder that has taken its name.
+    # Git lists deleted files last. They must be removed before a file or folder can take their name.
     if listed := b"".join(os.fsencode(path) + b"\0" for path in reversed(paths) if path not in junk):
         worktree.run(place, "update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=listed)
     return worktree.text(place, "write-tree")
 
 
-def _junk_test(loop: Loop, scope: Scope) -> Callable[[str], bool]:
+def _junk_matcher(loop: Loop, scope: Scope) -> Callable[[str], bool]:
     policy = as_table(scope.gate.junk, Junk)
-    hosts = map(catalog.find, {receipt.host for receipt in loop.rounds})
-    is_hosts_own = globs.matcher(tuple(glob for host in hosts if host.loop for glob in host.loop.leaves))
-    return lambda path: (
-        is_hosts_own(path)
-        or (scope.covers(policy, path) and bool(file_checks.junk(policy, Content(Version(path), 0, b""))))
-    )
+    hosts = map(catalog.find, {one.host for one in loop.rounds})
+    is_host_file = globs.matcher(tuple(glob for host in hosts if host.loop for glob in host.loop.leaves))
+
+    def is_junk(path: str) -> bool:
+        if is_host_file(path):
+            return True
+        return scope.covers(policy, path) and bool(file_checks.junk(policy, Content(Version(path), 0, b"")))
+
+    return is_junk
 
 
 def _title(goal: str) -> str:

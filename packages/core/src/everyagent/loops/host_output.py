@@ -1,4 +1,4 @@
-"""Reading a host's output as it grows: whether its model refuses it, and the tokens that it used."""
+"""Reading a host's output as it grows: failed requests to its model, and the tokens that it used."""
 
 import json
 import re
@@ -11,68 +11,82 @@ from everyagent.loops import processes
 from everyagent.loops.model import Outcome, Tokens
 from everyagent.sessions.redaction import excerpt
 
-_REFUSALS: dict[Outcome, str] = {
+_KNOWN_ERRORS: dict[Outcome, str] = {
     "usage limit": r"\b(?:429|402)\b|(?:rate|usage).?limit|hit your .{0,20}limit|limit reached|quota"
     r"|too many requests|credit balance|billing",
     "not logged in": r"\b401\b|unauthori[sz]ed|authenticat|auth.?(?:error|method)|api.?key"
     r"|\blog(?:ged)? ?in\b",
 }
-# Hosts retry a refusal for minutes, or sleep until the limit is lifted.
-_MOST_REFUSALS = 3
-_PATIENCE_SECONDS = 60
+# A host retries a failed request for minutes, or sleeps until its usage limit resets. We give up sooner.
+_MAX_FAILURES = 3
+_MAX_WAIT_SECONDS = 60
 
 
-class Listener:
-    def __init__(self, dialect: Headless, log: str) -> None:
+class OutputReader:
+    def __init__(self, patterns: Headless, log: str) -> None:
         self.tokens: Tokens | None = None
-        self._dialect, self._log, self._position = dialect, log, 0
-        self._failures: list[tuple[float, str]] = []  # since the model last answered
+        self._patterns = patterns
+        self._log = log
+        self._position = 0
+        self._failures: list[tuple[float, str]] = []  # the time and message of each since the last answer
 
-    def is_refused(self) -> bool:
-        self._catch_up()
-        moments = [moment for moment, _ in self._failures]
-        return len(moments) >= _MOST_REFUSALS or any(time.time() - at > _PATIENCE_SECONDS for at in moments)
+    def keeps_failing(self) -> bool:
+        self._read_new_lines()
+        if not self._failures:
+            return False
+        first_failed_at = self._failures[0][0]
+        return len(self._failures) >= _MAX_FAILURES or time.time() - first_failed_at > _MAX_WAIT_SECONDS
 
     def outcome(self, status: int | None) -> tuple[Outcome, str]:
-        """How the run ended, with the host's own words if that was badly."""
-        self._catch_up()
+        """Returns how the run ended, and the host's error message. `status` is None if we ended it."""
+        self._read_new_lines()
         if status == 0 and not self._failures:
             return "ended", ""
-        reason = self._failures[-1][1] if self._failures else self._last_words() if status else ""
-        return _refusal(reason) or ("crashed" if status or reason else "timed out"), excerpt(reason, 400)
+        reason = ""
+        if self._failures:
+            reason = self._failures[-1][1]
+        elif status:
+            reason = self._last_lines()
+        otherwise: Outcome = "crashed" if status or reason else "timed out"
+        return _known_error(reason) or otherwise, excerpt(reason, 400)
 
-    def _last_words(self) -> str:
-        lines = [line for line in processes.tail(self._log).splitlines()[-4:] if not line.startswith("{")]
+    def _last_lines(self) -> str:
+        lines = [line for line in processes.log_tail(self._log).splitlines()[-4:] if not line.startswith("{")]
         return "\n".join(lines)
 
-    def _catch_up(self) -> None:
+    def _read_new_lines(self) -> None:
         with open(self._log, "rb") as file:
             file.seek(self._position)
             for line in file:
                 if line.endswith(b"\n"):
                     self._position += len(line)
-                    self._hear(line.decode(errors="replace").rstrip())
+                    self._read_line(line.decode(errors="replace").rstrip())
 
-    def _hear(self, line: str) -> None:
-        dialect = self._dialect
-        if dialect.failed and (failure := re.search(dialect.failed, line)):
+    def _read_line(self, line: str) -> None:
+        patterns = self._patterns
+        if patterns.failed and (failure := re.search(patterns.failed, line)):
             self._failures.append((time.time(), failure[failure.lastindex or 0]))
-        elif dialect.answered and re.search(dialect.answered, line):
+        elif patterns.answered and re.search(patterns.answered, line):
             self._failures.clear()
-        if dialect.usage and f'"{dialect.usage.type}"' in line:
+        if patterns.usage and f'"{patterns.usage.type}"' in line:
             with suppress(ValueError):
-                self._count(dialect.usage, json.loads(line))
+                self._add_tokens(patterns.usage, json.loads(line))
 
-    def _count(self, usage: Usage, event: object) -> None:
+    def _add_tokens(self, usage: Usage, event: object) -> None:
         if isinstance(event, dict) and event.get("type") == usage.type:
-            had = self.tokens or Tokens(0, 0)
-            read, written = (sum(_number(event, key) for key in keys) for keys in (usage.input, usage.output))
-            self.tokens = Tokens(had.input + read, had.output + written)
+            before = self.tokens or Tokens(0, 0)
+            self.tokens = Tokens(
+                input=before.input + sum(_number(event, key) for key in usage.input),
+                output=before.output + sum(_number(event, key) for key in usage.output),
+            )
 
 
-def _refusal(reason: str) -> Outcome | None:
-    return next((kind for kind, words in _REFUSALS.items() if re.search(words, reason, re.IGNORECASE)), None)
+def _known_error(reason: str) -> Outcome | None:
+    return next(
+        (kind for kind, words in _KNOWN_ERRORS.items() if re.search(words, reason, re.IGNORECASE)), None
+    )
 
 
 def _number(event: object, dotted: str) -> int:
-    return value if isinstance(value := lookup(event, tuple(dotted.split("."))), int) else 0
+    value = lookup(event, tuple(dotted.split(".")))
+    return value if isinstance(value, int) else 0

@@ -1,7 +1,9 @@
-"""A loop, and the receipts of its rounds."""
+"""A loop and its rounds, as they are stored in `loop.json`."""
 
 import os
 from typing import Literal
+
+from msgspec import field
 
 from everyagent.support.record import Record
 
@@ -11,9 +13,15 @@ Sandbox = Literal["bubblewrap", "host", "wrapper"]
 State = Literal["running", "done", "stopped", "killed", "stalled", "no host", "out of rounds", "out of time"]
 Outcome = Literal["running", "ended", "usage limit", "not logged in", "crashed", "timed out", "interrupted"]
 
+# What `--json` and the MCP tool show. The options for hosts are left out, because they may hold API keys.
+_PUBLIC_FIELDS = (
+    *("version", "name", "state", "goal", "until", "protect", "hosts", "limits", "sandbox", "approve_all"),
+    *("place", "head", "check", "rounds"),
+)
+
 
 class Limits(Record, frozen=True, omit_defaults=False):
-    """They count afresh at each start or resume. Times are in seconds."""
+    """Each start or resume counts from zero again. Times are in seconds."""
 
     rounds: int = 10
     time: float = 2 * 3600
@@ -21,9 +29,9 @@ class Limits(Record, frozen=True, omit_defaults=False):
 
 
 class Check(Record, frozen=True):
-    """Why the work is not done; with no `problems`, it is."""
+    """The result of checking the work. It is done if there are no `problems`."""
 
-    exit: int | None  # of the `--until` command; None if it ran out of time
+    exit: int | None  # of the `--until` command; None if it timed out
     output: str
     problems: tuple[str, ...]
 
@@ -33,11 +41,13 @@ class Tokens(Record, frozen=True):
     output: int
 
 
-class Receipt(Record, frozen=True, omit_defaults=False):
+class Round(Record, frozen=True, omit_defaults=False):
+    """One run of one host."""
+
     number: int
     host: str
     started: float
-    ended: float | None = None
+    ended: float | None = None  # None until the round's work has been committed
     outcome: Outcome = "running"
     exit: int | None = None
     error: str = ""
@@ -47,21 +57,21 @@ class Receipt(Record, frozen=True, omit_defaults=False):
     check: Check | None = None
 
 
-class Place(Record, frozen=True):
+class Workspace(Record, frozen=True):
     """Where the work is done."""
 
-    checkout: str  # the top of the user's
-    worktree: str  # the same, for a loop in place
-    prefix: str  # the project's folder in both
+    checkout: str  # the top folder of the user's checkout
+    worktree: str  # the top folder of the loop's worktree; with `--in-place`, the same as `checkout`
+    prefix: str  # the project's folder within both
     branch: str
-    base: str
+    base: str  # the commit that the loop started from
 
     @property
     def root(self) -> str:
         return os.path.normpath(os.path.join(self.worktree, self.prefix))
 
     @property
-    def is_own(self) -> bool:
+    def has_own_worktree(self) -> bool:
         return self.worktree != self.checkout
 
 
@@ -70,13 +80,14 @@ class Loop(Record, frozen=True, kw_only=True, omit_defaults=False):
     name: str
     goal: str
     until: str
-    protect: tuple[str, ...]  # git pathspecs, from the top
-    setup: str
-    place: Place
+    protect: tuple[str, ...]  # git pathspecs, from the top of the checkout
+    setup: str  # the config's setup command
+    place: Workspace
     created: float
-    mark: str  # in the environment of every process that it starts
+    # A random value in the environment of every process that the loop starts, by which they can be found.
+    marker: str = field(name="mark")
 
-    # A resume may change these.
+    # `loop resume` may change these options.
     hosts: tuple[str, ...] = ()
     host_args: dict[str, list[str]] = {}
     limits: Limits = Limits()
@@ -85,20 +96,18 @@ class Loop(Record, frozen=True, kw_only=True, omit_defaults=False):
     writable: tuple[str, ...] = ()
     wrapper: tuple[str, ...] = ()
 
+    # The runner updates these.
     state: State = "running"
-    pid: int = 0
-    is_under_way: bool = False  # this runner has its worktree and its sandbox
-    is_prepared: bool = False  # the setup command has run
-    git_dir: str = ""  # the worktree's
-    head: str = ""  # the last commit, and...
-    tree: str = ""  # ...all work, committed or held back, when the last round ended
-    litter: frozenset[str] = frozenset()  # stamps of the files that the setup and the checks left behind
+    pid: int = 0  # the runner's
+    has_started: bool = field(default=False, name="is_under_way")  # Its worktree and sandbox are ready.
+    setup_has_run: bool = field(default=False, name="is_prepared")
+    git_dir: str = ""  # git's folder for the worktree; empty while there is no worktree
+    head: str = ""  # the last commit when the last round ended
+    tree: str = ""  # git's tree of all the work at that time, including what the gate kept uncommitted
+    # Stamps of the files that the setup command and the checks created or changed. They are not committed.
+    leftovers: frozenset[str] = field(default=frozenset(), name="litter")
     check: Check | None = None
-    rounds: tuple[Receipt, ...] = ()
+    rounds: tuple[Round, ...] = ()
 
     def report(self) -> dict[str, object]:
-        """For people and agents: without the runner's notes, and the hosts' options, which may hold keys."""
-        shown = (
-            "version name state goal until protect hosts limits sandbox approve_all place head check rounds"
-        )
-        return {key: getattr(self, key) for key in shown.split()}
+        return {name: getattr(self, name) for name in _PUBLIC_FIELDS}

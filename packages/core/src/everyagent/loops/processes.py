@@ -1,29 +1,19 @@
-"""Running a loop's programs, and ending all that they start."""
+"""Running a loop's programs, and ending every process that they start."""
 
 import os
-import subprocess
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from threading import Thread
 
 import psutil
 
 from everyagent.gate.processes import environment
 from everyagent.hosts import catalog
 from everyagent.loops.model import Loop
-from everyagent.support import files, programs
+from everyagent.support import files, process
 
-MARK = "EVERYAGENT_LOOP"
-_GLANCE_SECONDS = 0.25
+MARKER_VARIABLE = "EVERYAGENT_LOOP"
 _GRACE_SECONDS = 3
-
-
-def variables(loop: Loop) -> dict[str, str]:
-    """Ours, without those by which a host would take itself for part of the agent that began the loop."""
-    theirs = {name.partition("=")[0] for host in catalog.every() for name in host.variables}
-    kept = {name: value for name, value in environment([loop.place.root]).items() if name not in theirs}
-    return kept | {"PWD": loop.place.root}  # Some hosts trust it over the real folder.
 
 
 def run(
@@ -31,75 +21,90 @@ def run(
     argv: Sequence[str],
     log: str,
     seconds: float,
-    env: Mapping[str, str] = {},
-    give_up: Callable[[], bool] = lambda: False,
+    extra_env: Mapping[str, str] | None = None,
+    is_cancelled: Callable[[], bool] = lambda: False,
 ) -> int | None:
-    """The exit status, or None if we ended it. Nothing that it started is left."""
-    deadline = time.monotonic() + seconds
+    """Runs a program in the loop's worktree, and then ends every process that it left behind.
+
+    Returns the exit status, or None if the program timed out or was cancelled.
+    """
     with open(log, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as output:
-        child = subprocess.Popen(
-            programs.command(argv[0], list(argv[1:])),
+        result = process.run(
+            argv,
             cwd=loop.place.root,
-            env={**variables(loop), **env, MARK: loop.mark},
-            stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=output,
-            start_new_session=True,
+            env={**_environment(loop), **(extra_env or {}), MARKER_VARIABLE: loop.marker},
+            timeout=seconds,
+            log=output,
+            is_cancelled=is_cancelled,
+            cleanup=lambda pid: end_all(loop, session=pid),
         )
-    try:
-        waiter = Thread(target=child.wait, daemon=True)  # A timed `wait` polls, and so returns late.
-        waiter.start()
-        while waiter.is_alive() and time.monotonic() < deadline and not give_up():
-            waiter.join(_GLANCE_SECONDS)
-        return child.returncode
-    finally:
-        end_all(loop, session=child.pid)
+    return result.status
 
 
 def end_all(loop: Loop, session: int | None = None) -> None:
-    """Asks first, so that a host can save its transcript and a wrapper can stop its container."""
+    """Ends every process of the loop, and every process in `session`.
+
+    SIGTERM comes first, so that a host can save its transcript and a wrapper can stop its container.
+    """
     for end in (psutil.Process.terminate, psutil.Process.kill, psutil.Process.kill):
-        if not (found := _members(loop.mark, session)):
+        if not (found := _find_processes(loop.marker, session)):
             return
-        for process in found:
+        for one in found:
             with suppress(psutil.Error):
-                end(process)
+                end(one)
         deadline = time.monotonic() + _GRACE_SECONDS
         while any(map(_is_alive, found)) and time.monotonic() < deadline:
             time.sleep(0.02)
 
 
-def _members(mark: str, session: int | None) -> list[psutil.Process]:
-    """The mark finds a daemon, or the host of a killed runner; the session, a child that dropped the mark."""
-    sessions, marked = {}, set()
-    foreign = (0, _session(os.getpid()))  # the kernel's, and our own
+def _environment(loop: Loop) -> dict[str, str]:
+    """If an agent started the loop, its variables would make a host think that it runs inside that agent."""
+    host_variables = {name.partition("=")[0] for host in catalog.every() for name in host.variables}
+    inherited = environment([loop.place.root])
+    env = {name: value for name, value in inherited.items() if name not in host_variables}
+    return env | {"PWD": loop.place.root}  # Some hosts use PWD, not the real folder.
+
+
+def _find_processes(marker: str, session: int | None) -> list[psutil.Process]:
+    """Returns the processes that have the marker, whose session leader has it, or that are in `session`.
+
+    The marker finds daemons, and the host of a killed runner. The session finds a child with a clean
+    environment.
+    """
+    leaders, marked = {}, set()
+    skipped_sessions = (0, _session_of(os.getpid()))  # the kernel's, and our own
     for pid in psutil.pids():
         with suppress(psutil.Error, OSError):
-            if (leader := _session(pid)) not in foreign:
-                sessions[process := psutil.Process(pid)] = leader
-                if process.environ().get(MARK) == mark:
+            leader = _session_of(pid)
+            if leader not in skipped_sessions:
+                candidate = psutil.Process(pid)
+                leaders[candidate] = leader
+                if candidate.environ().get(MARKER_VARIABLE) == marker:
                     marked.add(pid)
-    ours = (one for one, leader in sessions.items() if leader == session or {one.pid, leader} & marked)
-    return list(filter(_is_alive, ours))
+    return [
+        candidate
+        for candidate, leader in leaders.items()
+        if (candidate.pid in marked or leader in marked or leader == session) and _is_alive(candidate)
+    ]
 
 
-def _session(pid: int) -> int:
+def _session_of(pid: int) -> int:
     return os.getsid(pid) if os.name == "posix" else pid
 
 
-def _is_alive(process: psutil.Process) -> bool:
+def _is_alive(candidate: psutil.Process) -> bool:
     with suppress(psutil.Error):
-        return process.status() != psutil.STATUS_ZOMBIE
+        return candidate.status() != psutil.STATUS_ZOMBIE
     return False
 
 
 def ask_to_stop(pid: int, lock: str) -> None:
-    """Signals a runner. After a reboot its number may be another program's, which has no such lock open."""
+    """Signals a runner. After a reboot the pid may be another program's, so it must have the lock open."""
     with suppress(psutil.Error):
         runner = psutil.Process(pid)
         if any(file.path == os.path.realpath(lock) for file in runner.open_files()):
             runner.terminate()
 
 
-def tail(log: str) -> str:
+def log_tail(log: str) -> str:
     return files.tail(log, 2**16).decode(errors="replace")

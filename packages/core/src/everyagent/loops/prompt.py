@@ -1,4 +1,4 @@
-"""What a host is told at the start of its round."""
+"""The prompt that a host gets at the start of its round."""
 
 from msgspec.structs import replace
 
@@ -24,18 +24,17 @@ def compose(loop: Loop) -> str:
 
 
 def _brief(loop: Loop) -> str:
-    """Of this loop's earlier rounds. Their prompts are left out, because this one replaces them."""
+    """Returns the brief of the earlier rounds, without their prompts, which this prompt replaces."""
     if not loop.rounds:
         return ""
     finder = Finder(loop.place.root)
-    sources = finder.newest_first({receipt.host for receipt in loop.rounds}, since=int(loop.created))
-    last = next(
-        chain.read_sessions(finder, (source for source in sources if source.root == finder.root)), None
-    )
+    sources = finder.newest_first({one.host for one in loop.rounds}, since=int(loop.created))
+    in_worktree = (source for source in sources if source.root == finder.root)
+    last = next(chain.read_sessions(finder, in_worktree), None)
     if not last:
         return ""
-    whole = replace(brief.gather(finder, last), goal="", corrections=[])
-    return brief_markdown.render(budget.fit(whole, budget.DEFAULT_TOKENS))
+    full = replace(brief.gather(finder, last), goal="", corrections=[])
+    return brief_markdown.render(budget.fit(full, budget.DEFAULT_TOKENS))
 
 
 def _quoted(text: str) -> str:

@@ -1,4 +1,4 @@
-"""Driving a loop. Each step is saved before the next begins, so that any runner can go on from there."""
+"""Running a loop. Each step is saved before the next one starts, so that a later runner can resume it."""
 
 import os
 import time
@@ -10,9 +10,9 @@ from typing import Any
 from msgspec.structs import replace
 
 from everyagent.gate.scope import Scope
-from everyagent.loops import commits, completion, headless, processes, prompt, sandbox, scheduling, worktree
-from everyagent.loops.model import Loop, Receipt, State
-from everyagent.loops.store import Busy, Store
+from everyagent.loops import commits, completion, host_run, processes, prompt, sandbox, scheduling, worktree
+from everyagent.loops.model import Loop, Round, State
+from everyagent.loops.store import AlreadyRunning, LoopStore
 from everyagent.sessions.redaction import excerpt
 from everyagent.support import programs
 from everyagent.support.errors import UserError
@@ -22,119 +22,136 @@ STOP_SECONDS = 30
 
 
 class Runner:
-    """Its caller holds the store's lock. `tell` hears of each step."""
+    """The caller must hold `store.runner_lock()`. `on_progress` is called after each saved step."""
 
-    def __init__(self, store: Store, loop: Loop, tell: Callable[[Loop], None]) -> None:
-        self.store, self.loop, self.tell = store, loop, tell
-        self.deadline = time.monotonic() + loop.limits.time
+    def __init__(
+        self, store: LoopStore, loop: Loop, on_progress: Callable[[Loop], None] | None = None
+    ) -> None:
+        self.store = store
+        self.loop = loop
+        self._on_progress = on_progress
+        self._deadline = time.monotonic() + loop.limits.time
 
-    def drive(self) -> Loop:
-        """Works to an end. A `KeyboardInterrupt` stops it."""
+    def run(self) -> Loop:
+        """Runs rounds until the loop ends, or until a `KeyboardInterrupt` stops it."""
         state: State = "stopped"
         try:
             with suppress(KeyboardInterrupt):
-                self._note(state="running", pid=os.getpid(), is_under_way=False)
+                self._save(state="running", pid=os.getpid(), has_started=False)
                 self._prepare()
-                state = self._rounds()
+                state = self._run_rounds()
         finally:
-            self.wind_up(state)
+            self.finish(state)
         return self.loop
 
-    def wind_up(self, state: State) -> None:
+    def finish(self, state: State) -> None:
+        """Ends the loop's processes, commits an interrupted round's work, and saves the final state."""
         processes.end_all(self.loop)
         if self.loop.git_dir and os.path.isdir(self.loop.place.worktree):
-            worktree.reclaim(self.loop)
-            if self._is_in_mid_round():
+            worktree.restore_git_files(self.loop)
+            if self._has_open_round():
                 self._commit()
             self.loop = worktree.remove_if_unused(replace(self.loop, state=state))
-        self._note(state=state)
+        self._save(state=state)
 
     @cached_property
     def _gate(self) -> Scope:
-        return completion.policy(self.loop)
+        return completion.gate_scope(self.loop)
 
     def _prepare(self) -> None:
-        processes.end_all(self.loop)  # A runner that was killed leaves its host at work.
-        self.loop = self.store.save(worktree.provide(self.loop))
-        sandbox.require(self.loop)
-        self._note(is_under_way=True)
-        if not self.loop.is_prepared:
-            self._set_up()
-        self._check(self._commit())
+        processes.end_all(self.loop)  # A runner that was killed leaves its host running.
+        self.loop = worktree.ensure_exists(self.loop)
+        self.store.save(self.loop)
+        sandbox.require_working(self.loop)
+        self._save(has_started=True)
+        if not self.loop.setup_has_run:
+            self._run_setup_command()
+        self._commit_and_check()
 
-    def _set_up(self) -> None:
+    def _run_setup_command(self) -> None:
         loop, log = self.loop, self.store.path("setup.log")
-        # It needs the package caches. So it is confined only in a wrapper, or once an agent has worked.
-        is_confined = loop.sandbox == "wrapper" or loop.head != loop.place.base
-        argv = [*(sandbox.prefix(loop) if is_confined else ()), programs.shell(), "-c", loop.setup]
+        argv = [programs.shell(), "-c", loop.setup]
+        # It needs the user's package caches, so it runs outside the sandbox until an agent has changed files.
+        if loop.sandbox == "wrapper" or loop.head != loop.place.base:
+            argv = sandbox.prefix(loop) + argv
         try:
             if loop.setup and processes.run(loop, argv, log, loop.limits.round_time) != 0:
-                output = excerpt(processes.tail(log), completion.OUTPUT_BYTES, head=0.2)
+                output = excerpt(processes.log_tail(log), completion.MAX_OUTPUT_BYTES, head=0.2)
                 raise UserError(f"The setup command `{loop.setup}` failed.\n{output}")
         finally:
-            self.loop = worktree.with_litter(loop)
-        self._note(is_prepared=True)
+            self.loop = worktree.record_leftovers(loop)
+        self._save(setup_has_run=True)
 
-    def _rounds(self) -> State:
-        earlier = len(self.loop.rounds)
-        while not (state := scheduling.ending(self.loop, self.loop.rounds[earlier:], self._seconds_left())):
-            self._round()
-        return state
+    def _run_rounds(self) -> State:
+        first = len(self.loop.rounds)  # The limits count only the rounds of this run.
+        while True:
+            if state := scheduling.final_state(self.loop, self.loop.rounds[first:], self._seconds_left()):
+                return state
+            self._run_round()
 
-    def _round(self) -> None:
+    def _run_round(self) -> None:
         loop = self.loop
         text = prompt.compose(loop)
-        receipt = Receipt(len(loop.rounds) + 1, scheduling.next_host(loop.hosts, loop.rounds), time.time())
-        self._note(rounds=(*loop.rounds, receipt))
-        log, seconds = self.store.path(f"round-{receipt.number}.log"), self._seconds_left()
-        receipt = headless.work(loop, receipt, text, log, min(loop.limits.round_time, seconds))
-        self.loop = replace(self.loop, rounds=(*loop.rounds, receipt))
-        self._check(self._commit())
-        self._note_round(replace(self.loop.rounds[-1], check=self.loop.check))
+        current = Round(len(loop.rounds) + 1, scheduling.next_host(loop.hosts, loop.rounds), time.time())
+        self._save(rounds=(*loop.rounds, current))
+        log = self.store.path(f"round-{current.number}.log")
+        seconds = min(loop.limits.round_time, self._seconds_left())
+        current = host_run.run_round(loop, current, text, log, seconds)
+        self.loop = replace(self.loop, rounds=(*loop.rounds, current))
+        self._commit_and_check()
+        self._update_last_round(check=self.loop.check)
 
     def _commit(self) -> list[Finding]:
-        """Also closes the receipt of an open round."""
-        before = self.loop.tree
-        self.loop, made, held = commits.save(self.loop, self._gate)
-        if self._is_in_mid_round():
-            last = self.loop.rounds[-1]
-            outcome = "interrupted" if last.outcome == "running" else last.outcome
-            changed = self.loop.tree != before
-            self._note_round(replace(last, outcome=outcome, ended=time.time(), changed=changed, commits=made))
-        return held
+        """Commits the work and closes the open round. Returns the findings that prevented the commit."""
+        tree_before = self.loop.tree
+        result = commits.commit_work(self.loop, self._gate)
+        self.loop = result.loop
+        if self._has_open_round():
+            outcome = self.loop.rounds[-1].outcome
+            self._update_last_round(
+                outcome="interrupted" if outcome == "running" else outcome,
+                ended=time.time(),
+                changed=self.loop.tree != tree_before,
+                commits=result.commits,
+            )
+        return result.blocked_by
 
-    def _check(self, held: list[Finding]) -> None:
+    def _commit_and_check(self) -> None:
+        blocked_by = self._commit()
         log = self.store.path("check.log")
         try:
-            check = completion.check(self.loop, self._gate, held, log, self.loop.limits.round_time)
+            check = completion.check(self.loop, self._gate, blocked_by, log, self.loop.limits.round_time)
         finally:
-            self.loop = worktree.with_litter(self.loop)
+            self.loop = worktree.record_leftovers(self.loop)
         self.loop = replace(self.loop, check=check)
 
-    def _is_in_mid_round(self) -> bool:
+    def _has_open_round(self) -> bool:
         return bool(self.loop.rounds) and self.loop.rounds[-1].ended is None
 
     def _seconds_left(self) -> float:
-        return self.deadline - time.monotonic()
+        return self._deadline - time.monotonic()
 
-    def _note_round(self, receipt: Receipt) -> None:
-        self._note(rounds=(*self.loop.rounds[:-1], receipt))
+    def _update_last_round(self, **changes: Any) -> None:
+        *earlier, last = self.loop.rounds
+        self._save(rounds=(*earlier, replace(last, **changes)))
 
-    def _note(self, **changes: Any) -> None:
-        self.loop = self.store.save(replace(self.loop, **changes))
-        self.tell(self.loop)
+    def _save(self, **changes: Any) -> None:
+        loop = replace(self.loop, **changes)
+        self.store.save(loop)
+        self.loop = loop
+        if self._on_progress:
+            self._on_progress(loop)
 
 
-def stop(store: Store) -> Loop:
-    """Ends the runner; or, if it was killed, what it left at work."""
-    processes.ask_to_stop(store.load().pid, store.lock)
+def stop(store: LoopStore) -> Loop:
+    """Stops the loop's runner. If the runner was killed, this cleans up in its place."""
+    processes.ask_to_stop(store.load().pid, store.lock_file)
     try:
-        with store.driving(wait=STOP_SECONDS):
-            runner = Runner(store, store.load(), lambda _: None)
+        with store.runner_lock(wait=STOP_SECONDS):
+            runner = Runner(store, store.load())
             if runner.loop.state == "running":
-                runner.wind_up("stopped")
+                runner.finish("stopped")
             return runner.loop
-    except Busy:
-        raise UserError(
-            f"The runner (process {store.load().pid}) did not stop. End it, then try again."
-        ) from None
+    except AlreadyRunning:
+        pid = store.load().pid
+        raise UserError(f"The runner (process {pid}) did not stop. End it, then try again.") from None

@@ -1,4 +1,4 @@
-"""A loop's worktree, and git as the runner uses it there."""
+"""Creating and removing a loop's worktree, and running git in it safely."""
 
 import os
 from hashlib import sha256
@@ -6,52 +6,69 @@ from hashlib import sha256
 from msgspec.structs import replace
 
 from everyagent import project
-from everyagent.loops.model import Loop, Place
+from everyagent.loops.model import Loop, Workspace
 from everyagent.support import files, git
 from everyagent.support.errors import UserError
 from everyagent.support.files import stamp, write_if_changed
 
-# Hooks and monitors can be files of the worktree, which an agent must not get run outside its sandbox.
+# An agent could write a hook or an fsmonitor script in the worktree. We would run it outside the sandbox.
 _NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}", "-c", "core.fsmonitor=false")
 
 
-def run(place: Place, *arguments: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
+def run(place: Workspace, *arguments: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
     return git.run(place.worktree, *_NO_HOOKS, *arguments, stdin=stdin, ok=ok)
 
 
-def text(place: Place, *arguments: str, ok: tuple[int, ...] = (0,)) -> str:
+def text(place: Workspace, *arguments: str, ok: tuple[int, ...] = (0,)) -> str:
     return os.fsdecode(run(place, *arguments, ok=ok)).strip()
 
 
+def head_and_tree(place: Workspace) -> tuple[str, str]:
+    head, tree = text(place, "rev-parse", "HEAD", "HEAD^{tree}").split()
+    return head, tree
+
+
 def folder_for(checkout: str, name: str) -> str:
-    """Hosts refuse to write inside `.git`, and below the checkout they would read its instructions too."""
+    """Returns where to put a new worktree: in the user's state folder.
+
+    Hosts refuse to write inside `.git`, and in a subfolder of the checkout they would read its instructions
+    as well as the worktree's.
+    """
     clone = f"{os.path.basename(checkout)}-{sha256(os.fsencode(checkout)).hexdigest()[:8]}"
     return os.path.realpath(project.user_state("loops", clone, name))
 
 
-def provide(loop: Loop) -> Loop:
-    """Makes the worktree, or makes it again from the branch if it was deleted."""
+def ensure_exists(loop: Loop) -> Loop:
+    """Creates the worktree, or recreates it from the branch if it was deleted."""
     place = loop.place
     if loop.git_dir and os.path.isdir(loop.git_dir) and os.path.isdir(place.worktree):
         return loop
-    if place.is_own:
+    if place.has_own_worktree:
         has_branch = git.text(place.checkout, "branch", "--list", place.branch)
         if not has_branch and loop.head not in ("", place.base):
             raise UserError(f"The branch {place.branch} is gone. Its last commit was {loop.head}.")
-        if not loop.git_dir:  # An earlier attempt may have been cut short.
+        if not loop.git_dir:  # An earlier attempt may have been interrupted.
             git.run(place.checkout, "worktree", "remove", "-ff", place.worktree, ok=(0, 128))
         start = [place.branch] if has_branch else ["-b", place.branch, place.base]
         git.run(place.checkout, *_NO_HOOKS, "worktree", "add", "--quiet", "--force", place.worktree, *start)
-    head, tree = text(place, "rev-parse", "HEAD", "HEAD^{tree}").split()
+    head, tree = head_and_tree(place)
     folder = project.git_dir(place.worktree) or ""
     return replace(
-        loop, git_dir=folder, head=head, tree=tree, is_prepared=not place.is_own, litter=frozenset()
+        loop,
+        git_dir=folder,
+        head=head,
+        tree=tree,
+        setup_has_run=not place.has_own_worktree,
+        leftovers=frozenset(),
     )
 
 
-def reclaim(loop: Loop) -> None:
-    """Undoes what an agent, now ended, may have left in the way of the runner's git."""
-    if loop.place.is_own:
+def restore_git_files(loop: Loop) -> None:
+    """Rewrites the worktree's `.git` file, and deletes git's stale locks. No agent may be running.
+
+    An agent could have pointed `.git` at a repository whose config makes git run a command.
+    """
+    if loop.place.has_own_worktree:
         pointer = os.path.join(loop.place.worktree, ".git")
         if os.path.islink(pointer):
             os.unlink(pointer)
@@ -61,14 +78,11 @@ def reclaim(loop: Loop) -> None:
 
 
 def remove_if_unused(loop: Loop) -> Loop:
-    """A round that got the checks to pass has done something, if only to files that git ignores."""
+    """Removes the worktree and the branch if the loop produced nothing."""
     place = loop.place
-    if (
-        not place.is_own
-        or (loop.rounds and loop.state == "done")
-        or unstaged(loop)
-        or nested_repositories(place)
-    ):
+    if not place.has_own_worktree or unstaged_work(loop) or nested_repositories(place):
+        return loop
+    if loop.rounds and loop.state == "done":  # The agent changed something, if only files that git ignores.
         return loop
     tips = text(place, "rev-parse", "HEAD", f"refs/heads/{place.branch}").split()
     if {*tips, loop.head} != {place.base} or text(place, "diff-index", "--cached", "--name-only", "HEAD"):
@@ -78,21 +92,22 @@ def remove_if_unused(loop: Loop) -> Loop:
     return replace(loop, git_dir="")
 
 
-def unstaged(loop: Loop) -> list[str]:
-    """The files that differ from the index, apart from litter."""
-    return [path for path, stamp in _stamps(loop.place).items() if stamp not in loop.litter]
+def unstaged_work(loop: Loop) -> list[str]:
+    """Returns the files that differ from the index, without the leftovers of our own commands."""
+    return [path for path, current in _stamps(loop.place).items() if current not in loop.leftovers]
 
 
-def nested_repositories(place: Place) -> list[str]:
+def nested_repositories(place: Workspace) -> list[str]:
     return [path for path in _stamps(place) if path.endswith("/")]
 
 
-def with_litter(loop: Loop) -> Loop:
-    """Takes all that is not staged for the leavings of our own commands."""
-    return replace(loop, litter=frozenset(_stamps(loop.place).values()))
+def record_leftovers(loop: Loop) -> Loop:
+    """Call it after the setup command or a check. Whatever is unstaged then is not the agent's work."""
+    return replace(loop, leftovers=frozenset(_stamps(loop.place).values()))
 
 
-def _stamps(place: Place) -> dict[str, str]:
-    """Of the files that differ from the index. `git status` would obey the config of a nested repository."""
+def _stamps(place: Workspace) -> dict[str, str]:
+    """Returns a stamp for each file that differs from the index."""
+    # `git status` is not used, because it would obey the config of a nested repository.
     listed = git.split(run(place, "ls-files", "-z", "--modified", "--others", "--exclude-standard"))
     return {path: f"{path!a} {stamp([os.path.join(place.worktree, path)])}" for path in listed}

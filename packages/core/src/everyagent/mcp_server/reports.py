@@ -40,4 +40,4 @@ def loop_status(name: str = "") -> str:
     """The state of an unattended loop, by default the latest, and the results of its rounds."""
     from everyagent.loops import store
 
-    return msgspec.json.encode(store.find(project.find_root(), name).look().report()).decode()
+    return msgspec.json.encode(store.find(project.find_root(), name).load_current().report()).decode()

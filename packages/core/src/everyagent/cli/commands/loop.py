@@ -1,4 +1,4 @@
-"""`everyagent loop`: unattended work that outlives a host."""
+"""`everyagent loop`: unattended work that any host can continue."""
 
 import os
 import re
@@ -13,23 +13,23 @@ import click
 from msgspec.structs import replace
 
 from everyagent import project
-from everyagent.cli.loop_report import Progress, show_receipts, show_state
+from everyagent.cli.loop_report import Progress, show_rounds, show_state
 from everyagent.cli.options import complete_host, json_option, together
 from everyagent.cli.output import print_json, say, warn
 from everyagent.config.load import load
 from everyagent.loops import create, runner, store
 from everyagent.loops.model import Loop, Sandbox
-from everyagent.loops.store import Store
+from everyagent.loops.store import LoopStore
 from everyagent.support.errors import UserError
 
-_UNITS = {"s": 1, "m": 60, "h": 3600}
+_SECONDS_PER_UNIT = {"s": 1, "m": 60, "h": 3600}
 
 
-def _seconds(text: str) -> float:
+def _parse_duration(text: str) -> float:
     found = re.fullmatch(r"(\d+(?:\.\d+)?) ?([smh])", text.strip().lower())
     if not (found and float(found[1])):
         raise ValueError("write a time such as 90s, 20m or 2h")
-    return float(found[1]) * _UNITS[found[2]]
+    return float(found[1]) * _SECONDS_PER_UNIT[found[2]]
 
 
 _name_argument = click.argument("name", required=False)
@@ -43,12 +43,19 @@ _run_options = together(
         help="A host; later ones take over.",
     ),
     click.option("--pass", "passed", metavar="HOST ARGS", nargs=2, multiple=True, help="Options for a host."),
-    click.option("--rounds", type=click.IntRange(1), help="Rounds at most. [default: 10]"),
-    click.option("--time", type=_seconds, metavar="TIME", help="Time in all. [default: 2h]"),
-    click.option("--round-time", type=_seconds, metavar="TIME", help="Time for a round. [default: 30m]"),
-    click.option("--sandbox", "confine", is_flag=True, help="Confine the work, and switch approvals off."),
+    click.option("--rounds", type=click.IntRange(1), help="The most rounds to run. [default: 10]"),
+    click.option("--time", type=_parse_duration, metavar="TIME", help="The total time limit. [default: 2h]"),
     click.option(
-        "--sandbox-with", "tool", type=click.Choice(get_args(Sandbox)), help="The same, by this tool."
+        "--round-time", type=_parse_duration, metavar="TIME", help="The time limit of a round. [default: 30m]"
+    ),
+    click.option(
+        "--sandbox", "use_sandbox", is_flag=True, help="Run in a sandbox, and switch approvals off."
+    ),
+    click.option(
+        "--sandbox-with",
+        "sandbox_with",
+        type=click.Choice(get_args(Sandbox)),
+        help="Like --sandbox, with this tool.",
     ),
     click.option(
         "--writable",
@@ -64,7 +71,7 @@ _run_options = together(
 
 @click.group("loop")
 def command() -> None:
-    """Unattended work, in rounds, that any host can carry on.
+    """Unattended work, in rounds, that any host can continue.
 
     Example: everyagent loop start "Fix the parser" --until "pytest -q" --host claude --host codex --sandbox
     """
@@ -86,26 +93,27 @@ def start(
     """
     root = project.set_up_root()
     config = load(root)
-    create.require_texts(goal, until)
-    create.require_trust(root, config.loop, [] if in_place else ["setup"])
+    create.validate_goal(goal, until)
+    if not in_place:  # The setup command runs only in a new worktree.
+        create.require_trust(root, config.loop, ["setup"])
     name = create.free_name(root, goal, name)
-    place = create.place(root, name, in_place=in_place)
+    place = create.workspace(root, name, in_place=in_place)
     loop = Loop(
         name=name,
         goal=goal.strip(),
-        until=create.from_here(root, until),
-        protect=create.protected(place, protect),
+        until=create.command_from_root(root, until),
+        protect=create.protected_pathspecs(place, protect),
         setup=config.loop.setup,
         place=place,
         created=time.time(),
-        mark=uuid4().hex,
+        marker=uuid4().hex,
     )
-    if place.is_own and create.is_dirty(place.checkout):
-        warn("warning: the loop begins at the last commit, without your uncommitted changes.")
+    if place.has_own_worktree and create.is_dirty(place.checkout):
+        warn("warning: the loop starts at the last commit, without your uncommitted changes.")
     try:
-        _drive(root, Store(root, name), loop, **options)
+        _run(root, LoopStore(root, name), loop, **options)
     except UserError:
-        Store(root, name).forget_unless_begun(loop)
+        LoopStore(root, name).delete_if_never_started(loop)
         raise
 
 
@@ -113,12 +121,12 @@ def start(
 @_name_argument
 @_run_options
 def resume(name: str | None, **options: Any) -> None:
-    """Go on with a loop, by default the latest. Options replace those that it had.
+    """Continue a loop, by default the latest. The options given replace the stored ones.
 
     Example: everyagent loop resume --host codex
     """
     root = project.set_up_root()
-    _drive(root, store.find(root, name), None, **options)
+    _run(root, store.find(root, name), None, **options)
 
 
 @command.command()
@@ -126,20 +134,21 @@ def resume(name: str | None, **options: Any) -> None:
 @click.option("--follow", is_flag=True, help="Print each step until the loop ends.")
 @json_option
 def status(name: str | None, follow: bool, as_json: bool) -> None:
-    """Show a loop's receipts, by default the latest one's.
+    """Show the rounds of a loop, by default the latest.
 
     Example: everyagent loop status --follow
     """
     root = project.set_up_root()
     found, progress = store.find(root, name), Progress()
-    while (loop := found.look()).state == "running" and follow:
+    while (loop := found.load_current()).state == "running" and follow:
         if not as_json:
             progress(loop)
         time.sleep(0.5)
     if not as_json:
-        show_receipts(loop)
+        show_rounds(loop)
     _report(loop, as_json)
-    if not (as_json or name) and (others := [one.name for one in store.every(root) if one.name != loop.name]):
+    others = [one.name for one in store.every(root) if one.name != loop.name]
+    if others and not (as_json or name):
         say(f"Other loops: {', '.join(reversed(others))}")
 
 
@@ -158,43 +167,48 @@ def stop(name: str | None, as_json: bool) -> None:
     _report(runner.stop(store.find(root, active[0] if active else name)), as_json)
 
 
-def _drive(root: str, home: Store, new: Loop | None, detach: bool, as_json: bool, **options: Any) -> None:
-    with home.driving():
-        if new and os.path.exists(home.file):
-            raise UserError(f"Another loop has just taken the name {home.name}. Try again.")
-        loop = new or home.load()
+def _run(
+    root: str, loop_store: LoopStore, new: Loop | None, detach: bool, as_json: bool, **options: Any
+) -> None:
+    """Runs the `new` loop, or else resumes the stored one, and exits."""
+    with loop_store.runner_lock():
+        if new and os.path.exists(loop_store.file):
+            raise UserError(f"Another loop has just taken the name {loop_store.name}. Try again.")
+        loop = new or loop_store.load()
         if loop.state == "done":
             raise UserError(f"The loop {loop.name} is done.")
-        loop = create.amended(root, loop, **options)
+        loop = create.with_options(root, loop, **options)
         if detach:
-            home.save(replace(loop, is_under_way=False))
+            loop_store.save(replace(loop, has_started=False))
         else:
             _stop_on_signals()
             if not as_json:
                 say(f"Loop {loop.name}, on the branch {loop.place.branch}.")
-            tell = (lambda _: None) if as_json else Progress(len(loop.rounds))
-            loop = runner.Runner(home, loop, tell).drive()
-    _report(_detached(root, home) if detach else loop, as_json)
-    sys.exit(not detach and loop.state != "done")
+            on_progress = None if as_json else Progress(len(loop.rounds))
+            loop = runner.Runner(loop_store, loop, on_progress).run()
+    if detach:
+        loop = _start_in_background(root, loop_store)
+    _report(loop, as_json)
+    sys.exit(0 if detach or loop.state == "done" else 1)
 
 
-def _detached(root: str, home: Store) -> Loop:
-    """Waits until the new runner has its worktree and its sandbox, so that their faults are shown here."""
-    with open(home.path("runner.log"), "w+", errors="replace") as log:
-        argv = [sys.executable, "-P", "-m", "everyagent", "loop", "resume", home.name]
+def _start_in_background(root: str, loop_store: LoopStore) -> Loop:
+    """Waits until the new runner has its worktree and sandbox, so that errors in those are shown here."""
+    with open(loop_store.path("runner.log"), "w+", errors="replace") as log:
+        argv = [sys.executable, "-P", "-m", "everyagent", "loop", "resume", loop_store.name]
         child = subprocess.Popen(
             argv, cwd=root, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True
         )
-        while child.poll() is None and not home.load().is_under_way:
+        while child.poll() is None and not loop_store.load().has_started:
             time.sleep(0.05)
         if child.returncode == 2:
             log.seek(0)
             raise UserError(log.read().partition("error: ")[2].strip())
-    return home.load()
+    return loop_store.load()
 
 
 def _stop_on_signals() -> None:
-    """The first one stops the work. Later ones must not cut short the saving of it."""
+    """The first signal stops the loop. Later ones are ignored, so that they cannot interrupt the commit."""
     names = ("SIGINT", "SIGTERM", "SIGHUP")
     numbers = [n for n in signal.Signals if n.name in names and signal.getsignal(n) != signal.SIG_IGN]
 

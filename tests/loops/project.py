@@ -1,4 +1,4 @@
-"""A committed project whose hosts are shell scripts, for all that does not depend on a real one."""
+"""A committed project whose hosts are shell scripts, for the tests that need no real host."""
 
 import os
 import shutil
@@ -14,7 +14,7 @@ from everyagent.hosts.schema.run import Package
 from scripts import toolbox
 from tests.scratch import PROGRAMS, Repo
 
-# The n-th start of any host runs the n-th script. Notes go to a host's state, which a sandbox keeps.
+# The n-th start of any host runs the n-th script. It leaves notes in ~/.claude, which a sandbox can write.
 HOST = """#!/bin/sh
 notes=$HOME/.claude
 turn=$(($(ls "$notes" | grep -c '^prompt') + 1))
@@ -25,8 +25,8 @@ FINISH = "echo 42 > answer"
 UNTIL = "sh tests/check.sh"
 
 
-class Stage(Repo):
-    def furnish(self):
+class LoopProject(Repo):
+    def set_up(self):
         self.git("init", "-q")
         self.write("tests/check.sh", 'grep -qx 42 answer || { echo "the answer is wrong"; exit 1; }\n')
         self.write("answer", "0\n")
@@ -48,25 +48,25 @@ class Stage(Repo):
         self.commit()
         return shown
 
-    def turns(self, *scripts):
+    def script_turns(self, *scripts):
         for number, script in enumerate(scripts, 1):
             (self.notes / f"turn-{number}").write_text(script)
 
     def prompt(self, turn):
         return (self.notes / f"prompt-{turn}").read_text()
 
-    def start(self, *options, **how):
-        return self.report(*starting(*options), **how)
+    def start(self, *options, **run_options):
+        return self.report(*start_arguments(*options), **run_options)
 
     def spawn(self, *options):
-        """A runner in the background. It hears Ctrl-C even if the tests' own shell ignores that."""
-        argv = [PROGRAMS / "everyagent", *starting(*options)]
-        listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+        """Starts a runner in the background. It reacts to Ctrl-C even if the tests' shell ignores that."""
+        argv = [PROGRAMS / "everyagent", *start_arguments(*options)]
+        restore_sigint = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
         return subprocess.Popen(
-            argv, cwd=self.root, env=self.env, stdout=subprocess.DEVNULL, preexec_fn=listen
+            argv, cwd=self.root, env=self.env, stdout=subprocess.DEVNULL, preexec_fn=restore_sigint
         )
 
-    def noted(self, name):
+    def wait_for_line(self, name):
         """Waits for a line that a host writes."""
         file = self.notes / name
         for _ in range(3000):
@@ -79,13 +79,13 @@ class Stage(Repo):
         return self.git("show", f"loop/work:{path}")
 
 
-def starting(*options):
+def start_arguments(*options):
     hosts = [] if any(option.startswith("--host") for option in options) else ["--host=claude"]
     return ["loop", "start", "Find the answer", "--name=work", "--until", UNTIL, *hosts, *options]
 
 
-def story(report):
-    return [(receipt["host"], receipt["outcome"]) for receipt in report["rounds"]]
+def outcomes(report):
+    return [(one["host"], one["outcome"]) for one in report["rounds"]]
 
 
 def is_alive(pid):
