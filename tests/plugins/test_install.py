@@ -14,16 +14,16 @@ RECEIPT = ".config/opencode/everyagent-plugin.json"
 
 
 def plugin(repo, verb, *hosts, **options):
-    """Each host's outcome or state."""
+    """Runs a `plugin` command, and returns each host's outcome or state."""
     found = repo.report("plugin", verb, *(f"--host={host}" for host in hosts), **options)["plugins"]
     return {each["host"]: each.get("outcome") or each["state"] for each in found}
 
 
-def put(repo, path, text):
+def write_in_home(repo, path, text):
     repo.write(repo.home / path, text)
 
 
-def settings(repo):
+def home_files(repo):
     return {path: file for path, file in snapshot(repo.home).items() if not path.startswith(".local/state/")}
 
 
@@ -37,33 +37,33 @@ def settings(repo):
 )
 def test_install_is_idempotent_and_remove_restores_every_byte(repo, own):
     for path, text in own.items():
-        put(repo, path, text)
-    before, hosts = settings(repo), ("cursor", "hermes", "kimi", "opencode")
+        write_in_home(repo, path, text)
+    before, hosts = home_files(repo), ("cursor", "hermes", "kimi", "opencode")
     assert plugin(repo, "install", *hosts) == dict.fromkeys(hosts, "installed")
-    installed = settings(repo)
+    installed = home_files(repo)
     assert plugin(repo, "install", *hosts) == plugin(repo, "update") == dict.fromkeys(hosts, "unchanged")
-    assert settings(repo) == installed
+    assert home_files(repo) == installed
     assert plugin(repo, "remove") == dict.fromkeys(hosts, "removed")
-    assert settings(repo) == before
+    assert home_files(repo) == before
 
 
 def test_what_the_user_added_since_stays(repo):
     plugin(repo, "install", "kimi")
-    put(repo, KIMI, 'theme = "dark"\n' + repo.read(repo.home / KIMI))
+    write_in_home(repo, KIMI, 'theme = "dark"\n' + repo.read(repo.home / KIMI))
     plugin(repo, "remove")
     assert tomllib.loads(repo.read(repo.home / KIMI)) == {"theme": "dark"}
 
 
 def test_one_bad_file_stops_everything(repo):
-    put(repo, KIMI, "theme = \n")
-    before = settings(repo)
+    write_in_home(repo, KIMI, "theme = \n")
+    before = home_files(repo)
     assert "config.toml:1" in repo.run("plugin", "install", "--host=cursor,kimi", expect=2).stderr
-    assert settings(repo) == before
+    assert home_files(repo) == before
 
 
 def test_a_hand_edit_is_reported_and_kept(repo):
     plugin(repo, "install", "opencode")
-    put(repo, SHIM, "// Mine\n")
+    write_in_home(repo, SHIM, "// Mine\n")
     assert plugin(repo, "status", "opencode", expect=1) == {"opencode": "changed"}
     assert "shim.js" in repo.run("plugin", "update", expect=2).stderr
     assert "shim.js was edited" in repo.run("plugin", "remove").stdout
@@ -73,16 +73,16 @@ def test_a_hand_edit_is_reported_and_kept(repo):
 
 
 @pytest.mark.parametrize(
-    ("state", "then"),
+    ("state", "changes"),
     [
         ("older", {"release": "0.0.9"}),
         ("gone", {"needs": ["/gone/python"]}),
         ("unfinished", {"is_finished": False}),
     ],
 )
-def test_status_shows_what_update_mends(repo, state, then):
+def test_status_shows_what_update_fixes(repo, state, changes):
     plugin(repo, "install", "opencode")
-    put(repo, RECEIPT, json.dumps(json.loads(repo.read(repo.home / RECEIPT)) | then))
+    write_in_home(repo, RECEIPT, json.dumps(json.loads(repo.read(repo.home / RECEIPT)) | changes))
     assert plugin(repo, "status", "opencode", "pi", expect=1) == {"opencode": state, "pi": "absent"}
     assert "--host opencode" in repo.run("doctor", expect=1).stdout
     plugin(repo, "update")
@@ -91,7 +91,7 @@ def test_status_shows_what_update_mends(repo, state, then):
 
 def test_a_plugin_that_was_switched_off_stays_off_until_it_is_installed_again(repo):
     plugin(repo, "install", "hermes")
-    put(repo, HERMES, "plugins:\n  enabled: []\n  disabled: [everyagent]\n")
+    write_in_home(repo, HERMES, "plugins:\n  enabled: []\n  disabled: [everyagent]\n")
     plugin(repo, "update")
     assert plugin(repo, "status", "hermes", expect=1) == {"hermes": "off"}
     plugin(repo, "install", "hermes")
@@ -100,7 +100,7 @@ def test_a_plugin_that_was_switched_off_stays_off_until_it_is_installed_again(re
 
 def test_without_the_hosts_program_the_install_is_unfinished_and_the_users_notify_stays(repo):
     moved, own = {"CODEX_HOME": str(repo.home / "elsewhere")}, 'notify = ["chime"]\n'
-    put(repo, "elsewhere/config.toml", own)
+    write_in_home(repo, "elsewhere/config.toml", own)
     done = repo.run("plugin", "install", "--host=codex", env=moved, expect=1)
     assert f"codex plugin marketplace add {repo.home}/elsewhere/everyagent-plugin" in done.stdout
     assert repo.read(repo.home / "elsewhere/config.toml") == own

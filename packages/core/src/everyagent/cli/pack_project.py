@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from everyagent.cli import pack_report, setup_report, setup_run
 from everyagent.cli.output import print_json
 from everyagent.packs import contents, personal, vendored
-from everyagent.packs.activation import Fault
 from everyagent.packs.sources import Origin
 from everyagent.packs.store import Pack
 from everyagent.support.errors import UserError
+from everyagent.support.finding import Finding
 from everyagent.sync.paths import SKILLS
 from everyagent.sync.tree.staging import Tree
 
@@ -17,7 +17,7 @@ def installed() -> dict[str, Pack]:
     return vendored.installed(Tree(setup_run.disk(personal=False)))
 
 
-def verify() -> list[Fault]:
+def verify() -> list[Finding]:
     return vendored.verify(Tree(setup_run.disk(personal=False)))
 
 

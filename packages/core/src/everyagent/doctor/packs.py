@@ -12,7 +12,7 @@ def damaged(_case: Case) -> Iterator[Finding]:
         "`everyagent doctor --fix` keeps a backup and restores it; failing that, `everyagent pack update`."
     )
     for fault in activation.verify():
-        yield Finding(f"{fault.path}: {fault.problem}.", remedy, path=fault.path, fixable=True)
+        yield Finding(f"{fault.path}: {fault.problem}.", remedy, path=fault.path or "", fixable=True)
 
 
 def repair(_case: Case, _findings: list[Finding]) -> Iterator[str]:

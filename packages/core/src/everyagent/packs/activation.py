@@ -13,16 +13,15 @@ from everyagent.packs import atomic_folders, installed_skills, store
 from everyagent.packs.installed_skills import MISSING, InstalledSkill
 from everyagent.packs.store import Installation, State
 from everyagent.support.errors import UserError, counted
-from everyagent.support.record import Record
+from everyagent.support.finding import Finding
 from everyagent.sync.apply import exclusively, leave_no_trace
 from everyagent.sync.tree.home import Home
 
 MAX_PROBLEMS_SHOWN = 10
 
 
-class Fault(Record, frozen=True):
-    path: str
-    problem: str
+def pack_finding(path: str, problem: str) -> Finding:
+    return Finding("pack", "block", problem, path)
 
 
 @contextmanager
@@ -61,7 +60,7 @@ def activate(state: State, wanted: Installation, history: tuple[str, ...]) -> No
     _finish_switch(state)
 
 
-def verify() -> list[Fault]:
+def verify() -> list[Finding]:
     """Checks the active generation against its hashes, and each installed skill against the generation."""
     state = store.read_state()
     generation = state.active.generation
@@ -69,17 +68,17 @@ def verify() -> list[Fault]:
         return []
     found = []
     if state.previous:
-        found.append(Fault(store.path("state.json"), "a switch was left unfinished"))
+        found.append(pack_finding(store.path("state.json"), "a switch was left unfinished"))
     if store.can_link() and atomic_folders.read_link(store.path("active")) != _active_link(generation):
-        found.append(Fault(store.path("active"), "it does not lead to the active generation"))
+        found.append(pack_finding(store.path("active"), "it does not lead to the active generation"))
     found += _store_damage(generation, store.manifest(generation).skills)
     for path, skill in installed_skills.by_path(state.active).items():
         if problem := installed_skills.find_problem(skill, state.history, check_contents=True):
-            found.append(Fault(path, problem))
+            found.append(pack_finding(path, problem))
     return found
 
 
-def repair() -> list[Fault]:
+def repair() -> list[Finding]:
     """Reinstalls damaged skills, and returns what it fixed. What it replaces is moved to `backups`."""
     before = verify()
     with locked_store() as state:
@@ -95,14 +94,14 @@ def repair() -> list[Fault]:
     return [finding for finding in before if finding not in remaining]
 
 
-def _obstacles(state: State, wanted: Installation) -> Iterator[Fault]:
+def _obstacles(state: State, wanted: Installation) -> Iterator[Finding]:
     """Yields whatever would make the switch lose a user's file or install a damaged skill."""
     old, new = installed_skills.by_path(state.active), installed_skills.by_path(wanted)
     for path, skill in old.items():
         will_be_replaced = not _is_unchanged(skill, new.get(path))
         problem = installed_skills.find_problem(skill, state.history, check_contents=will_be_replaced)
         if problem not in ("", MISSING):
-            yield Fault(path, problem)
+            yield pack_finding(path, problem)
     for skill in new.values():
         if skill.path not in old:
             yield from _name_clashes(skill, old)
@@ -115,20 +114,20 @@ def _obstacles(state: State, wanted: Installation) -> Iterator[Fault]:
         yield from _store_damage(wanted.generation, changed)
 
 
-def _name_clashes(skill: InstalledSkill, ours: dict[str, InstalledSkill]) -> Iterator[Fault]:
+def _name_clashes(skill: InstalledSkill, ours: dict[str, InstalledSkill]) -> Iterator[Finding]:
     elsewhere = [os.path.join(folder, skill.name) for folder in skill.folder.also_read]
     for path in [skill.path, *elsewhere]:
         if path not in ours and os.path.lexists(path):
-            yield Fault(path, "a skill of your own has this name")
+            yield pack_finding(path, "a skill of your own has this name")
 
 
-def _store_damage(generation: str, skill_hashes: dict[str, str]) -> Iterator[Fault]:
+def _store_damage(generation: str, skill_hashes: dict[str, str]) -> Iterator[Finding]:
     for link in store.wrong_links(generation):
-        yield Fault(link, "it resolves outside the store")
+        yield pack_finding(link, "it resolves outside the store")
     for name, hashed in skill_hashes.items():
         if store.read_skill(name, hashed) is None:
             problem = "changed in the store; `everyagent pack update` fetches it again"
-            yield Fault(store.skill_path(name, hashed), problem)
+            yield pack_finding(store.skill_path(name, hashed), problem)
 
 
 def _finish_switch(state: State) -> None:

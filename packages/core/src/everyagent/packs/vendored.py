@@ -4,13 +4,14 @@ import os
 from collections.abc import Iterator
 
 from everyagent import project
-from everyagent.packs.activation import Fault
+from everyagent.packs.activation import pack_finding
 from everyagent.packs.contents import Contents, combined_hash
 from everyagent.packs.installed_skills import MISSING
 from everyagent.packs.sources import Origin
 from everyagent.packs.store import Pack
 from everyagent.support.errors import UserError
 from everyagent.support.files import read
+from everyagent.support.finding import Finding
 from everyagent.sync import engine, locks
 from everyagent.sync.engine import Outcome
 from everyagent.sync.lockfile import Entry, digest
@@ -33,7 +34,7 @@ def installed(tree: Tree) -> dict[str, Pack]:
     return packs
 
 
-def verify(tree: Tree) -> list[Fault]:
+def verify(tree: Tree) -> list[Finding]:
     entries = locks.read(tree).entries
     return [edit for name in installed(tree) for edit in _find_edits(tree, _pinned_files(entries, name))]
 
@@ -96,16 +97,16 @@ def _pinned_files(entries: list[Entry], name: str) -> list[Entry]:
     ]
 
 
-def _find_edits(tree: Tree, pinned: list[Entry]) -> Iterator[Fault]:
+def _find_edits(tree: Tree, pinned: list[Entry]) -> Iterator[Finding]:
     hashes = {entry.path: entry.hash for entry in pinned}
     for folder in sorted({_skill_folder(path) for path in hashes}):
-        yield from (Fault(path, "added by hand") for path in tree.under(folder) if path not in hashes)
+        yield from (pack_finding(path, "added by hand") for path in tree.under(folder) if path not in hashes)
     for path, hashed in hashes.items():
         blob = tree.read(path)
         if blob is None:
-            yield Fault(path, MISSING)
+            yield pack_finding(path, MISSING)
         elif digest(blob.data) != hashed:
-            yield Fault(path, "changed by hand")
+            yield pack_finding(path, "changed by hand")
 
 
 def _skill_folder(path: str) -> str:

@@ -1,4 +1,4 @@
-"""What a plugin is made of: its package's manifests, and what the core has for every host."""
+"""The files and settings of a plugin: its host package's manifests, and our hooks, skill and commands."""
 
 import json
 import os
@@ -15,8 +15,8 @@ from everyagent.gate.git_hooks import program
 from everyagent.hook_protocol import launcher
 from everyagent.hook_protocol.subscriptions import Subscriptions
 from everyagent.hosts.schema.hooks import Events
-from everyagent.plugins import hermes, texts
-from everyagent.plugins.locations import Site
+from everyagent.plugins import hermes, skill_and_commands
+from everyagent.plugins.locations import HostPlugin
 from everyagent.support.errors import UserError
 from everyagent.sync.features.hooks import plan as hooks_plan
 from everyagent.sync.features.prompts import translate
@@ -25,67 +25,82 @@ from everyagent.sync.targets import File, Key, Target
 LAUNCHER = "launcher.sh"
 
 
-def targets(site: Site) -> Iterator[Target]:
-    if not site.is_available:
-        name = site.host.id
+def targets(plugin: HostPlugin) -> Iterator[Target]:
+    """Yields everything that should be on disk while the plugin is installed."""
+    if not plugin.is_available:
+        name = plugin.host.id
         raise UserError(
-            f"The plugin for {site.host.name} comes with the package everyagent-{name}. Install that beside "
+            f"The plugin for {plugin.host.name} comes with the package everyagent-{name}. Install it beside "
             f"everyagent, from a wheel or a checkout: pip install ./packages/core ./packages/{name}"
         )
-    yield from map(site.target, site.plugin.settings)
-    if site.is_in_process:
+    yield from map(plugin.target, plugin.descriptor.settings)
+    if plugin.is_in_process:
         return
-    if site.package:
-        yield from _manifests_and_texts(site, site.package)
-    if site.host.events and site.plugin.hooks:
-        yield from _hooks(site, replace(site.host.events, **site.user.events))
+    if plugin.package:
+        yield from _manifests_skill_and_commands(plugin, plugin.package)
+    if plugin.host.events and plugin.descriptor.hooks:
+        yield from _hooks(plugin, replace(plugin.host.events, **plugin.user.events))
 
 
-def _manifests_and_texts(site: Site, package: str) -> Iterator[File]:
-    for path in site.plugin.manifests:
-        yield File(Path(package, path).read_bytes(), path=site.locate(path))
-    command = texts.program(site.host.id)
-    yield File(texts.read(texts.SKILL, command), path=site.locate(site.plugin.skill))
-    if place := site.plugin.commands:
-        for text in texts.commands(command, site.plugin.prefix):
-            path = site.locate(translate.path_in(place, text.name))
-            yield File(translate.encode(translate.to_host(text, site.host.id, place), place, path), path=path)
+def _manifests_skill_and_commands(plugin: HostPlugin, package: str) -> Iterator[File]:
+    for path in plugin.descriptor.manifests:
+        yield File(Path(package, path).read_bytes(), path=plugin.locate(path))
+    command = skill_and_commands.program_name(plugin.host.id)
+    yield File(
+        skill_and_commands.read(skill_and_commands.SKILL, command),
+        path=plugin.locate(plugin.descriptor.skill),
+    )
+    if place := plugin.descriptor.commands:
+        for text in skill_and_commands.commands(command, plugin.descriptor.prefix):
+            path = plugin.locate(translate.path_in(place, text.name))
+            yield File(
+                translate.encode(translate.to_host(text, plugin.host.id, place), place, path), path=path
+            )
 
 
-def _hooks(site: Site, events: Events) -> Iterator[Target]:
-    script = site.locate(LAUNCHER)
-    start = shlex.join([sys.executable.replace(os.sep, "/"), "-IS", "-c", program.boot_code()])
-    text = launcher.script({site.host.id: events}, name="plugin.sh").replace("@PROGRAM@", start)
+def _hooks(plugin: HostPlugin, events: Events) -> Iterator[Target]:
+    script = plugin.locate(LAUNCHER)
+    python_command = shlex.join([sys.executable.replace(os.sep, "/"), "-IS", "-c", program.boot_code()])
+    text = launcher.script({plugin.host.id: events}, name="plugin.sh").replace("@PROGRAM@", python_command)
     yield File(os.fsencode(text), path=script)
-    forms = partial(launcher.plugin_commands, script.replace(os.sep, "/"), site.host.id)
-    # A project's denials and hooks may concern any tool.
-    watched = Subscriptions(dict.fromkeys(events.names, ()))
-    if site.plugin.script:
-        yield from _script(site, events, watched, forms(launcher.ANY_EVENT))
+    launch_commands = partial(launcher.plugin_commands, script.replace(os.sep, "/"), plugin.host.id)
+    # The plugin subscribes to every tool, since any project's deny rules and hooks may concern any of them.
+    subscriptions = Subscriptions(dict.fromkeys(events.names, ()))
+    if plugin.descriptor.script:
+        yield from _script(plugin, events, subscriptions, launch_commands(launcher.ANY_EVENT))
     else:
-        own = replace(events, path=site.locate(site.plugin.hooks), entry=events.entry | site.plugin.entry)
-        yield from hooks_plan.settings(own, watched, forms)
-    if notify := site.plugin.notify:
-        command = ["sh", script, site.host.id, "notify"]
+        plugin_events = replace(
+            events, path=plugin.locate(plugin.descriptor.hooks), entry=events.entry | plugin.descriptor.entry
+        )
+        yield from hooks_plan.settings(plugin_events, subscriptions, launch_commands)
+    if notify := plugin.descriptor.notify:
+        command = ["sh", script, plugin.host.id, "notify"]
         if os.name == "nt":
             command = ["git", "-c", f"alias.everyagent=!{shlex.join(command)}", "everyagent"]
-        yield Key(notify.key, command, is_default=True, path=site.locate(notify.path))
+        yield Key(notify.key, command, is_default=True, path=plugin.locate(notify.path))
 
 
-def _script(site: Site, events: Events, watched: Subscriptions, forms: dict[str, str]) -> Iterator[File]:
-    """The script adds to a relay, which is a file beside it."""
-    path = site.locate(site.plugin.hooks)
-    commands = texts.templates(texts.program(site.host.id))
-    settings = json.dumps({"host": site.host.id, "launch": forms["any_shell"], "commands": commands})
-    yield File(bundled.read(site.plugin.script).replace("SETTINGS", settings).encode(), path=path)
+def _script(
+    plugin: HostPlugin, events: Events, subscriptions: Subscriptions, launch_commands: dict[str, str]
+) -> Iterator[File]:
+    """For a host whose plugin is a program: yields that, and the module that it imports to call our hooks."""
+    path = plugin.locate(plugin.descriptor.hooks)
+    commands = skill_and_commands.templates(skill_and_commands.program_name(plugin.host.id))
+    settings = json.dumps(
+        {"host": plugin.host.id, "launch": launch_commands["any_shell"], "commands": commands}
+    )
+    yield File(bundled.read(plugin.descriptor.script).replace("SETTINGS", settings).encode(), path=path)
     if events.shim:
         shim = launcher.shim(
-            events, Subscriptions(watched.tools | {"here": (), "ask": ()}), forms, isPlugin=True
+            events,
+            Subscriptions(subscriptions.tools | {"here": (), "ask": ()}),
+            launch_commands,
+            isPlugin=True,
         )
-        yield File(f"{shim}\nexport {{ relay }};\n".encode(), path=site.locate("shim.js"))
+        yield File(f"{shim}\nexport {{ relay }};\n".encode(), path=plugin.locate("shim.js"))
     else:
-        yield File(Path(hermes.__file__).read_bytes(), path=site.locate("hermes.py"))
-    if site.plugin.pointer:
-        pointer = site.locate(site.plugin.pointer)
+        yield File(Path(hermes.__file__).read_bytes(), path=plugin.locate("hermes.py"))
+    if plugin.descriptor.pointer:
+        pointer = plugin.locate(plugin.descriptor.pointer)
         module = json.dumps(Path(os.path.relpath(path, os.path.dirname(pointer))).as_posix())
         yield File(f"export {{ default }} from {module};\n".encode(), path=pointer)

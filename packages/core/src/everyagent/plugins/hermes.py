@@ -1,4 +1,4 @@
-"""Hermes's hooks, relayed to `ask`, which decides everything.
+"""The plugin for Hermes. It passes each of Hermes's hooks to `ask`, and decides nothing itself.
 
 `plugin install` copies this file to a Hermes in another Python, so it imports only the standard library.
 """
@@ -15,6 +15,7 @@ Ask = Callable[[str, dict[str, Any]], str]
 
 
 def connect(ctx: Any, ask: Ask, skill: str, commands: dict[str, dict[str, str]]) -> None:
+    """Registers our hooks, skill and commands. `ask` takes an event and its payload, and returns JSON."""
     _relay_hooks(ctx, ask)
     ctx.register_skill("everyagent", Path(skill))
     for name, command in commands.items():
@@ -22,8 +23,8 @@ def connect(ctx: Any, ask: Ask, skill: str, commands: dict[str, dict[str, str]])
 
 
 def _submit(ctx: Any, template: str, arguments: str) -> str | None:
-    is_taken = ctx.inject_message(template.replace("$ARGUMENTS", arguments))
-    return None if is_taken else "This command works only in Hermes's terminal."
+    is_accepted = ctx.inject_message(template.replace("$ARGUMENTS", arguments))
+    return None if is_accepted else "This command works only in Hermes's terminal."
 
 
 def _relay_hooks(ctx: Any, ask: Ask) -> None:

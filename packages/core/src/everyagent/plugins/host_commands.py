@@ -1,8 +1,7 @@
-"""Running a host's own plugin commands, and keeping the user's settings as they were written."""
+"""Running a host's own commands, such as `claude plugin install`, without reformatting its settings."""
 
 import os
 import shlex
-import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -13,57 +12,66 @@ from everyagent.gate.processes import output_tail
 from everyagent.hosts.schema.places import Setting
 from everyagent.hosts.schema.plugin import Command
 from everyagent.plugins import changes
-from everyagent.plugins.locations import Site
-from everyagent.support import files, programs
+from everyagent.plugins.locations import HostPlugin
+from everyagent.support import files, process, programs
 from everyagent.support.errors import UserError
 from everyagent.support.files import write_atomically
 from everyagent.sync.lockfile import Entry
 from everyagent.sync.parts import entry_for, open_parts
 
-TIMEOUT = 120
+TIMEOUT_SECONDS = 120
 
 
-def add(site: Site) -> str:
-    """What went wrong, if anything."""
-    changes.write(changes.plan(_entries(site, site.plugin.disabled), []).files)
-    with _keeping_style(site):
-        return next(filter(None, (_run(site, command) for command in site.plugin.install)), "")
+def register(plugin: HostPlugin) -> str:
+    """Has the host load and enable the plugin. Returns the first error, or an empty string."""
+    changes.write(changes.plan(_entries(plugin, plugin.descriptor.disabled), []).files)
+    with _preserving_format(plugin):
+        for command in plugin.descriptor.install:
+            if error := _run(plugin, command):
+                return error
+    return ""
 
 
-def withdraw(site: Site) -> list[str]:
-    """Runs every command, since the user may have done a part by hand. Returns what went wrong."""
-    with _keeping_style(site):
-        return [*filter(None, (_run(site, command) for command in site.plugin.remove))]
+def unregister(plugin: HostPlugin) -> list[str]:
+    """Returns the errors. It runs every command, because the user may have done some of the steps by hand."""
+    with _preserving_format(plugin):
+        results = [_run(plugin, command) for command in plugin.descriptor.remove]
+    return [error for error in results if error]
 
 
-def is_enabled(site: Site) -> bool:
-    is_on = all(map(changes.is_in_place, _entries(site, site.plugin.enabled)))
-    return is_on and not any(map(changes.is_in_place, _entries(site, site.plugin.disabled)))
+def is_enabled(plugin: HostPlugin) -> bool:
+    is_on = all(map(changes.is_in_place, _entries(plugin, plugin.descriptor.enabled)))
+    return is_on and not any(map(changes.is_in_place, _entries(plugin, plugin.descriptor.disabled)))
 
 
-def settings(site: Site) -> Table | None:
-    """What the file that the commands change says now; None if there is none."""
-    blob = changes.read(path := _path(site))
+def read_settings(plugin: HostPlugin) -> Table | None:
+    """Parses the settings file that the host's commands change. Returns None if it does not exist."""
+    blob = changes.read(path := _settings_file(plugin))
     return structured.read(blob.data, path) if blob else None
 
 
-def made_since(site: Site, before: Table | None) -> list[Entry]:
-    """The file, tables and lists that the commands made. They leave them behind, empty."""
-    if (after := settings(site)) is None:
+def containers_created_since(plugin: HostPlugin, before: Table | None) -> list[Entry]:
+    """Returns entries for the file, tables and lists that the host's commands created.
+
+    Hosts leave those behind, empty, when they uninstall a plugin, so `remove_empty_containers` deletes them.
+    """
+    if (after := read_settings(plugin)) is None:
         return []
-    new = [
+    new: list[tuple[str, ...]] = [
         (key,) for key, value in after.items() if isinstance(value, dict | list) and key not in (before or {})
     ]
-    return [Entry(_path(site), "made", key) for key in [()] * (before is None) + new]
+    if before is None:
+        new.insert(0, ())  # The empty key stands for the file itself.
+    return [Entry(_settings_file(plugin), "made", key) for key in new]
 
 
-def tidy(site: Site, entries: Sequence[Entry]) -> None:
-    if not site.plugin.enabled or not (blob := changes.read(path := _path(site))):
+def remove_empty_containers(plugin: HostPlugin, entries: Sequence[Entry]) -> None:
+    if not plugin.descriptor.enabled or not (blob := changes.read(path := _settings_file(plugin))):
         return
-    target = site.target(site.plugin.enabled)
+    target = plugin.target(plugin.descriptor.enabled)
     made = {entry.key: entry for entry in entries if entry.kind == "made" and entry.path == path}
     parts, entry = open_parts(path, "key", blob, made), entry_for(target)
-    # Whether or not the host took the setting out, dropping it takes the empty containers along.
+    # Dropping a setting also drops its empty containers. If the host has removed it, it is put back first.
     if parts.get(entry) is None:
         parts.put(target)
     parts.drop(entry)
@@ -71,41 +79,38 @@ def tidy(site: Site, entries: Sequence[Entry]) -> None:
         changes.write({path: result})
 
 
-def _entries(site: Site, setting: Setting | None) -> list[Entry]:
-    return [entry_for(site.target(setting))] if setting else []
+def _entries(plugin: HostPlugin, setting: Setting | None) -> list[Entry]:
+    return [entry_for(plugin.target(setting))] if setting else []
 
 
-def _path(site: Site) -> str:
-    return site.locate(site.plugin.enabled.path) if site.plugin.enabled else ""
+def _settings_file(plugin: HostPlugin) -> str:
+    return plugin.locate(plugin.descriptor.enabled.path) if plugin.descriptor.enabled else ""
 
 
 @contextmanager
-def _keeping_style(site: Site) -> Iterator[None]:
-    """Hosts write their settings anew, in their own layout and without comments."""
-    before = files.read(path := _path(site))
+def _preserving_format(plugin: HostPlugin) -> Iterator[None]:
+    """Hosts rewrite their settings without the user's layout and comments. This puts those back."""
+    before = files.read(path := _settings_file(plugin))
     yield
     with suppress(UserError):
-        if before and (after := settings(site)) is not None:
+        if before and (after := read_settings(plugin)) is not None:
             write_atomically(path, structured.write(before, path, after))
 
 
-def _run(site: Site, command: Command) -> str:
-    name, *arguments = words = site.filled(command)
-    if not (program := programs.find(name)):
-        return f"`{name}` is not on the PATH, so `{shlex.join(words)}` was not run."
-    try:
-        # Not in a project, whose settings the host would read or change.
-        with tempfile.TemporaryDirectory() as folder:
-            done = subprocess.run(
-                [program, *arguments],
-                cwd=folder,
-                env=os.environ | site.plugin.env,
-                input=b"",
-                capture_output=True,
-                timeout=TIMEOUT,
-            )
-    except subprocess.TimeoutExpired:
-        return f"`{shlex.join(words)}` did not end in {TIMEOUT} seconds."
-    return (
-        f"`{shlex.join(words)}` failed: {output_tail(done.stdout + done.stderr)}" if done.returncode else ""
-    )
+def _run(plugin: HostPlugin, command: Command) -> str:
+    """Returns an error message, or an empty string."""
+    words = plugin.fill_in(command)
+    shown = shlex.join(words)
+    if not (program := programs.find(words[0])):
+        return f"`{words[0]}` is not on the PATH, so `{shown}` was not run."
+    # It runs in an empty folder, because in a project the host would read or change that project's settings.
+    with tempfile.TemporaryDirectory() as folder:
+        env = os.environ | plugin.descriptor.env
+        result = process.run(
+            [os.path.abspath(program), *words[1:]], cwd=folder, env=env, timeout=TIMEOUT_SECONDS
+        )
+    if result.status is None:
+        return f"`{shown}` did not finish in {TIMEOUT_SECONDS} seconds."
+    if result.status != 0:
+        return f"`{shown}` failed: {output_tail(result.stdout + result.stderr)}"
+    return ""

@@ -1,4 +1,4 @@
-"""Where a host's plugin comes from and goes to, on this machine."""
+"""The hosts that have a plugin, and the plugins' paths on this machine."""
 
 import os
 from importlib.util import find_spec
@@ -15,22 +15,22 @@ from everyagent.support.record import Record
 from everyagent.sync.targets import Target, from_setting
 
 
-class Site(Record, frozen=True):
+class HostPlugin(Record, frozen=True):
     host: Host
-    plugin: Plugin
-    user: User
+    descriptor: Plugin  # the `[plugin]` table of the host's descriptor
+    user: User  # its `[user]` table
 
     @property
     def is_in_process(self) -> bool:
-        """Whether the host shares our Python, where it finds the package by itself."""
-        return bool(self.plugin.module and find_spec(self.plugin.module))
+        """Whether the host is in our Python environment, where it finds the plugin without any files."""
+        return bool(self.descriptor.module and find_spec(self.descriptor.module))
 
     @property
     def folder(self) -> str:
-        return self.locate(FOLDER if self.is_in_process else self.plugin.folder)
+        return self.locate(FOLDER if self.is_in_process else self.descriptor.folder)
 
     @property
-    def receipt(self) -> str:
+    def receipt_file(self) -> str:
         return self.locate("{folder}/everyagent-plugin.json")
 
     @property
@@ -41,25 +41,28 @@ class Site(Record, frozen=True):
 
     @property
     def is_available(self) -> bool:
-        return bool(self.package or not self.plugin.manifests)
+        """Whether it can be installed: its host package is there, or it needs none."""
+        return bool(self.package or not self.descriptor.manifests)
 
     def locate(self, path: str) -> str:
-        is_outside = path.startswith(("~", "{"))
-        return os.path.normpath(user_level.locate(self.user, path) if is_outside else f"{self.folder}/{path}")
+        """Resolves a descriptor's path. One without a leading `~` or `{...}` is in the plugin's folder."""
+        if path.startswith(("~", "{")):
+            return os.path.normpath(user_level.locate(self.user, path))
+        return os.path.normpath(f"{self.folder}/{path}")
 
     def target(self, setting: Setting) -> Target:
         return from_setting(replace(setting, path=self.locate(setting.path)))
 
-    def filled(self, command: Command) -> list[str]:
+    def fill_in(self, command: Command) -> list[str]:
         return [word.replace("{plugin}", self.folder) for word in command]
 
 
-def every() -> list[Site]:
-    return [Site(host, host.plugin, host.user) for host in catalog.every() if host.plugin and host.user]
+def every() -> list[HostPlugin]:
+    return [HostPlugin(host, host.plugin, host.user) for host in catalog.every() if host.plugin and host.user]
 
 
-def find(host_id: str) -> Site:
-    sites = {site.host.id: site for site in every()}
-    if host_id not in sites:
-        raise UserError(f"There is no plugin for {host_id}. These hosts have one: {', '.join(sites)}.")
-    return sites[host_id]
+def find(host_id: str) -> HostPlugin:
+    plugins = {plugin.host.id: plugin for plugin in every()}
+    if host_id not in plugins:
+        raise UserError(f"There is no plugin for {host_id}. These hosts have one: {', '.join(plugins)}.")
+    return plugins[host_id]

@@ -1,4 +1,4 @@
-"""How each plugin stands, read from files alone."""
+"""The state of each plugin. It is read from files, without running the host."""
 
 import os
 import re
@@ -6,14 +6,15 @@ from importlib.metadata import version
 from typing import Literal
 
 from everyagent.plugins import changes, host_commands, receipt
-from everyagent.plugins.locations import Site
+from everyagent.plugins.locations import HostPlugin
 from everyagent.plugins.receipt import Receipt
 from everyagent.support.record import Record
 
 State = Literal["absent", "current", "unfinished", "gone", "older", "changed", "off"]
 
+# For each state: what is wrong, and the `plugin` command that fixes it.
 _PROBLEMS: dict[State, tuple[str, str]] = {
-    "unfinished": ("the host has not taken it in", "install"),
+    "unfinished": ("the host has not registered it", "install"),
     "gone": ("its Python environment is gone, so it does nothing", "update"),
     "older": ("it is older than everyagent", "update"),
     "changed": ("a part of it is missing or was edited", "update"),
@@ -29,32 +30,35 @@ class Status(Record, frozen=True, omit_defaults=False):
     remedy: str = ""
 
 
-def of(site: Site) -> Status:
-    if not (had := receipt.load(site.receipt)):
-        return Status(site.host.id, "absent")
-    if (state := _state(site, had)) == "current":
-        return Status(site.host.id, state, had.release)
+def of(plugin: HostPlugin) -> Status:
+    if not (installed := receipt.load(plugin.receipt_file)):
+        return Status(plugin.host.id, "absent")
+    if (state := _state(plugin, installed)) == "current":
+        return Status(plugin.host.id, state, installed.release)
     problem, verb = _PROBLEMS[state]
     return Status(
-        site.host.id, state, had.release, problem, f"everyagent plugin {verb} --host {site.host.id}"
+        plugin.host.id, state, installed.release, problem, f"everyagent plugin {verb} --host {plugin.host.id}"
     )
 
 
-def _state(site: Site, had: Receipt) -> State:
-    if not had.is_finished:
+def _state(plugin: HostPlugin, installed: Receipt) -> State:
+    if not installed.is_finished:
         return "unfinished"
-    if not all(map(os.path.exists, had.needs)):
+    if not all(map(os.path.exists, installed.needs)):
         return "gone"
-    if _numbers(had.release) < _numbers(version("everyagent")):
+    if _release_order(installed.release) < _release_order(version("everyagent")):
         return "older"
-    if not host_commands.is_enabled(site):
+    if not host_commands.is_enabled(plugin):
         return "off"
     # Our keys are defaults, which the user is free to replace.
-    is_whole = all(changes.is_in_place(entry) for entry in had.entries if entry.kind in ("file", "item"))
-    return "current" if is_whole else "changed"
+    is_intact = all(
+        changes.is_in_place(entry) for entry in installed.entries if entry.kind in ("file", "item")
+    )
+    return "current" if is_intact else "changed"
 
 
-def _numbers(release: str) -> tuple[list[int], bool]:
-    """A pre-release comes before its release."""
+def _release_order(release: str) -> tuple[list[int], bool]:
+    """Returns a sort key for a version. A pre-release sorts before its release."""
     numbers = re.findall(r"\d+", release)
-    return [*map(int, numbers[:3])], not re.search("[a-z]", release)
+    is_final = not re.search("[a-z]", release)
+    return [int(number) for number in numbers[:3]], is_final

@@ -130,7 +130,7 @@ def verify(project: bool, as_json: bool) -> None:
 
     findings = pack_project.verify() if project else activation.verify()
     if as_json:
-        print_json({"faults": findings})
+        print_json({"faults": [{"path": one.path, "problem": one.problem} for one in findings]})
     else:
         remedy = "pack update --project --force" if project else "doctor --fix"
         for finding in findings:

@@ -1,3 +1,5 @@
+"""`everyagent plugin`: the hosts' native plugins."""
+
 import os
 import sys
 from collections.abc import Callable
@@ -9,11 +11,12 @@ import msgspec
 from everyagent.cli.options import host_option, json_option
 from everyagent.cli.output import on_terminal, print_json, print_table, say
 from everyagent.hosts import catalog, detect
-from everyagent.plugins import install, locations, status, tool
-from everyagent.plugins.locations import Site
+from everyagent.plugins import install, locations, read_only_tool, status
+from everyagent.plugins.locations import HostPlugin
 from everyagent.support.errors import UserError
+from everyagent.support.record import Record
 
-force_option = click.option("--force", is_flag=True, help="Also for plugin files that were edited by hand.")
+force_option = click.option("--force", is_flag=True, help="Overwrite or delete plugin files that you edited.")
 
 
 @click.group("plugin")
@@ -31,16 +34,16 @@ def command() -> None:
 @force_option
 @json_option
 def install_command(hosts: tuple[str, ...], force: bool, as_json: bool) -> None:
-    """Install the plugin; with no --host, that of each host package that you have.
+    """Install the plugin; without --host, for each host package that you have.
 
     Example: everyagent plugin install --host claude --host kimi
     """
-    sites = _named(hosts) or [found for found in locations.every() if found.package]
-    if not sites:
+    plugins = _selected(hosts) or [found for found in locations.every() if found.package]
+    if not plugins:
         raise UserError(
             "No host package, such as everyagent-claude, is installed. Install one, or give --host."
         )
-    _install(sites, force, as_json, switch_on=True)
+    _install(plugins, force, as_json, enable=True)
 
 
 @command.command("update")
@@ -48,16 +51,16 @@ def install_command(hosts: tuple[str, ...], force: bool, as_json: bool) -> None:
 @force_option
 @json_option
 def update_command(hosts: tuple[str, ...], force: bool, as_json: bool) -> None:
-    """Bring installed plugins up to this release and this Python environment.
+    """Update installed plugins to this release and this Python environment.
 
     Example: everyagent plugin update
     """
-    sites = _named(hosts) or [found for found in _installed() if found.is_available]
-    for absent in (found.host.id for found in sites if not os.path.exists(found.receipt)):
-        raise UserError(
-            f"The plugin for {absent} is not installed. Run `everyagent plugin install --host {absent}`."
-        )
-    _install(sites, force, as_json, switch_on=False)
+    plugins = _selected(hosts) or [found for found in _installed() if found.is_available]
+    for plugin in plugins:
+        if not os.path.exists(plugin.receipt_file):
+            remedy = f"Run `everyagent plugin install --host {plugin.host.id}`."
+            raise UserError(f"The plugin for {plugin.host.id} is not installed. {remedy}")
+    _install(plugins, force, as_json, enable=False)
 
 
 @command.command("remove")
@@ -65,31 +68,31 @@ def update_command(hosts: tuple[str, ...], force: bool, as_json: bool) -> None:
 @force_option
 @json_option
 def remove_command(hosts: tuple[str, ...], force: bool, as_json: bool) -> None:
-    """Take the plugin out, and restore the host's settings; with no --host, every plugin.
+    """Remove the plugin and restore the host's settings; without --host, every plugin.
 
     Example: everyagent plugin remove --host claude
     """
-    _each(_named(hosts) or _installed(), partial(install.remove, force=force), as_json)
+    _run_for_each(_selected(hosts) or _installed(), partial(install.remove, force=force), as_json)
 
 
 @command.command("status")
 @host_option
 @json_option
 def status_command(hosts: tuple[str, ...], as_json: bool) -> None:
-    """Show how the plugins stand. Exits 1 if an installed one needs attention.
+    """Show the state of each plugin. Exits 1 if an installed one needs attention.
 
     Example: everyagent plugin status --json
     """
-    found = [status.of(each) for each in _named(hosts) or locations.every()]
+    found = [status.of(plugin) for plugin in _selected(hosts) or locations.every()]
     if as_json:
         print_json({"plugins": found})
     else:
         rows = ([s.host, s.state, s.release, s.problem and f"{s.problem}: run `{s.remedy}`"] for s in found)
         print_table(["host", "plugin", "release", ""], rows)
-    sys.exit(any(each.problem for each in found))
+    sys.exit(1 if any(one.problem for one in found) else 0)
 
 
-class _Call(msgspec.Struct):
+class _Call(Record, frozen=True, forbid_unknown_fields=False):
     arguments: list[str]
 
 
@@ -100,51 +103,57 @@ def ask_command() -> None:
     Example: echo '{"arguments": ["status"]}' | everyagent plugin ask
     """
     try:
-        print_json(tool.ask(msgspec.json.decode(sys.stdin.buffer.read(), type=_Call).arguments))
+        print_json(read_only_tool.ask(msgspec.json.decode(sys.stdin.buffer.read(), type=_Call).arguments))
     except (msgspec.DecodeError, ValueError) as error:
         print_json({"deny": str(error)})
 
 
 def offer(host_ids: tuple[str, ...]) -> None:
-    """After `init`: asks on a terminal, and otherwise prints the command."""
+    """Offers the missing plugins after `init`. Without a terminal, it only prints the command."""
     missing = [
-        each for each in locations.every() if each.host.id in host_ids and not os.path.exists(each.receipt)
+        plugin
+        for plugin in locations.every()
+        if plugin.host.id in host_ids and not os.path.exists(plugin.receipt_file)
     ]
-    ready = [each for each in missing if each.is_available]
-    purpose = "A plugin guards the gate also from subfolders and in untrusted folders"
+    ready = [plugin for plugin in missing if plugin.is_available]
+    purpose = "A plugin runs the hooks also from subfolders and in untrusted folders"
     if ready and on_terminal():
-        names = ", ".join(each.host.name for each in ready)
+        names = ", ".join(plugin.host.name for plugin in ready)
         if click.confirm(f"\n{purpose}. Install it for {names}, in your home folder?"):
-            _install(ready, force=False, as_json=False, switch_on=True)
+            _install(ready, force=False, as_json=False, enable=True)
             return
         purpose = "To install it later"
     if missing:
-        options = " ".join(f"--host {each.host.id}" for each in missing)
-        packages = ", ".join(f"everyagent-{each.host.id}" for each in missing if not each.is_available)
-        say(f"\n{purpose}{packages and f' (install {packages} first)'}:")
-        say(
-            f"  {os.path.basename(sys.argv[0]).replace('__main__.py', 'everyagent')} plugin install {options}"
-        )
+        options = " ".join(f"--host {plugin.host.id}" for plugin in missing)
+        packages = ", ".join(f"everyagent-{plugin.host.id}" for plugin in missing if not plugin.is_available)
+        first = f" (install {packages} first)" if packages else ""
+        program = os.path.basename(sys.argv[0]).replace("__main__.py", "everyagent")
+        say(f"\n{purpose}{first}:")
+        say(f"  {program} plugin install {options}")
 
 
-def _named(hosts: tuple[str, ...]) -> list[Site]:
-    return [*map(locations.find, catalog.ids_in(hosts or os.environ.get(detect.VARIABLE, "").split()))]
+def _selected(hosts: tuple[str, ...]) -> list[HostPlugin]:
+    """Returns the plugins of `--host`, or else of the host whose package's command was run."""
+    names = hosts or os.environ.get(detect.VARIABLE, "").split()
+    return [locations.find(host_id) for host_id in catalog.ids_in(names)]
 
 
-def _installed() -> list[Site]:
-    return [each for each in locations.every() if os.path.exists(each.receipt)]
+def _installed() -> list[HostPlugin]:
+    return [plugin for plugin in locations.every() if os.path.exists(plugin.receipt_file)]
 
 
-def _install(sites: list[Site], force: bool, as_json: bool, switch_on: bool) -> None:
-    for each in sites:
-        install.plan(each, force=force)
-    _each(sites, partial(install.install, force=force, switch_on=switch_on), as_json)
+def _install(plugins: list[HostPlugin], force: bool, as_json: bool, enable: bool) -> None:
+    for plugin in plugins:  # An error in any of them stops us before anything is written.
+        install.plan(plugin, force=force)
+    _run_for_each(plugins, partial(install.install, force=force, enable=enable), as_json)
 
 
-def _each(sites: list[Site], act: Callable[[Site], install.Result], as_json: bool) -> None:
+def _run_for_each(
+    plugins: list[HostPlugin], action: Callable[[HostPlugin], install.Result], as_json: bool
+) -> None:
     results = []
-    with install.exclusively():
-        for result in map(act, sites):
+    with install.lock():
+        for result in map(action, plugins):
             results.append(result)
             if not as_json:
                 say("\n  ".join([f"{result.host}: {result.outcome}", *result.notes]))

@@ -1,4 +1,4 @@
-"""Our skill and slash commands, from `shared/`, naming the program as the user's shell would find it."""
+"""Our skill and slash commands, from `shared/`, adapted to the name under which the user can run us."""
 
 import os
 import shlex
@@ -12,13 +12,14 @@ from everyagent.sync.model import Text
 SKILL = "skills/everyagent/SKILL.md"
 
 
-def program(host_id: str) -> str:
-    """After `uv tool install`, only the host package's command is on the PATH."""
+def program_name(host_id: str) -> str:
+    """Returns a command that runs us. After `uv tool install`, only the host package's is on the PATH."""
     names = filter(programs.find, ("everyagent", f"everyagent-{host_id}"))
     return next(names, shlex.join([sys.executable, "-P", "-m", "everyagent"]))
 
 
 def read(name: str, command: str) -> bytes:
+    """Returns a bundled text, with `command` wherever it tells the agent to run `everyagent`."""
     return bundled.read(name).replace("`everyagent ", f"`{command} ").encode()
 
 
@@ -30,7 +31,7 @@ def commands(command: str, prefix: str) -> list[Text]:
 
 
 def templates(command: str) -> dict[str, dict[str, str]]:
-    """The commands, for a script that registers them."""
+    """Returns the commands as data, for a plugin that registers them from its own code."""
     return {
         text.name: {
             "description": text.document.fields["description"],
