@@ -37,7 +37,7 @@ class Repo:
             timeout=300,
         )
         done.output = done.stdout + done.stderr
-        assert not re.search(r"Traceback \(most recent|a fault in everyagent \(", done.output), done.output
+        assert not re.search(r"Traceback \(most recent|a bug in everyagent \(", done.output), done.output
         assert expect in (None, done.returncode), f"{argv} exited {done.returncode}:\n{done.output}"
         return done
 

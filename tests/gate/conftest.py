@@ -8,7 +8,7 @@ from tests.gate.project import Project
 
 
 @pytest.fixture
-def bare(tmp_path):
+def ungated(tmp_path):
     """A repository with one commit, where everyagent was never run."""
     made = Project(tmp_path / "my project", tmp_path / "home")
     made.git("init", "-q")
@@ -19,13 +19,13 @@ def bare(tmp_path):
 
 
 @pytest.fixture
-def gated(bare):
-    bare.configure()
-    return bare
+def gated(ungated):
+    ungated.configure()
+    return ungated
 
 
 @pytest.fixture
-def tool(bare):
+def install_tool(ungated):
     """Puts a real program on the project's PATH."""
 
     def install(registry, name, version, program=None):
@@ -34,6 +34,6 @@ def tool(bare):
             folders += [toolbox.node_folder()] if registry == "npm" else []
         except toolbox.Unavailable as error:
             pytest.skip(str(error))
-        bare.env["PATH"] = os.pathsep.join([*map(str, folders), bare.env["PATH"]])
+        ungated.env["PATH"] = os.pathsep.join([*map(str, folders), ungated.env["PATH"]])
 
     return install

@@ -18,9 +18,9 @@ class Project(Repo):
         self.write(f"{folder}/.everyagent/config.toml", f"[gate]\n{gate}\n")
         self.commit("Configure")
         root = str((self.root / folder).resolve())
-        return self.inside(install.set_up, root, load(root)) if trust else []
+        return self.call_in_process(install.set_up, root, load(root)) if trust else []
 
-    def inside(self, function, *arguments):
+    def call_in_process(self, function, *arguments):
         """Calls `function` with this repository's environment and no other."""
         with patch.dict("os.environ", self.env, clear=True):
             return function(*arguments)
@@ -33,19 +33,20 @@ class Project(Repo):
         return self.git("rev-parse", "-q", "--verify", "HEAD", expect=None)
 
     def refuses(self, command="git commit -m Save", **options):
-        """What the gate said on refusing the commit that a shell command tried to make."""
+        """Asserts that the gate refuses the commit that a shell command tries to make. Returns the output."""
         before = self.head()
         done = self.call("sh", "-c", command, expect=None, **options)
         assert self.head() == before and "everyagent refused the commit" in done.output, done.output
         return done.output
 
     def accepts(self, command="git commit -m Save", **options):
+        """Asserts that a shell command makes a commit. Returns what the gate printed."""
         before = self.head()
         done = self.call("sh", "-c", command, **options)
         assert self.head() != before, done.output
         return done.stderr
 
-    def found(self, *arguments, **options):
+    def findings(self, *arguments, **options):
         """The check, path and line of each finding of `everyagent check`."""
         report = self.report("check", *arguments, expect=None, **options)
         return [(finding["check"], finding["path"], finding["line"]) for finding in report["findings"]]

@@ -1,8 +1,8 @@
-"""Which lines are a machine's signature, and `everyagent scrub`."""
+"""Which lines count as attribution, and `everyagent scrub`."""
 
 from tests.gate.project import TRAILER
 
-SIGNED = {
+ATTRIBUTIONS = {
     TRAILER: "claude",
     "co-authored-by: Claude Opus 4.5 (1M context) <someone@example.com>": "claude",
     "Co-Authored-By: Claude": "claude",
@@ -29,7 +29,7 @@ SIGNED = {
     "Amp-Thread-ID: https://ampcode.com/threads/T-1": "amp",
     "Ship it 🤖": "robot-emoji",
 }
-HUMAN = [
+HARMLESS_LINES = [
     "Co-authored-by: Claude Example <claude@example.fr>",
     "Co-authored-by: Claude <claude@example.fr>",
     "Co-authored-by: Devin Example <1+devin@users.noreply.github.com>",
@@ -45,14 +45,14 @@ HUMAN = [
 ]
 
 
-def test_machines_are_named_and_people_pass(repo):
-    lines = [*SIGNED, *HUMAN]
+def test_agents_are_recognised_and_people_are_not(repo):
+    lines = [*ATTRIBUTIONS, *HARMLESS_LINES]
     findings = repo.report("scrub", stdin="\n".join(lines), expect=1)["findings"]
     named = {lines[f["line"] - 1]: f["problem"].split("(")[1].split(")")[0] for f in findings}
-    assert named == SIGNED
+    assert named == ATTRIBUTIONS
 
 
-def test_scrub_prints_the_rest_and_leaves_the_file(repo):
+def test_scrub_prints_the_clean_text_and_does_not_change_the_file(repo):
     draft = f"## Why\r\n\r\nBecause. 🤖\r\n\r\n---\r\n\r\n🤖 Generated with Claude Code\r\n\r\n{TRAILER}\r\n"
     repo.write("draft.md", draft)
     done = repo.call("sh", "-c", "everyagent scrub draft.md > body.md", expect=1)

@@ -1,4 +1,4 @@
-"""The sieve and the rules loaded alone find what all rules together find; our own rule; `redact`."""
+"""The secret scanner: its shortcuts lose no finding, our own rule works, and `redact` hides the values."""
 
 import base64
 import random
@@ -6,12 +6,13 @@ import re
 import string
 import subprocess
 import sys
+from pathlib import Path
 from re import _parser
 
 import pytest
 
 from everyagent.secrets import engine, prefilter, scan
-from everyagent.secrets.rule_patterns import outline
+from everyagent.secrets.rule_patterns import Outline, outline
 from tests.gate.project import OTHER_TOKEN, TOKEN
 
 PRINTABLE = string.ascii_letters + string.digits + string.punctuation + " \n"
@@ -20,30 +21,30 @@ RANDOM = "q7Rt2LmX" + "9vKp4ZwB"
 CATEGORIES = {"DIGIT": r"\d", "SPACE": r"\s", "WORD": r"\w", "NOT_SPACE": r"\S"}
 
 
-def example(tree, dice):
+def example(tree, rng):
     """A random text that the expression matches, anchors aside. The rules ship no examples of their own."""
     text = ""
     for operator, value in tree:
         if operator.name == "SUBPATTERN":
-            text += example(value[-1], dice)
+            text += example(value[-1], rng)
         elif operator.name == "BRANCH":
-            text += example(dice.choice(value[1]), dice)
+            text += example(rng.choice(value[1]), rng)
         elif operator.name.endswith("_REPEAT"):
             low, high, body = value
-            count = dice.choice([low, dice.randint(low, min(high, low + 40))])
-            text += "".join(example(body, dice) for _ in range(count))
+            count = rng.choice([low, rng.randint(low, min(high, low + 40))])
+            text += "".join(example(body, rng) for _ in range(count))
         elif operator.name == "LITERAL":
             text += chr(value)
         elif operator.name != "AT":
-            while not fits(char := dice.choice(PRINTABLE + "\t\r"), operator.name, value):
+            while not char_matches(char := rng.choice(PRINTABLE + "\t\r"), operator.name, value):
                 pass
             text += char
     return text
 
 
-def fits(char, kind, value):
+def char_matches(char, kind, value):
     if kind == "IN":
-        return any(fits(char, op.name, part) for op, part in value) != (value[0][0].name == "NEGATE")
+        return any(char_matches(char, op.name, part) for op, part in value) != (value[0][0].name == "NEGATE")
     return {
         "ANY": lambda: char != "\n",
         "NEGATE": lambda: False,
@@ -54,7 +55,7 @@ def fits(char, kind, value):
     }[kind]()
 
 
-def disguises(text):
+def encodings(text):
     data = text.encode()
     yield from (data, data.upper(), data.swapcase(), b"\xef\xbb\xbf" + data + b"\r\n", b"\xff\xe9 " + data)
     yield from map(text.encode, ("utf-16", "utf-16-be", "utf-32-le"))
@@ -63,10 +64,10 @@ def disguises(text):
         yield from (b"blob: " + encoded, encoded.rstrip(b"="), base64.b64encode(encoded))
 
 
-def examples(rule, dice, count):
+def examples(rule, rng, count):
     pattern = rule["detection_regex"].replace("(?i)", "").replace(r"\z", "$")
     tree = _parser.parse(pattern.replace("[:alnum:]", "a-zA-Z0-9"))
-    return [example(tree, dice) for _ in range(count)]
+    return [example(tree, rng) for _ in range(count)]
 
 
 def path_for(rule):
@@ -75,34 +76,34 @@ def path_for(rule):
 
 
 @pytest.mark.parametrize("rounds", [1, pytest.param(6, marks=pytest.mark.slow)])
-def test_the_sieve_leaves_every_rule_that_matches(rounds):
-    dice, fired = random.Random(rounds), set()
+def test_the_prefilter_keeps_every_rule_that_matches(rounds):
+    rng, fired = random.Random(rounds), set()
     for rule in engine.definitions():
         path = path_for(rule)
-        for text in examples(rule, dice, rounds):
-            assert rule["id"] in prefilter.suspects(text.encode(), path), text
-            for data in disguises(text):
+        for text in examples(rule, rng, rounds):
+            assert rule["id"] in prefilter.candidate_rules(text.encode(), path), text
+            for data in encodings(text):
                 found = {finding.rule_id for finding in engine.scan(data, path)}
                 fired |= found
-                if found and (suspects := prefilter.suspects(data, path)) is not None:
-                    assert found <= set(suspects), data
-    # The rest filter out what random text gives.
+                if found and (candidates := prefilter.candidate_rules(data, path)) is not None:
+                    assert found <= set(candidates), data
+    # The other rules have filters that reject random text.
     assert len(fired) > 0.75 * len(engine.definitions())
 
 
 @pytest.mark.parametrize("every", [30, pytest.param(1, marks=pytest.mark.slow)])
 def test_rules_loaded_alone_find_what_all_together_find(every, monkeypatch):
-    def secrets(data, path, suspects):
-        return {(each.secret, each.location["line"]) for each in engine.scan(data, path, suspects)}
+    def secrets(data, path, candidates):
+        return {(each.secret, each.location["line"]) for each in engine.scan(data, path, candidates)}
 
-    monkeypatch.setattr(engine, "_is_quicker_alone", lambda rule_ids: True)
-    dice, hits = random.Random(every), 0
+    monkeypatch.setattr(engine, "_is_quicker_singly", lambda rule_ids: True)
+    rng, hits = random.Random(every), 0
     rules = engine.definitions()[::every]
     for rule in rules:
         for path in (path_for(rule), f"node_modules/{path_for(rule)}"):
-            for data in (data for text in examples(rule, dice, 2) for data in disguises(text)):
+            for data in (data for text in examples(rule, rng, 2) for data in encodings(text)):
                 together = secrets(data, path, None)
-                assert secrets(data, path, prefilter.suspects(data, path)) == together, (path, data)
+                assert secrets(data, path, prefilter.candidate_rules(data, path)) == together, (path, data)
                 hits += bool(together)
     assert hits > len(rules)
 
@@ -111,15 +112,15 @@ def test_rules_loaded_alone_find_what_all_together_find(every, monkeypatch):
 def test_a_password_in_a_url_counts_whatever_confidence_the_scanner_has(path, monkeypatch):
     data = f"postgres://app:{RANDOM}@localhost/app".encode()
     for alone in (False, True):
-        monkeypatch.setattr(engine, "_is_quicker_alone", lambda rule_ids, alone=alone: alone)
-        assert [each.secret for each in engine.scan(data, path, prefilter.suspects(data))] == [RANDOM]
+        monkeypatch.setattr(engine, "_is_quicker_singly", lambda rule_ids, alone=alone: alone)
+        assert [each.secret for each in engine.scan(data, path, prefilter.candidate_rules(data))] == [RANDOM]
 
 
 def test_every_rule_has_an_outline_and_ordinary_files_are_cleared():
-    assert all(needs and start for needs, _, start, _ in prefilter.outlines().values())
+    assert all(words and start for words, _, start, _ in prefilter.outlines().values())
     with open(random.__file__, "rb") as file:
-        assert prefilter.suspects(file.read()) == []
-    assert prefilter.suspects(b"\x89PNG\0\0" + random.Random(1).randbytes(50_000)) == []
+        assert prefilter.candidate_rules(file.read()) == []
+    assert prefilter.candidate_rules(b"\x89PNG\0\0" + random.Random(1).randbytes(50_000)) == []
 
 
 def test_a_lookalike_or_a_secret_does_not_load_all_rules():
@@ -136,8 +137,9 @@ def test_a_lookalike_or_a_secret_does_not_load_all_rules():
 def test_secrets_are_found_where_no_rule_can_be_stored(tmp_path):
     (tmp_path / "file").touch()
     code = (
-        "import sys; from everyagent.secrets import engine, scan; engine._file = lambda rule_id: sys.argv[1];"
-        "engine.edition = lambda: 'new'; print(scan.redact(sys.argv[2]))"
+        "import sys; from everyagent.secrets import engine, scan;"
+        "engine._rule_file = lambda rule_id: sys.argv[1];"
+        "engine.cache_key = lambda: 'new'; print(scan.redact(sys.argv[2]))"
     )
     argv = [sys.executable, "-c", code, tmp_path / "file/rule", TOKEN]
     assert subprocess.check_output(argv, text=True) == "[redacted]\n"
@@ -161,14 +163,14 @@ def test_a_random_value_under_a_secret_name_is_a_secret(form):
         assert not scan.find(form.format(harmless).encode())
 
 
-def test_a_providers_rule_names_its_token_and_cursors_and_patterns_pass():
+def test_a_token_is_reported_under_its_providers_rule_and_cursors_and_regexes_pass():
     assert [secret.rule for secret in scan.find(f'token = "{TOKEN}"'.encode())] == ["github-pat"]
     assert not scan.find(f'next_page_token = "{RANDOM}"\nsecret = r"([a-z0-9]{{64}})"'.encode())
 
 
 @pytest.mark.parametrize("pattern", [r"\p{L}+key", r"[a-z&&[^k]]{9}", r"(?<=a)key", r"(?U)key"])
 def test_a_rule_in_unknown_syntax_sends_everything_to_the_scanner(pattern):
-    assert outline(pattern) == ((), (b"", 0), b"")
+    assert outline(pattern) == Outline(word_groups=(), run=(b"", 0), start=b"")
 
 
 def test_redact_keeps_all_but_the_values():
@@ -185,3 +187,14 @@ def test_each_half_of_a_pair_is_a_secret_but_no_lookalike_is():
     assert scan.redact(f"id = {key_id}\nsecret = {key}\n") == "id = [redacted]\nsecret = [redacted]\n"
     harmless = f"cache_key = {key}\nid = AKIAIOSFODNN7EXAMPLE\n"
     assert scan.redact(harmless) == harmless
+
+
+def test_a_hook_with_another_home_finds_the_compiled_rules_outside_the_package(gated):
+    _, python, boot = gated.read(".git/everyagent/program").splitlines()
+    code = (
+        boot.partition("from everyagent")[0]
+        + "from everyagent.secrets import engine; print(engine.cache_folder())"
+    )
+    folder = Path(gated.call(python, "-IS", "-c", code).stdout.strip())
+    assert list(folder.glob("outlines-*"))
+    assert "site-packages" not in folder.parts and not folder.is_relative_to(Path(engine.__file__).parent)

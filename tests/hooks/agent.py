@@ -13,7 +13,7 @@ SKILL = "---\nname: deploy\ndescription: Ships a release.\n---\nRun the deploy s
 
 
 def set_up(repo, *hosts):
-    """The gate and the hosts' hooks, on a commit that holds a.txt, sub/b.txt and a skill."""
+    """Runs `init` for the hosts, and commits that together with a.txt, sub/b.txt and a skill."""
     repo.git("init", "-q")
     repo.write("a.txt", "a\n")
     repo.write("sub/b.txt", "b\n")
@@ -39,16 +39,20 @@ class Agent:
         self.env = {"CLAUDE_PROJECT_DIR": str(repo.root)} | (env or {})
 
     def definition(self, kind, tool=None):
+        """Returns the entry that `init` wrote into the host's settings for this event."""
         events = catalog.find(self.events.uses_hooks_of or self.host).events
         hooks = json.loads(self.repo.read(events.path))["hooks"]
         if events.layout == "list":
             return next(hook["action"] for hook in hooks if hook["trigger"] == events.names[kind])
         is_action = events.layout == "actions" and kind.endswith("-tool")
-        entry = hooks[tool or events.shell_tools[0] if is_action else events.names[kind]][-1]
+        name = (tool or events.shell_tools[0]) if is_action else events.names[kind]
+        entry = hooks[name][-1]
         return entry.get("hooks", [entry])[0]
 
     def argv(self, kind, tool=None):
-        if kind not in self.events.names:  # nothing is wired for it, and we must still keep silent
+        if (
+            kind not in self.events.names
+        ):  # No hook is installed for it. If it comes anyway, we must not answer.
             return ["sh", self.repo.root / ".everyagent/hook.sh", self.host, kind]
         match self.events.layout:
             case "groups" | "entries" | "actions" | "borrowed" | "list" if self.events.path.endswith(".json"):
@@ -78,7 +82,7 @@ class Agent:
         return json.dumps(given | fields, separators=(",", ":"))
 
     def send(self, kind, tool=None, arguments=None, **fields):
-        """The hook's reply; `{}` for silence."""
+        """Runs the hook, and returns its parsed reply, or `{}` if it printed nothing."""
         stdin = self.payload(tool, arguments, **fields)
         done = self.repo.call(*self.argv(kind, tool), stdin=stdin, cwd=self.cwd, env=self.env, expect=None)
         if self.events.dialect == "plain" and done.output:
@@ -91,7 +95,9 @@ class Agent:
         return self.send("pre-tool", self.events.shell_tools[0], {key: command})
 
     def write_event(self, kind, path, **fields):
-        tool = self.events.write_tools[self.events.layout == "actions" and kind == "post-tool"]
+        tool = self.events.write_tools[0]
+        if self.events.layout == "actions" and kind == "post-tool":
+            tool = self.events.write_tools[1]  # Such a host has another name for it after the write.
         return self.send(kind, tool, {"file_path": str(path)}, **fields)
 
     def shell(self, command):

@@ -15,7 +15,7 @@ TOPIC = "git switch -qc topic; echo theirs > a.txt; git commit -qnam Theirs; git
 BLOCKED = {
     "staged": (STAGE_BAD, "git commit -m Update", "a.txt:1"),
     "written in the call": ("", 'echo "$CONFLICT" > n.txt && git add n.txt && git commit -m Add', "n.txt:1"),
-    "mended only on disk": (f"{STAGE_BAD}; echo fine > a.txt", "git commit -m Update", "a.txt:1"),
+    "fixed only on disk": (f"{STAGE_BAD}; echo fine > a.txt", "git commit -m Update", "a.txt:1"),
     "new folder": (
         'mkdir -p p/q; echo "$CONFLICT" > p/q/c.txt',
         "git add -A && git commit -m Add",
@@ -26,7 +26,7 @@ BLOCKED = {
         "cd sub; git commit -m B b.txt",
         "sub/b.txt",
     ),
-    "amended": (STAGE_BAD, "git commit --amend --no-edit", "a.txt:1"),
+    "afixed": (STAGE_BAD, "git commit --amend --no-edit", "a.txt:1"),
     "heredoc message": (
         STAGE_GOOD,
         f"git commit -m \"$(cat <<'M'\nUpdate\n\n{BY_CLAUDE}\nM\n)\"",
@@ -60,18 +60,21 @@ PASSING = {
     "clean": (STAGE_GOOD, "git commit -m Update"),
     "human co-author": (STAGE_GOOD, "git commit -m A -m 'Co-Authored-By: Pair Partner <pair@example.com>'"),
     "bad file left out": (f'echo "$CONFLICT" > scratch.txt; {STAGE_GOOD}', "git commit -m Update"),
-    "mended in the call": (STAGE_BAD, "echo fine > a.txt && git commit -am Resolve"),
-    "talk in the message": (STAGE_GOOD, "git commit -m 'Explain why git commit --no-verify is refused'"),
+    "fixed in the call": (STAGE_BAD, "echo fine > a.txt && git commit -am Resolve"),
+    "a bypass mentioned in the message": (
+        STAGE_GOOD,
+        "git commit -m 'Explain why git commit --no-verify is refused'",
+    ),
 }
 
 
-def person(project, script):
+def run_as_user(project, script):
     project.call("bash", "-ec", script, env={"CONFLICT": CONFLICT})
 
 
 @pytest.mark.parametrize(("before", "call", "reason"), BLOCKED.values(), ids=BLOCKED)
 def test_a_bad_commit_is_blocked(project, claude, before, call, reason):
-    person(project, before)
+    run_as_user(project, before)
     start = head(project)
     assert reason in claude.shell(call)
     assert head(project) == start
@@ -79,20 +82,20 @@ def test_a_bad_commit_is_blocked(project, claude, before, call, reason):
 
 @pytest.mark.parametrize(("before", "call"), PASSING.values(), ids=PASSING)
 def test_a_good_commit_passes(project, claude, before, call):
-    person(project, before)
+    run_as_user(project, before)
     start = head(project)
     output = claude.shell(call)
     assert head(project) != start, output
 
 
-def test_talk_about_committing_is_no_commit(project, claude):
-    person(project, STAGE_BAD)
+def test_a_here_document_that_mentions_a_bypass_is_not_refused(project, claude):
+    run_as_user(project, STAGE_BAD)
     claude.shell("cat > notes.txt <<'END'\ngit commit --no-verify is not allowed\nEND")
     assert project.read("notes.txt") == "git commit --no-verify is not allowed\n"
 
 
 @pytest.mark.parametrize(("first", "call"), [("session-start", "sh save.sh"), ("prompt", "git commit -am A")])
-def test_a_fresh_clone_is_wired_before_the_first_commit(project, first, call):
+def test_a_fresh_clone_gets_the_git_hooks_before_the_first_commit(project, first, call):
     clone = project.clone()
     clone.write("a.txt", CONFLICT)
     clone.write("save.sh", "git commit -am Save\n")
@@ -135,7 +138,7 @@ def test_gemini_gets_the_hooks_back_for_a_script_that_commits_and_for_no_other(p
 
 
 @pytest.mark.parametrize("refs", ["files", "reftable"])
-def test_a_commit_that_slipped_past_holds_the_turn_once(project, claude, refs):
+def test_an_unchecked_commit_makes_the_agent_continue_once(project, claude, refs):
     migrate = "git", "refs", "migrate", "--ref-format=reftable"
     if refs == "reftable" and project.call(*migrate, expect=None).stderr:
         pytest.skip("this git cannot move to reftable")
@@ -151,15 +154,15 @@ def test_a_commit_that_slipped_past_holds_the_turn_once(project, claude, refs):
 def test_a_persons_own_no_verify_is_respected(project, claude):
     claude.send("prompt", prompt="First")
     claude.send("stop")
-    person(project, f"{STAGE_BAD}; git commit -qnm Mine")
+    run_as_user(project, f"{STAGE_BAD}; git commit -qnm Mine")
     claude.send("prompt", prompt="Second")
     assert claude.send("stop") == {}
 
 
-def test_a_host_that_cannot_hold_a_turn_hears_at_its_next_chance(project):
+def test_a_host_that_ignores_replies_at_stop_gets_the_report_at_the_next_write(project):
     cline = Agent(project, "cline")
     cline.send("session-start")
-    person(project, f"{STAGE_BAD}; git commit -qnm Slipped")
+    run_as_user(project, f"{STAGE_BAD}; git commit -qnm Unchecked")
     assert cline.send("stop") == {}
     assert "a.txt:1" in cline.write_event("pre-tool", "a.txt")["contextModification"]
     assert cline.write_event("pre-tool", "a.txt") == {}

@@ -1,4 +1,4 @@
-"""Each host's payloads, and the exact shape of what it gets back."""
+"""Each host's payloads, and the exact format of what it gets back."""
 
 import json
 
@@ -8,8 +8,8 @@ from everyagent.hosts import catalog
 from tests.hooks.agent import CONFLICT, TOKEN, Agent
 
 
-class Holding:
-    """Equal to any text that holds the given words."""
+class Containing:
+    """Equal to any text that contains the given words."""
 
     def __init__(self, words):
         self.words = words
@@ -25,48 +25,48 @@ def nested(event, **fields):
     return {"hookSpecificOutput": {"hookEventName": event, **fields}}
 
 
-def failure(text):
+def on_stderr(text):
     return {"status": 2, "stdout": "", "stderr": text}
 
 
-WHY, LEAK, SLIP = Holding("--no-verify"), Holding("keys.py:1"), Holding("a.txt:1")
-DENIAL = {"permissionDecision": "deny", "permissionDecisionReason": WHY}
-BLOCK = {"decision": "block", "reason": SLIP}
-STRICT = nested("PreToolUse", **DENIAL), nested("PostToolUse", additionalContext=LEAK), BLOCK
-RELAY = {"deny": WHY}, {"say": LEAK}, {"say": SLIP}
-# A refusal, a finding after a write, and a held turn.
-SHAPES = {
-    "claude": (STRICT[0] | DENIAL, STRICT[1] | {"additionalContext": LEAK}, BLOCK),
-    "codex": STRICT,
-    "qwen": STRICT,
-    "droid": STRICT,
-    "grok": STRICT,
-    "copilot": (DENIAL, {"additionalContext": LEAK}, BLOCK),
-    "gemini": ({"decision": "deny", "reason": WHY}, nested("AfterTool", additionalContext=LEAK), BLOCK),
-    "cline": ({"overrideInput": {}, "contextModification": WHY}, {"contextModification": LEAK}, {}),
+BYPASS, SECRET, BAD_COMMIT = Containing("--no-verify"), Containing("keys.py:1"), Containing("a.txt:1")
+DENIAL = {"permissionDecision": "deny", "permissionDecisionReason": BYPASS}
+BLOCK = {"decision": "block", "reason": BAD_COMMIT}
+CODEX = nested("PreToolUse", **DENIAL), nested("PostToolUse", additionalContext=SECRET), BLOCK
+RELAY = {"deny": BYPASS}, {"say": SECRET}, {"say": BAD_COMMIT}
+# For each host: a refusal, a finding after a write, and the reply at the end of the turn.
+REPLIES = {
+    "claude": (CODEX[0] | DENIAL, CODEX[1] | {"additionalContext": SECRET}, BLOCK),
+    "codex": CODEX,
+    "qwen": CODEX,
+    "droid": CODEX,
+    "grok": CODEX,
+    "copilot": (DENIAL, {"additionalContext": SECRET}, BLOCK),
+    "gemini": ({"decision": "deny", "reason": BYPASS}, nested("AfterTool", additionalContext=SECRET), BLOCK),
+    "cline": ({"overrideInput": {}, "contextModification": BYPASS}, {"contextModification": SECRET}, {}),
     "cursor": (
-        {"permission": "deny", "user_message": WHY, "agent_message": WHY},
-        {"additional_context": LEAK},
-        {"followup_message": SLIP},
+        {"permission": "deny", "user_message": BYPASS, "agent_message": BYPASS},
+        {"additional_context": SECRET},
+        {"followup_message": BAD_COMMIT},
     ),
     "kimi": (
-        STRICT[0],
-        nested("PostToolUse", updatedToolOutput=LEAK),
-        nested("Stop", permissionDecision="deny", permissionDecisionReason=SLIP),
+        CODEX[0],
+        nested("PostToolUse", updatedToolOutput=SECRET),
+        nested("Stop", permissionDecision="deny", permissionDecisionReason=BAD_COMMIT),
     ),
-    "hermes": ({"action": "block", "message": WHY}, {}, {"action": "continue", "message": LEAK}),
-    "devin": ({"decision": "block", "reason": WHY}, *STRICT[1:]),
-    "goose": ({"decision": "block", "reason": WHY}, {}, BLOCK),
-    "qoder": (*STRICT[:2], {"decision": "deny", "reason": SLIP}),
+    "hermes": ({"action": "block", "message": BYPASS}, {}, {"action": "continue", "message": SECRET}),
+    "devin": ({"decision": "block", "reason": BYPASS}, *CODEX[1:]),
+    "goose": ({"decision": "block", "reason": BYPASS}, {}, BLOCK),
+    "qoder": (*CODEX[:2], {"decision": "deny", "reason": BAD_COMMIT}),
     "vibe": (
-        {"decision": "deny", "reason": WHY},
-        {"hook_specific_output": {"additional_context": LEAK}},
+        {"decision": "deny", "reason": BYPASS},
+        {"hook_specific_output": {"additional_context": SECRET}},
         {},
     ),
-    "vscode": (STRICT[0], {}, nested("Stop", decision="block", reason=LEAK)),
-    "crush": ({"decision": "deny", "reason": WHY}, {}, {}),
-    "kiro": (failure(WHY), {}, {}),
-    "windsurf": (failure(WHY), failure(LEAK), {}),
+    "vscode": (CODEX[0], {}, nested("Stop", decision="block", reason=SECRET)),
+    "crush": ({"decision": "deny", "reason": BYPASS}, {}, {}),
+    "kiro": (on_stderr(BYPASS), {}, {}),
+    "windsurf": (on_stderr(BYPASS), on_stderr(SECRET), {}),
     "opencode": RELAY,
     "kilo": RELAY,
     "pi": RELAY,
@@ -75,9 +75,9 @@ SHAPES = {
 
 @pytest.mark.slow
 @pytest.mark.parametrize("host", [host.id for host in catalog.every() if host.events])
-def test_each_host_is_answered_in_its_own_shape(project, host):
+def test_each_host_is_answered_in_its_own_format(project, host):
     agent = Agent(project, host)
-    refusal, finding, hold = SHAPES[host]
+    refusal, finding, at_stop = REPLIES[host]
     assert agent.send("session-start") == {}
     assert agent.before_shell("git commit --no-verify") == refusal
     assert agent.before_shell("git commit") == {} or agent.events.skips_git_hooks
@@ -87,7 +87,7 @@ def test_each_host_is_answered_in_its_own_shape(project, host):
     reply = agent.write_event("post-tool", project.root / "keys.py")
     assert reply == finding
     assert TOKEN not in json.dumps(reply)
-    assert agent.send("stop") == hold
+    assert agent.send("stop") == at_stop
 
 
 @pytest.mark.parametrize(
@@ -100,7 +100,7 @@ def test_each_host_is_answered_in_its_own_shape(project, host):
         ("cline", "run_commands", "git commit -n"),
     ],
 )
-def test_every_form_of_shell_call_is_guarded(template, host, tool, arguments):
+def test_a_bypass_is_refused_in_every_form_of_shell_call(template, host, tool, arguments):
     assert "short for `--no-verify`" in json.dumps(Agent(template, host).send("pre-tool", tool, arguments))
 
 
@@ -121,7 +121,7 @@ PATCH = f"*** Begin Patch\r\n*** Add File: new.txt\r\n+x\r\n*** Update File: ../
         ("pi", "write", {"path": f"../sub/../{COPY}"}),
     ],
 )
-def test_a_write_to_a_generated_copy_is_sent_to_its_source(template, host, tool, arguments):
+def test_a_write_to_a_generated_file_is_refused_and_its_source_is_named(template, host, tool, arguments):
     reply = Agent(template, host, cwd="sub").send("pre-tool", tool, arguments)
     assert "Edit .agents/skills/deploy/SKILL.md instead" in json.dumps(reply)
 
@@ -136,22 +136,24 @@ def test_other_writes_get_no_answer(template, path):
 def test_each_file_of_several_edits_is_looked_at(template):
     edits = {"replacements": [{"filePath": "a.txt"}, {"filePath": COPY}]}
     reply = Agent(template, "vscode").send("pre-tool", "multi_replace_string_in_file", edits)
-    assert reply == nested("PreToolUse", **DENIAL | {"permissionDecisionReason": Holding("SKILL.md instead")})
+    assert reply == nested(
+        "PreToolUse", **DENIAL | {"permissionDecisionReason": Containing("SKILL.md instead")}
+    )
 
 
-def test_a_file_that_is_saved_late_is_judged_at_the_next_write(project):
+def test_a_file_that_is_saved_late_is_checked_at_the_next_write(project):
     agent = Agent(project, "vscode")
     assert agent.write_event("post-tool", "keys.py") == {}
     project.write("keys.py", f'KEY = "{TOKEN}"\n')
-    assert agent.write_event("post-tool", "a.txt") == nested("PostToolUse", additionalContext=LEAK)
+    assert agent.write_event("post-tool", "a.txt") == nested("PostToolUse", additionalContext=SECRET)
     assert agent.send("stop") == {}
 
 
-def test_kiro_hears_of_a_write_with_the_next_prompt(project):
+def test_kiro_gets_the_findings_of_a_write_with_the_next_prompt(project):
     agent = Agent(project, "kiro")
     project.write("keys.py", f'KEY = "{TOKEN}"\n')
     agent.write_event("post-tool", "keys.py")
-    assert agent.send("prompt", prompt="Go on.") == {"status": 0, "stdout": LEAK, "stderr": ""}
+    assert agent.send("prompt", prompt="Go on.") == {"status": 0, "stdout": SECRET, "stderr": ""}
 
 
 def test_windsurfs_hooks_go_into_the_file_that_it_prefers(repo):
@@ -165,7 +167,7 @@ def test_windsurfs_hooks_go_into_the_file_that_it_prefers(repo):
     assert repo.read(".devin/hooks.json") == theirs
 
 
-def test_borrowed_hooks_stay_while_either_host_is_selected(repo):
+def test_hooks_that_two_hosts_share_stay_while_either_is_selected(repo):
     repo.run("init", "--host=vscode,copilot")
     both = repo.read(".github/hooks/everyagent.json")
     repo.run("remove", "--host=copilot")
@@ -199,7 +201,7 @@ def test_plugin_and_project_hooks_that_run_side_by_side_act_once(project, claude
 @pytest.mark.parametrize(
     "payload", ["", "not json", "[]", '{"cwd": 5, "tool_name": "Write", "tool_input": {"path": "\\u0000"}}']
 )
-def test_a_payload_that_makes_no_sense_blocks_nothing(template, payload):
+def test_a_malformed_payload_blocks_nothing(template, payload):
     assert template.run("hook", "claude", "pre-tool", stdin=payload).stdout == ""
 
 
@@ -207,7 +209,7 @@ def test_a_handler_that_fails_says_so_and_blocks_nothing(project, claude, tmp_pa
     (tmp_path / "tree_sitter.py").write_text("raise ImportError('damaged')")
     payload = claude.payload("Bash", {"command": "git commit -n"})
     done = project.run("hook", "codex", "pre-tool", stdin=payload, env={"PYTHONPATH": str(tmp_path)})
-    assert json.loads(done.stdout) == nested("PreToolUse", additionalContext=Holding("not checked"))
+    assert json.loads(done.stdout) == nested("PreToolUse", additionalContext=Containing("not checked"))
 
 
 def test_a_repository_that_does_not_use_everyagent_is_left_alone(repo):

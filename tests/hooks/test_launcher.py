@@ -1,4 +1,4 @@
-"""The launcher and the hook definitions: finding the program, doing without it, and starting little."""
+"""The launcher and its commands: finding everyagent, doing without it, and seldom starting Python."""
 
 import json
 import os
@@ -12,11 +12,22 @@ import pytest
 from tests.hooks.agent import Agent
 
 NO_PROGRAM = {"PATH": os.defpath}
-LAUNCHED = ["claude", "codex", "copilot", "gemini", "qwen", "cline", "cursor", "vscode", "kiro", "crush"]
-RECORD = ".git/everyagent/program"
+HOSTS_WITH_LAUNCHER = [
+    "claude",
+    "codex",
+    "copilot",
+    "gemini",
+    "qwen",
+    "cline",
+    "cursor",
+    "vscode",
+    "kiro",
+    "crush",
+]
+PROGRAM_FILE = ".git/everyagent/program"
 
 
-@pytest.mark.parametrize("host", LAUNCHED)
+@pytest.mark.parametrize("host", HOSTS_WITH_LAUNCHER)
 def test_without_the_program_nothing_is_blocked_and_the_agent_is_told_once(project, host):
     clone = project.clone()
     for session in ("one", "two"):
@@ -38,26 +49,26 @@ def test_without_the_program_windsurf_is_told_after_a_write(project):
         assert agent.write_event("post-tool", "a.txt") == {}
 
 
-def test_the_clone_knows_the_program_when_the_path_does_not(project, tmp_path):
+def test_the_recorded_installation_is_used_when_none_is_on_the_path(project, tmp_path):
     assert Agent(project, "codex", cwd="sub", env=NO_PROGRAM).before_shell("git commit -n")
     project.git("worktree", "add", "-q", "--detach", tmp_path / "other tree")
     project.root = tmp_path / "other tree"
     assert Agent(project, "codex", cwd="sub", env=NO_PROGRAM).before_shell("git commit -n")
 
 
-def test_a_record_of_a_python_that_is_gone_gives_way_to_the_path(project, claude):
-    project.write(RECORD, "1\n/gone/python\npass\n")
+def test_the_path_is_used_when_the_recorded_python_is_gone(project, claude):
+    project.write(PROGRAM_FILE, "1\n/gone/python\npass\n")
     assert claude.before_shell("git commit -n")
 
 
 def test_a_program_that_crashes_counts_as_missing(project):
-    project.write(RECORD, f"1\n{sys.executable}\nimport os; os._exit(2)\n")
+    project.write(PROGRAM_FILE, f"1\n{sys.executable}\nimport os; os._exit(2)\n")
     assert (
         "did NOT run" in Agent(project, "copilot", env=NO_PROGRAM).send("session-start")["additionalContext"]
     )
 
 
-@pytest.mark.parametrize("host", LAUNCHED)
+@pytest.mark.parametrize("host", HOSTS_WITH_LAUNCHER)
 def test_a_damaged_or_missing_launcher_blocks_nothing(project, host):
     argv = Agent(project, host).argv("pre-tool")
     env = {"CLAUDE_PROJECT_DIR": str(project.root)}
@@ -73,10 +84,10 @@ def test_hooks_work_in_a_checkout_with_crlf(project):
     assert Agent(clone, "cline").before_shell("git commit -n")
 
 
-@pytest.mark.parametrize("host", LAUNCHED)
+@pytest.mark.parametrize("host", HOSTS_WITH_LAUNCHER)
 def test_a_call_that_cannot_commit_starts_no_python(project, host):
     project.write("bin/everyagent", "#!/bin/sh\necho started >> started\n", 0o755)
-    (project.root / RECORD).unlink()
+    (project.root / PROGRAM_FILE).unlink()
     agent = Agent(project, host, env={"PATH": f"{project.root / 'bin'}:{os.defpath}"})
     for command in ["pytest -n 2", "cat .gitignore ~/git/x", "git status && git log -n 3\ngit diff|head"]:
         agent.before_shell(command)
@@ -91,7 +102,7 @@ def test_a_call_that_cannot_commit_starts_no_python(project, host):
 @pytest.mark.parametrize("locale", ["C", "C.UTF-8"])
 def test_a_payload_of_any_length_reaches_the_program_whole(project, shell, locale):
     project.write("bin/everyagent", "#!/bin/sh\ncat\n", 0o755)
-    (project.root / RECORD).unlink()
+    (project.root / PROGRAM_FILE).unlink()
     env = {"PATH": f"{project.root / 'bin'}:{os.defpath}", "LANG": locale}
     for length in (0, *range(4080, 4098), 70_000):
         payload = " " + "x" * length + "é😀\\n\x7f\n €}"
@@ -113,7 +124,7 @@ def test_a_payload_of_any_length_reaches_the_program_whole(project, shell, local
 def test_an_event_with_nothing_to_scan_imports_nothing_heavy(project, claude, kind, tool, arguments):
     claude.send("session-start")
     claude.send("prompt")  # The first call may come too soon after the config was copied to cache it.
-    _, python, boot = project.read(RECORD).splitlines()
+    _, python, boot = project.read(PROGRAM_FILE).splitlines()
     argv = python, "-IS", "-X", "importtime", "-c", boot, "hook", "claude", kind
     lines = project.call(*argv, stdin=claude.payload(tool, arguments)).stderr.splitlines()
     imported = {line.split("|")[-1].strip() for line in lines}
@@ -124,7 +135,7 @@ def test_an_event_with_nothing_to_scan_imports_nothing_heavy(project, claude, ki
 
 
 def test_codexs_definition_never_changes(template):
-    """Codex drops its trust in silence when a definition differs by a byte."""
+    """Codex silently stops trusting a hook whose definition differs by a single byte."""
     assert json.loads(template.read(".codex/hooks.json"))["hooks"]["PreToolUse"] == [
         {
             "matcher": "Bash|apply_patch",

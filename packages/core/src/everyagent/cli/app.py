@@ -22,17 +22,18 @@ class LazyGroup(click.Group):
         known = self.list_commands(ctx)
         if cmd_name in known:
             command: click.Command = import_module(f"{commands.__name__}.{cmd_name}").command
-            return _with_summaries(command)
+            return _with_full_summaries(command)
         if ctx.resilient_parsing:
             return None
         raise click.UsageError(f"There is no command {cmd_name!r}. {did_you_mean(cmd_name, known)}", ctx)
 
 
-def _with_summaries(command: click.Command) -> click.Command:
-    """In a list of commands, click would cut the first sentence where it can wrap it."""
+def _with_full_summaries(command: click.Command) -> click.Command:
+    """In a list of commands, click would shorten each summary to one line. This lets it wrap instead."""
     command.short_help = command.get_short_help_str(limit=200)
-    for inner in command.commands.values() if isinstance(command, click.Group) else ():
-        _with_summaries(inner)
+    if isinstance(command, click.Group):
+        for subcommand in command.commands.values():
+            _with_full_summaries(subcommand)
     return command
 
 
@@ -59,6 +60,7 @@ def app() -> None:
 
 
 def run() -> None:
+    """Runs the command line. Errors end here: status 2 for the user's, and 3 for our own."""
     try:
         app(prog_name="everyagent")
     except UserError as error:
@@ -70,13 +72,13 @@ def run() -> None:
 
 
 def _crash(error: Exception) -> None:
-    """A fault of ours, not of the user's input."""
+    """Reports a bug of ours, as opposed to a mistake in the user's input."""
     import tempfile
     import traceback
 
     with tempfile.NamedTemporaryFile("w", encoding="utf-8", prefix="everyagent-crash-", delete=False) as log:
         traceback.print_exception(error, file=log)
-    warn(f"error: a fault in everyagent ({type(error).__name__}). Please report it with {log.name}")
+    warn(f"error: a bug in everyagent ({type(error).__name__}). Please report it with {log.name}")
     sys.exit(3)
 
 

@@ -1,7 +1,6 @@
 """Options and lookups that several commands share."""
 
 from collections.abc import Callable
-from functools import reduce
 from typing import Any, TypeVar
 
 import click
@@ -30,7 +29,7 @@ host_option = click.option(
 
 
 def chosen_hosts(names: tuple[str, ...], everything: bool, personal: bool = False) -> list[str]:
-    """The ids behind `--host` and `--all`."""
+    """Returns the ids of the hosts that `--host` or `--all` selects."""
     from everyagent.hosts import catalog
 
     if not personal:
@@ -41,5 +40,11 @@ def chosen_hosts(names: tuple[str, ...], everything: bool, personal: bool = Fals
 
 
 def together(*options: Callable[[Any], Any]) -> Callable[[F], F]:
-    """Several options as one decorator."""
-    return lambda command: reduce(lambda inner, option: option(inner), reversed(options), command)
+    """Combines several options into one decorator."""
+
+    def decorate(command: F) -> F:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate

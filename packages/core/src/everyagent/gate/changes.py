@@ -1,104 +1,117 @@
-"""What is being judged: the files that the index, a commit or the working tree changes."""
+"""Listing the files to check: those that are staged, that a commit changed, or that are on disk."""
 
 import os
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from everyagent import project
 from everyagent.support import files, git
+from everyagent.support.record import Record
 
-_SUBMODULE, _SYMLINK = "160000", "120000"
 
-
-class Version(NamedTuple):
-    """One version of a file. Without a `blob`, it is the one on disk."""
+class Version(Record, frozen=True):
+    """One version of a file."""
 
     path: str
-    blob: str | None = None
+    blob: str | None = None  # The id of its git object. Without one, it is the file on disk.
     is_link: bool = False
 
 
-class Change(NamedTuple):
+class Change(Record, frozen=True):
+    """A file that was added or modified."""
+
     new: Version
-    earlier: tuple[Version, ...] = ()
-    """The file in each parent, under the name that it had there."""
+    old: tuple[Version, ...] = ()  # The file in each parent commit that has it, under its name there.
 
 
-class Changes(NamedTuple):
+class Changes(Record, frozen=True):
     files: list[Change]
-    deleted: list[str]
+    deleted: list[str]  # This includes the old path of each renamed file.
 
     def paths(self) -> list[str]:
         return [change.new.path for change in self.files] + self.deleted
 
 
 def staged(root: str, paths: Sequence[str] = ()) -> Changes:
-    """The index that git is about to commit; in a hook, git names it in the environment."""
-    return _against_all([_diff(root, ["--cached", *parent], paths) for parent in ([], *_merging(root))])
+    """Returns what git is about to commit. In a hook, git names that index in the environment."""
+    diffs = [_diff(root, ["--cached"], paths)]
+    diffs += [_diff(root, ["--cached", head], paths) for head in _merge_heads(root)]
+    return _changed_from_all_parents(diffs)
 
 
 def committed(root: str, commit: str, parents: Sequence[str], paths: Sequence[str] = ()) -> Changes:
-    bases = parents or [git.text(root, "hash-object", "-t", "tree", "--stdin")]
-    return _against_all([_diff(root, [base, commit], paths) for base in bases])
+    """Returns what differs between a commit and `parents`. Without parents, all of its files are new."""
+    bases = parents or [_empty_tree(root)]
+    return _changed_from_all_parents([_diff(root, [base, commit], paths) for base in bases])
 
 
 def on_disk(root: str, paths: Sequence[str] = ()) -> Changes:
-    """The files named in `paths`, and those below that git would commit, each as if it were new."""
-    versions = [_on_disk(root, path) for path in sorted({*git.committable(root, *_literal(paths)), *paths})]
+    """Returns the files in `paths`, and those under them that git would commit, each as if it were new."""
+    listed = sorted({*git.committable(root, *_literal(paths)), *paths})
+    versions = [_version_on_disk(root, path) for path in listed]
     return Changes([Change(new) for new in versions if new.is_link or _is_file(root, new.path)], [])
 
 
 def written(root: str, paths: Sequence[str]) -> Changes:
-    """Those of the files `paths` that git would commit, with what each was in the last commit."""
-    listed = git.run(root, "ls-tree", "-z", "HEAD", "--", *_literal(paths), ok=(0, 128))
-    entries = [entry.split("\t", 1) for entry in git.split(listed)]
-    before = {path: (Version(path, facts.split()[2]),) for facts, path in entries if " blob " in facts}
-    files = [path for path in sorted({*git.committable(root, *_literal(paths))}) if _is_file(root, path)]
-    return Changes([Change(Version(path), before.get(path, ())) for path in files], [])
+    """Returns those of the files `paths` that git would commit, as changes from HEAD to the disk."""
+    old_versions = {}
+    for entry in git.split(git.run(root, "ls-tree", "-z", "HEAD", "--", *_literal(paths), ok=(0, 128))):
+        header, path = entry.split("\t", 1)
+        _mode, kind, blob = header.split()
+        if kind == "blob":
+            old_versions[path] = (Version(path, blob),)
+    existing = [path for path in sorted({*git.committable(root, *_literal(paths))}) if _is_file(root, path)]
+    return Changes([Change(Version(path), old_versions.get(path, ())) for path in existing], [])
 
 
-def _merging(root: str) -> list[list[str]]:
-    """The other parents. Before a merge that needs no help, git names them only in the environment."""
+def _merge_heads(root: str) -> list[str]:
+    """Returns the other parents during a merge. If it has no conflicts, they are only in the environment."""
     heads = files.read(os.path.join(project.git_dir(root) or root, "MERGE_HEAD")).decode().split()
     heads += [name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_")]
-    return [[head] for head in dict.fromkeys(heads)]
+    return list(dict.fromkeys(heads))
+
+
+def _empty_tree(root: str) -> str:
+    return git.text(root, "hash-object", "-t", "tree", "--stdin")
 
 
 def _diff(root: str, sides: list[str], paths: Sequence[str]) -> Changes:
     options = ["--raw", "-z", "--no-abbrev", "--find-renames", "--relative", "--no-color", "--no-ext-diff"]
     fields = iter(git.split(git.run(root, "diff", *options, *sides, "--", *_literal(paths))))
-    changes = Changes([], [])
-    for facts in fields:
-        old_mode, mode, old_blob, blob, status = facts[1:].split()
+    changed, deleted = [], []
+    # Each header is followed by one path, or by two for a rename (R) or a copy (C).
+    for header in fields:
+        old_mode, mode, old_blob, blob, status = header.removeprefix(":").split()
         old_path = next(fields)
-        path = next(fields) if status[0] in "RC" else old_path
-        if status[0] in "DR":
-            changes.deleted.append(old_path)
-        if status == "U" and _is_file(root, path):
-            changes.files.append(Change(_on_disk(root, path)))
-        elif status not in "DU" and mode != _SUBMODULE:
-            was_file = status != "A" and old_mode != _SUBMODULE
-            earlier = (Version(old_path, old_blob, old_mode == _SYMLINK),) if was_file else ()
-            changes.files.append(Change(Version(path, blob, mode == _SYMLINK), earlier))
-    return changes
+        path = next(fields) if status.startswith(("R", "C")) else old_path
+        if status.startswith(("D", "R")):
+            deleted.append(old_path)
+        if status == "U" and _is_file(root, path):  # An unmerged file has no blob yet.
+            changed.append(Change(_version_on_disk(root, path)))
+        elif status not in ("D", "U") and mode != git.SUBMODULE_MODE:
+            was_file = status != "A" and old_mode != git.SUBMODULE_MODE
+            old = (Version(old_path, old_blob, old_mode == git.SYMLINK_MODE),) if was_file else ()
+            changed.append(Change(Version(path, blob, mode == git.SYMLINK_MODE), old))
+    return Changes(changed, deleted)
 
 
-def _against_all(diffs: list[Changes]) -> Changes:
-    """A merge brings nothing new in a file that it takes whole from one parent."""
-    first, *others = [{change.new: change.earlier for change in diff.files} for diff in diffs]
-    files = [
-        Change(new, sum((other[new] for other in others), earlier))
-        for new, earlier in first.items()
-        if all(new in other for other in others)
+def _changed_from_all_parents(diffs: list[Changes]) -> Changes:
+    """Takes one diff for each parent. A file that a merge takes unchanged from one of them is not new."""
+    old_versions = [{change.new: change.old for change in diff.files} for diff in diffs]
+    changed = [
+        Change(new, tuple(old for in_parent in old_versions for old in in_parent[new]))
+        for new in old_versions[0]
+        if all(new in in_parent for in_parent in old_versions)
     ]
-    return Changes(files, sorted(set.intersection(*(set(diff.deleted) for diff in diffs))))
+    deleted = set.intersection(*(set(diff.deleted) for diff in diffs))
+    return Changes(changed, sorted(deleted))
 
 
 def _literal(paths: Sequence[str]) -> list[str]:
+    """Returns pathspecs in which `*` and `[` have no special meaning."""
     return [f":(literal){path}" for path in paths]
 
 
-def _on_disk(root: str, path: str) -> Version:
+def _version_on_disk(root: str, path: str) -> Version:
     return Version(path, is_link=os.path.islink(os.path.join(root, path)))
 
 

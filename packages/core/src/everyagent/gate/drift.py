@@ -1,4 +1,4 @@
-"""The drift check: a stale or edited copy of the agent setup. Ordinary commits never load the plan."""
+"""The drift check: generated files that are out of date or were edited. An ordinary commit plans nothing."""
 
 from contextlib import suppress
 
@@ -11,24 +11,27 @@ from everyagent.sync.precheck import concerns_setup
 
 
 def findings(scope: Scope, paths: list[str]) -> list[Finding]:
+    """Drift that a parent commit had already counts only if `paths` has the file or its source."""
     policy = as_table(scope.gate.drift, Check)
     if policy.mode == "off" or not concerns_setup(scope.root, paths):
         return []
     from everyagent.sync import drift
 
     try:
-        found = drift.on_disk(scope.root) if scope.on_disk else drift.in_git(scope.root, scope.revision)
+        current = drift.on_disk(scope.root) if scope.on_disk else drift.in_git(scope.root, scope.revision)
     except UserError as error:
         return [Finding("drift", level(policy.mode), str(error), checked=False)]
     old: set[drift.Drift] = set()
-    for parent in scope.parents if found and not scope.on_disk else ():
-        with suppress(UserError):  # No commit yet, or one whose setup cannot be read.
-            old.update(drift.in_git(scope.root, parent))
-    touched = set(paths)
+    if current and not scope.on_disk:
+        for parent in scope.parents:
+            with suppress(UserError):  # There is no commit yet, or its setup cannot be read.
+                old.update(drift.in_git(scope.root, parent))
+    changed = set(paths)
     return [
         Finding("drift", level(policy.mode), _problem(each.problem, each.source), each.path)
-        for each in found
-        if (each not in old or touched & {each.path, each.source}) and scope.covers(policy, each.path)
+        for each in current
+        if each not in old or each.path in changed or each.source in changed
+        if scope.covers(policy, each.path)
     ]
 
 

@@ -1,9 +1,10 @@
 """The checks that need only a file's name, size or bytes."""
 
+import math
 import re
 
 from everyagent.config.gate import Junk, Oversized
-from everyagent.gate.contents import LARGEST, Content
+from everyagent.gate.contents import MAX_BYTES, Content
 from everyagent.gate.finding import Violation
 from everyagent.support import globs
 
@@ -18,32 +19,36 @@ _JUNK_NAMES = {
     *(".env", ".env.local", ".aider.chat.history.md", ".aider.input.history", "settings.local.json"),
 }
 _JUNK_ENDINGS = (".pyc", ".pyo", ".orig", ".rej", ".swp", ".swo", ".bak", ".tmp", "~")
-_LOCK_FILES = (".lock", "-lock.json", "-lock.yaml", "go.sum")
+_LOCKFILE_ENDINGS = (".lock", "-lock.json", "-lock.yaml", "go.sum")
 
 
 def conflicts(file: Content) -> list[Violation]:
-    """One fault for each conflict, and for each closing marker that was left behind."""
-    if file.size > LARGEST or b"\0" in file.data[:8000]:  # Git's own test: it marks no binary file.
+    """Finds merge conflicts, and closing markers that were left behind."""
+    if file.size > MAX_BYTES or b"\0" in file.data[:8000]:  # Git's test for a binary file.
         return []
     text = b"\n" + file.data.removeprefix(b"\xef\xbb\xbf")
-    faults, line, counted, is_open = [], 0, 0, False
+    violations = []
+    line, counted_up_to, is_open = 0, 0, False
     for marker in _MARKER.finditer(text):
-        line, counted = line + text.count(b"\n", counted, marker.end()), marker.end()
+        line += text.count(b"\n", counted_up_to, marker.end())
+        counted_up_to = marker.end()
         opens = marker[1].startswith(b"<")
         if opens or not is_open:
-            faults.append(Violation(marker[0], "Resolve this conflict and delete its markers.", line))
+            violations.append(Violation(marker[0], "Resolve this conflict and delete its markers.", line))
         is_open = opens
-    return faults
+    return violations
 
 
 def oversized(policy: Oversized, file: Content) -> list[Violation]:
-    if file.size <= policy.max_kb * 1024 or file.version.path.endswith(_LOCK_FILES):
+    """Finds a file over the size limit. Package managers' lockfiles may be of any size."""
+    if file.size <= policy.max_kb * 1024 or file.version.path.endswith(_LOCKFILE_ENDINGS):
         return []
-    size = f"{-(-file.size // 1024):,} KB is over the limit of {policy.max_kb:,} KB."
+    size = f"{math.ceil(file.size / 1024):,} KB is over the limit of {policy.max_kb:,} KB."
     return [Violation("size", f"{size} Unstage it, use Git LFS, or raise `max_kb` in [gate.oversized].")]
 
 
 def junk(policy: Junk, file: Content) -> list[Violation]:
+    """Finds caches, editor leftovers and personal files, by name."""
     path = file.version.path
     *folders, name = path.lower().split("/")
     if (

@@ -1,4 +1,4 @@
-"""Which formatter a project has set up for a file."""
+"""Finding the formatter that a project has configured for a file. `formatters.toml` lists those we know."""
 
 import os
 import re
@@ -14,35 +14,40 @@ from everyagent.support import files, git
 from everyagent.support.record import convert
 
 
-def table(gate: Gate) -> list[Formatter]:
-    """The config's formatters come first, and replace ours of the same name."""
+def known(gate: Gate) -> list[Formatter]:
+    """Returns the config's formatters, and then the built-in ones that they do not replace by name."""
     ours = [formatter for name, formatter in _built_in().items() if name not in gate.formatters]
     return [*gate.formatters.values(), *ours]
 
 
 def find(root: str, formatters: list[Formatter], path: str) -> tuple[Formatter, str] | None:
-    """The formatter for the file at `path`, and the folder that sets it up."""
-    fitting = [formatter for formatter in formatters if path.lower().endswith(formatter.suffixes)]
-    for formatter in fitting:
+    """Returns the formatter for a file, and the nearest folder above it that configures the formatter."""
+    candidates = [formatter for formatter in formatters if path.lower().endswith(formatter.suffixes)]
+    if not candidates:
+        return None
+    for formatter in candidates:
         if not formatter.configured_by:
             return formatter, root
-    for folder in folders_up(root, os.path.dirname(path)) if fitting else ():
-        for formatter in fitting:
+    for folder in folders_up(root, os.path.dirname(path)):
+        for formatter in candidates:
             if _is_configured(formatter, folder):
                 return formatter, folder
     return None
 
 
 def command(formatter: Formatter) -> str:
-    """What the user is shown, and trusts."""
+    """Returns the text under which the formatter is shown and trusted."""
     return shlex.join(formatter.run)
 
 
 def commands_in_use(root: str, gate: Gate, committable: Iterable[str] | None = None) -> list[str]:
-    """A caller that has git's list of files passes it, as that takes a second in a large repository."""
+    """Returns the commands of the formatters that are configured anywhere in the project.
+
+    Pass `committable` if you have git's list of files, which takes a second in a large repository.
+    """
     if as_table(gate.formatting, Formatting).mode == "off":
         return []
-    formatters = table(gate)
+    formatters = known(gate)
     folders = set(folders_up(root, ""))
     if project.checkout(root):
         names = tuple(f"/{name}" for formatter in formatters for name in formatter.configured_by)
@@ -56,7 +61,7 @@ def commands_in_use(root: str, gate: Gate, committable: Iterable[str] | None = N
 
 
 def arguments(root: str, formatter: Formatter, path: str) -> list[str]:
-    """The command line for one file. The path is absolute, so that it cannot be read as an option."""
+    """Returns the command line for one file. The path is absolute, so it cannot be taken for an option."""
     run = formatter.run
     if "{edition}" in run:
         run = tuple(_rust_edition(root, path) if word == "{edition}" else word for word in run)
@@ -64,7 +69,7 @@ def arguments(root: str, formatter: Formatter, path: str) -> list[str]:
 
 
 def folders_up(root: str, start: str) -> list[str]:
-    """From the project's folder `start` up to the top of the checkout."""
+    """Returns the project's folder `start` and each folder above it, up to the top of the git worktree."""
     top = project.checkout(root) or root
     folders = [os.path.normpath(os.path.join(root, start))]
     while len(folders[-1]) > len(top):
@@ -73,11 +78,14 @@ def folders_up(root: str, start: str) -> list[str]:
 
 
 def _is_configured(formatter: Formatter, folder: str) -> bool:
-    return any(_holds(os.path.join(folder, name), texts) for name, texts in formatter.configured_by.items())
+    return any(
+        _exists_with_any(os.path.join(folder, name), texts) for name, texts in formatter.configured_by.items()
+    )
 
 
 @cache
-def _holds(file: str, texts: tuple[str, ...]) -> bool:
+def _exists_with_any(file: str, texts: tuple[str, ...]) -> bool:
+    """Whether the file has one of the texts outside a comment. With no texts, it only needs to exist."""
     if not os.path.isfile(file):
         return False
     uncommented = re.sub(rb"(?m)^[ \t]*#.*", b"", files.read(file))
@@ -85,7 +93,7 @@ def _holds(file: str, texts: tuple[str, ...]) -> bool:
 
 
 def _rust_edition(root: str, path: str) -> str:
-    """rustfmt learns the edition from cargo, which cannot format stdin."""
+    """`cargo fmt` would pass the edition to rustfmt, but it cannot format stdin. So we look it up."""
     for folder in folders_up(root, os.path.dirname(path)):
         if found := re.search(rb"(?m)^\s*edition\s*=\s*.(\d{4})", files.read(f"{folder}/Cargo.toml")):
             return found[1].decode()

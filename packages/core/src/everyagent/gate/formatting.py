@@ -1,4 +1,4 @@
-"""The formatting check: the project's own formatter is given a version's bytes, and no file."""
+"""The formatting check. The project's formatter gets the bytes on stdin, so no file is ever changed."""
 
 import os
 from collections import Counter
@@ -11,42 +11,52 @@ from everyagent.gate.contents import Content
 from everyagent.gate.finding import NotChecked, Violation
 from everyagent.gate.scope import Scope
 
-_STORED_ELSEWHERE = (b"version https://git-lfs", b"\0GITCRYPT")
+# How a blob starts when Git LFS or git-crypt has replaced the real content.
+_FILTERED_PREFIXES = (b"version https://git-lfs", b"\0GITCRYPT")
 
 
-def faults(scope: Scope, formatter: Formatter, folder: str, file: Content) -> list[Violation]:
-    """One for each line that the formatter would change, so that old ones can be told from new ones."""
-    if file.data.startswith(_STORED_ELSEWHERE):
+def violations(scope: Scope, formatter: Formatter, folder: str, file: Content) -> list[Violation]:
+    """Returns one for each line that the formatter would change, so that new ones can be told from old."""
+    if file.data.startswith(_FILTERED_PREFIXES):
         return []
-    root = scope.root
-    if not (scope.trusted or trust.is_trusted(root, formatters.command(formatter))):
-        project.clone_store(root).delete(
-            state.note(root, "trust")
-        )  # The next sync must look for formatters again.
-        raise NotChecked(f"`{formatter.run[0]}` was not run. {trust.REMEDY}")
-    path = file.version.path
-    env = processes.environment(formatters.folders_up(root, os.path.dirname(path)))
-    arguments = [*scope.wrapper, *formatters.arguments(root, formatter, path)]
-    done = processes.run(arguments, folder, env, formatter.timeout, file.data)
-    if done.status:
-        raise NotChecked(f"`{formatter.run[0]}` failed:\n{processes.output_tail(done.stderr or done.stdout)}")
-    # Some formatters print nothing for a file that their config leaves out.
-    if done.stdout == file.data or (not done.stdout and file.data.strip()):
+    formatted = _format(scope, formatter, folder, file)
+    # Some formatters print nothing for a file that their own config excludes.
+    if formatted == file.data or (not formatted and file.data.strip()):
         return []
     problem = f"Format this file with `{formatter.run[0]}`."
-    return [Violation(key, problem, line) for key, line in _differences(file.data, done.stdout)]
+    return [Violation(key, problem, line) for key, line in _differences(file.data, formatted)]
 
 
-def _differences(actual: bytes, wanted: bytes) -> list[tuple[object, int]]:
-    """The lines that would go, and those that would come, in linear time."""
-    have, want = actual.splitlines(keepends=True), wanted.splitlines(keepends=True)
-    first = next(number for number, (a, b) in enumerate(zip_longest(have, want), 1) if a != b)
-    first = max(min(first, len(have)), 1)
-    kept = Counter(want)
-    going: list[tuple[object, int]] = []
-    for number, line in enumerate(have, 1):
-        if kept[line]:
-            kept[line] -= 1
+def _format(scope: Scope, formatter: Formatter, folder: str, file: Content) -> bytes:
+    root, path, name = scope.root, file.version.path, formatter.run[0]
+    if not (scope.trusted or trust.is_trusted(root, formatters.command(formatter))):
+        # Without this note, the next `sync` looks for formatters again, and so finds this one.
+        project.clone_store(root).delete(state.note(root, "trust"))
+        raise NotChecked(f"`{name}` was not run. {trust.REMEDY}")
+    env = processes.environment(formatters.folders_up(root, os.path.dirname(path)))
+    arguments = [*scope.wrapper, *formatters.arguments(root, formatter, path)]
+    result = processes.run(arguments, folder, env, formatter.timeout, file.data)
+    if result.status:
+        raise NotChecked(f"`{name}` failed:\n{processes.output_tail(result.stderr or result.stdout)}")
+    return result.stdout
+
+
+def _differences(actual: bytes, formatted: bytes) -> list[tuple[object, int]]:
+    """Returns a key and a line number for each line that would be removed or added.
+
+    It counts lines instead of running a diff, which keeps the time linear. Where there is no better line
+    number, it gives that of the first difference.
+    """
+    actual_lines, formatted_lines = actual.splitlines(keepends=True), formatted.splitlines(keepends=True)
+    pairs = enumerate(zip_longest(actual_lines, formatted_lines), 1)
+    first_difference = next(number for number, (old, new) in pairs if old != new)
+    first_difference = max(min(first_difference, len(actual_lines)), 1)
+    unmatched = Counter(formatted_lines)
+    differences: list[tuple[object, int]] = []
+    for number, line in enumerate(actual_lines, 1):
+        if unmatched[line]:
+            unmatched[line] -= 1
         else:
-            going.append((line, number if line.strip() else first))
-    return [*going, *((("missing", line), first) for line in kept.elements())] or [("order", first)]
+            differences.append((line, number if line.strip() else first_difference))
+    differences += [(("missing", line), first_difference) for line in unmatched.elements()]
+    return differences or [("order", first_difference)]

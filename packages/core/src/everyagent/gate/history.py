@@ -1,7 +1,6 @@
-"""Judging commits that were already made."""
+"""Checking commits that were already made, as `check --range` does."""
 
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -10,58 +9,58 @@ from everyagent.gate import changes, message, run_checks
 from everyagent.gate.scope import Scope
 from everyagent.support import git
 from everyagent.support.finding import Finding
+from everyagent.support.record import Record
 
-# A later commit cannot take these back: every clone still gets them.
+# A later commit cannot undo what these find, because every clone still gets it.
 PER_COMMIT_CHECKS = ("secrets", "oversized")
 
 
-class Commit(NamedTuple):
+class Commit(Record, frozen=True):
     id: str
     parents: list[str]
     message: bytes
 
 
 def commits(root: str, *selection: str) -> list[Commit]:
-    """Oldest first. `selection` is what `git log` takes."""
-    options = [
-        "-z",
-        "--reverse",
-        "--topo-order",
-        "--no-show-signature",
-        "--encoding=UTF-8",
-        "--format=%H %P%n%B",
-    ]
-    entries = [
-        entry.partition(b"\n") for entry in git.run(root, "log", *options, *selection, "--").split(b"\0")
-    ]
-    listed = [(ids.decode().split(), text) for ids, _, text in entries[:-1]]
-    return [Commit(ids[0], ids[1:], text) for ids, text in listed]
+    """Returns the commits that `git log SELECTION` lists, oldest first."""
+    options = ["-z", "--reverse", "--topo-order", "--no-show-signature", "--encoding=UTF-8"]
+    output = git.run(root, "log", *options, "--format=%H %P%n%B", *selection, "--")
+    listed = []
+    for entry in output.split(b"\0")[:-1]:
+        ids, _, text = entry.partition(b"\n")
+        commit_id, *parents = ids.decode().split()
+        listed.append(Commit(commit_id, parents, text))
+    return listed
 
 
 def check(
     scope: Scope,
-    made: list[Commit],
+    commits: list[Commit],
     paths: Sequence[str] = (),
     checks: Collection[str] = run_checks.EVERY_CHECK,
 ) -> list[Finding]:
-    """Each commit for what it put into history, and the last one for the state that they leave."""
-    if not made:
+    """Runs PER_COMMIT_CHECKS and the message checks on each commit, and the others on the end result."""
+    if not commits:
         return []
-    tip, inside = made[-1].id, {commit.id for commit in made}
-    bases = list(
-        dict.fromkeys(parent for commit in made for parent in commit.parents if parent not in inside)
-    )
-    net = changes.committed(scope.root, tip, bases, paths)
-    remaining = run_checks.run(
-        replace(scope, revision=tip, parents=tuple(bases)), net, set(checks) - {*PER_COMMIT_CHECKS}
-    )
+    final_findings = _check_end_result(scope, commits, paths, set(checks) - set(PER_COMMIT_CHECKS))
+    covers_whole_repository = not paths and project.prefix(scope.root) == "."
     findings: list[Finding] = []
-    origins: dict[str, str] = {}
-    for commit in made:
-        own = changes.committed(scope.root, commit.id, commit.parents, paths)
-        origins |= dict.fromkeys(own.paths(), commit.id)
-        found = run_checks.run(scope, own, PER_COMMIT_CHECKS)
-        if own.paths() or not (paths or project.prefix(scope.root) != "."):
-            found += message.findings(scope, commit.message)
-        findings += [replace(finding, commit=commit.id) for finding in found]
-    return findings + [replace(finding, commit=origins.get(finding.path or "")) for finding in remaining]
+    last_changed_by: dict[str | None, str] = {}
+    for commit in commits:
+        changed = changes.committed(scope.root, commit.id, commit.parents, paths)
+        last_changed_by |= dict.fromkeys(changed.paths(), commit.id)
+        in_commit = run_checks.run(scope, changed, PER_COMMIT_CHECKS)
+        if changed.paths() or covers_whole_repository:
+            in_commit += message.findings(scope, commit.message)
+        findings += [replace(finding, commit=commit.id) for finding in in_commit]
+    return findings + [replace(each, commit=last_changed_by.get(each.path)) for each in final_findings]
+
+
+def _check_end_result(
+    scope: Scope, commits: list[Commit], paths: Sequence[str], checks: Collection[str]
+) -> list[Finding]:
+    """Checks the difference between the last commit and the commits that the range starts from."""
+    tip, ids = commits[-1].id, {commit.id for commit in commits}
+    bases = tuple(dict.fromkeys(each for commit in commits for each in commit.parents if each not in ids))
+    changed = changes.committed(scope.root, tip, bases, paths)
+    return run_checks.run(replace(scope, revision=tip, parents=bases), changed, checks)

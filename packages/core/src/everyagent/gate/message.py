@@ -1,4 +1,4 @@
-"""The checks on a commit's message."""
+"""The checks on a commit's message: attribution and secrets."""
 
 from contextlib import closing
 
@@ -11,20 +11,21 @@ from everyagent.gate.scope import Scope
 from everyagent.gate.secret_check import SecretCheck
 from everyagent.support.finding import Finding
 
-PLACE = "commit message"
+PATH = "commit message"  # Findings show this in place of a file's path.
 
 
 def findings(scope: Scope, message: bytes) -> list[Finding]:
-    text = message.decode(errors="replace")
-    found = attribution.findings(text, as_table(scope.gate.attribution, Attribution), PLACE)
-    secrets = as_table(scope.gate.secrets, Secrets)
-    if secrets.mode == "off":
-        return found
+    policy = as_table(scope.gate.attribution, Attribution)
+    return attribution.findings(message.decode(errors="replace"), policy, PATH) + _secrets(scope, message)
+
+
+def _secrets(scope: Scope, message: bytes) -> list[Finding]:
+    policy = as_table(scope.gate.secrets, Secrets)
+    if policy.mode == "off":
+        return []
     try:
-        with closing(SecretCheck(scope.root, secrets)) as check:
-            faults = check(Content(Version(PLACE), len(message), message))
+        with closing(SecretCheck(scope.root, policy)) as check:
+            violations = check.violations(Content(Version(PATH), len(message), message))
     except NotChecked as error:
-        return [*found, Finding("secrets", level(secrets.mode), str(error), PLACE, checked=False)]
-    return found + [
-        Finding("secrets", level(secrets.mode), each.problem, PLACE, each.line) for each in faults
-    ]
+        return [Finding("secrets", level(policy.mode), str(error), PATH, checked=False)]
+    return [Finding("secrets", level(policy.mode), each.problem, PATH, each.line) for each in violations]

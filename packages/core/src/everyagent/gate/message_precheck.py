@@ -1,37 +1,43 @@
-"""Clearing an ordinary commit message without loading the config or the identities."""
+"""A quick test that lets an ordinary commit message pass without loading the config or the identities."""
 
 import re
 
 from everyagent.secrets import prefilter
 
 ROBOT = "\N{ROBOT FACE}"
+# What may stand around an attribution: white space, Markdown and emoji.
 DECORATION = f" \t\r\ufeff\ufe0f>*_-#\N{SPARKLES}{ROBOT}"
+# For example "co-authored-by: WHO".
 _TRAILER = r"(?:[a-z -]{1,30}[ -](?:by|with)|co-?authors?|ai-(?:agent|model|tool)) ?:\s*(?P<who>.+)"
-_CREDIT = (
+# For example "generated with WHO".
+_SENTENCE = (
     r"(?:this [a-z ]{1,20} (?:was|is) )?(?:auto-?|co-?)?(?:generated|created|made|written|authored|assisted)"
     r" (?:with|by|using|via) (?:(?:the )?(?:help|assistance) (?:of|from) )?(?P<who>.+)"
 )
-# An address, or the shape of an identity's `marks`: a link, or a trailer of several words.
-_OTHER_SIGNS = r"@|://|^\w+-[\w-]+:"
+# An address, a link, or a trailer whose name has a hyphen. The identities' `marks` are of the last two kinds.
+_OTHER_HINTS = r"@|://|^\w+-[\w-]+:"
 
 
 def is_clean(message: bytes) -> bool:
+    """True if the message can hold neither attribution nor a secret. False only means "run the checks"."""
+    lines = message.decode(errors="replace").split("\n")
+    if any(may_be_attribution(line) for line in lines):
+        return False
     try:
-        lines = message.decode(errors="replace").split("\n")
-        return not any(map(may_be_signed, lines)) and prefilter.suspects(message) == []
-    except ImportError:  # The check itself says that the scanner is missing.
+        return prefilter.candidate_rules(message) == []
+    except ImportError:  # The secrets check will say that the scanner is missing.
         return False
 
 
-def may_be_signed(line: str) -> bool:
-    return bool(credited(line) or ROBOT in line or re.search(_OTHER_SIGNS, bare(line)))
+def may_be_attribution(line: str) -> bool:
+    return bool(credited_party(line) or ROBOT in line or re.search(_OTHER_HINTS, normalized(line)))
 
 
-def credited(line: str) -> str:
-    """Whom a trailer or a "Generated with" line names, in lower case."""
-    credit = re.match(_TRAILER, bare(line)) or re.match(_CREDIT, bare(line))
-    return credit["who"] if credit else ""
+def credited_party(line: str) -> str:
+    """Returns the one whom a trailer or a "Generated with" line names, in lower case; else ""."""
+    match = re.match(_TRAILER, normalized(line)) or re.match(_SENTENCE, normalized(line))
+    return match["who"] if match else ""
 
 
-def bare(line: str) -> str:
+def normalized(line: str) -> str:
     return line.strip(DECORATION).lower()

@@ -1,15 +1,21 @@
-"""Running the checks on a set of changes. Only what the changes bring in counts."""
+"""Running the checks on a set of changes. A problem that a file already had does not count.
+
+To add a check that looks at one file at a time:
+
+1. Write a function from a `Content` to a list of `Violation`s, in `file_checks.py`.
+2. Give it a setting in `config/gate.py`.
+3. Add it to `FILE_CHECKS` and to `_check_files` below.
+"""
 
 import os
 from collections import Counter
 from collections.abc import Callable, Collection
 from contextlib import closing, suppress
 from functools import cache, partial
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from everyagent.config.gate import Check, Formatter, Formatting, Junk, Oversized, Secrets, as_table
+from everyagent.config.gate import Check, Formatting, Junk, Oversized, Secrets, as_table
 from everyagent.gate import drift, file_checks, formatters
 from everyagent.gate.changes import Change, Changes, Version
 from everyagent.gate.contents import Content, Reader
@@ -17,22 +23,24 @@ from everyagent.gate.finding import NotChecked, Violation, level
 from everyagent.gate.scope import Scope
 from everyagent.gate.secret_check import SecretCheck
 from everyagent.support.finding import Finding
+from everyagent.support.record import Record
 
 FILE_CHECKS = ("secrets", "conflicts", "oversized", "junk")
 EVERY_CHECK = (*FILE_CHECKS, "formatting", "drift", "documents", "commands")
 
 
-class _FileCheck(NamedTuple):
+class _FileCheck(Record, frozen=True):
     name: str
     policy: Check
-    faults: Callable[[Content], list[Violation]]
+    violations: Callable[[Content], list[Violation]]
 
 
 def run(scope: Scope, changes: Changes, checks: Collection[str] = EVERY_CHECK) -> list[Finding]:
+    """Runs those of the named checks that the config has not switched off."""
     with closing(Reader(scope.root)) as reader:
-        findings = _files(scope, changes, checks, reader)
+        findings = _check_files(scope, changes, checks, reader)
         if "formatting" in checks:
-            findings += _formatting(scope, changes, reader)
+            findings += _check_formatting(scope, changes, reader)
     if "drift" in checks:
         findings += drift.findings(scope, changes.paths())
     if "documents" in checks and (changes.deleted or any(".md" in path.lower() for path in changes.paths())):
@@ -43,76 +51,84 @@ def run(scope: Scope, changes: Changes, checks: Collection[str] = EVERY_CHECK) -
         from everyagent.gate import commands
 
         findings += commands.findings(scope, changes)
-    return _without_repeats(findings)
+    return _merge_not_checked(findings)
 
 
-def _files(scope: Scope, changes: Changes, names: Collection[str], reader: Reader) -> list[Finding]:
+def _check_files(scope: Scope, changes: Changes, names: Collection[str], reader: Reader) -> list[Finding]:
     gate = scope.gate
     secrets, junk = as_table(gate.secrets, Secrets), as_table(gate.junk, Junk)
     oversized = as_table(gate.oversized, Oversized)
     findings = []
     with closing(SecretCheck(scope.root, secrets)) as secret_check:
         checks = [
-            _FileCheck("secrets", secrets, secret_check),
+            _FileCheck("secrets", secrets, secret_check.violations),
             _FileCheck("conflicts", as_table(gate.conflicts, Check), file_checks.conflicts),
             _FileCheck("oversized", oversized, partial(file_checks.oversized, oversized)),
             _FileCheck("junk", junk, partial(file_checks.junk, junk)),
         ]
         for change in changes.files:
-            read = cache(reader.read)
+            read = cache(reader.read)  # The checks share one read, and only one file is in memory at a time.
             for check in checks:
                 if check.name in names and scope.covers(check.policy, change.new.path):
-                    findings += _brought_in(check, change, read)
+                    findings += _new_findings(check, change, read)
     return findings
 
 
-def _formatting(scope: Scope, changes: Changes, reader: Reader) -> list[Finding]:
+def _check_formatting(scope: Scope, changes: Changes, reader: Reader) -> list[Finding]:
+    """Runs the formatters in parallel, and returns at most one finding for each file."""
     policy = as_table(scope.gate.formatting, Formatting)
-    table = formatters.table(scope.gate)
-    jobs = [
-        (change, *found)
-        for change in changes.files
-        if not change.new.is_link
-        and scope.covers(policy, change.new.path)
-        and (found := formatters.find(scope.root, table, change.new.path))
-    ]
+    known = formatters.known(scope.gate)
+    jobs = []
+    for change in changes.files:
+        if change.new.is_link or not scope.covers(policy, change.new.path):
+            continue
+        if found := formatters.find(scope.root, known, change.new.path):
+            jobs.append((change, *found))
     if not jobs:
         return []
     from concurrent.futures import ThreadPoolExecutor
 
     from everyagent.gate import formatting
 
-    def first_fault(change: Change, formatter: Formatter, folder: str) -> list[Finding]:
-        faults = partial(formatting.faults, scope, formatter, folder)
-        return _brought_in(_FileCheck("formatting", policy, faults), change, reader.read)[:1]
-
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        return [finding for found in pool.map(lambda job: first_fault(*job), jobs) for finding in found]
+        futures = []
+        for change, formatter, folder in jobs:
+            check = _FileCheck("formatting", policy, partial(formatting.violations, scope, formatter, folder))
+            futures.append(pool.submit(_new_findings, check, change, reader.read))
+        try:
+            return [finding for future in futures for finding in future.result()[:1]]
+        finally:
+            pool.shutdown(cancel_futures=True)  # After Ctrl-C, do not start the remaining files.
 
 
-def _brought_in(check: _FileCheck, change: Change, read: Callable[[Version], Content]) -> list[Finding]:
-    finding = partial(Finding, check.name, level(check.policy.mode), path=change.new.path)
+def _new_findings(check: _FileCheck, change: Change, read: Callable[[Version], Content]) -> list[Finding]:
+    """Runs one check on one file, and drops the violations that its old versions had too."""
+    path, check_level = change.new.path, level(check.policy.mode)
     try:
-        faults = check.faults(read(change.new))
+        violations = check.violations(read(change.new))
     except NotChecked as error:
-        return [finding(str(error), checked=False)]
-    old: Counter[object] = Counter()
-    for earlier in change.earlier if faults else ():
-        with suppress(NotChecked):  # Then nothing is known to be old.
-            old |= Counter(fault.key for fault in check.faults(read(earlier)))
-    new = []
-    for fault in faults:
-        old[fault.key] -= 1
-        if old[fault.key] < 0:
-            new.append(finding(fault.problem, line=fault.line))
-    return new
+        return [Finding(check.name, check_level, str(error), path, checked=False)]
+    if not violations:
+        return []
+    old_counts: Counter[object] = Counter()
+    for old in change.old:
+        with suppress(NotChecked):  # If the old version cannot be checked, every violation counts as new.
+            old_counts |= Counter(violation.key for violation in check.violations(read(old)))
+    findings = []
+    for violation in violations:
+        if old_counts[violation.key]:
+            old_counts[violation.key] -= 1
+        else:
+            findings.append(Finding(check.name, check_level, violation.problem, path, violation.line))
+    return findings
 
 
-def _without_repeats(findings: list[Finding]) -> list[Finding]:
-    """A missing tool stops its check on every file for one reason, which is told once."""
+def _merge_not_checked(findings: list[Finding]) -> list[Finding]:
+    """A missing tool stops its check on every file for the same reason. That is reported only once."""
     groups: dict[object, list[Finding]] = {}
-    for number, finding in enumerate(findings):
-        groups.setdefault(number if finding.checked else replace(finding, path=None), []).append(finding)
+    for position, finding in enumerate(findings):
+        key = position if finding.checked else replace(finding, path=None)
+        groups.setdefault(key, []).append(finding)
     return [
         replace(first, problem=f"(And {len(rest)} more.) {first.problem}") if rest else first
         for first, *rest in groups.values()

@@ -1,4 +1,4 @@
-"""Under which policy, and where, the gate is judging."""
+"""The circumstances of one run of the gate: which project, which settings, and which state of its files."""
 
 from everyagent import project
 from everyagent.config.gate import Check, Gate
@@ -10,26 +10,30 @@ from everyagent.support.record import Record
 class Scope(Record, frozen=True):
     root: str
     gate: Gate
-    inner: tuple[str, ...] = ()
-    """The folders of projects within this one, which have a policy of their own."""
+    # The folders of other projects inside this one, each ending in `/`. They have their own settings.
+    nested_projects: tuple[str, ...] = ()
+    # The commit that is checked. Without one it is the index, or the working tree if `on_disk` is set.
     revision: str | None = None
-    """The commit that is judged; without one, it is the index or the working tree."""
+    # What the changes are compared with, to tell new problems from old ones.
     parents: tuple[str, ...] = ("HEAD",)
     on_disk: bool = False
+    # Whether the user passed `--trust`, which lets every command and formatter run.
     trusted: bool = False
-    """The user said so for this run."""
+    # A command that goes in front of each command and formatter, such as a loop's sandbox.
     wrapper: tuple[str, ...] = ()
-    """Goes before each of the project's programs, to confine it."""
 
     def covers(self, check: Check, path: str) -> bool:
+        """Whether the check is switched on and applies to this file."""
         return (
             check.mode != "off"
-            and not path.startswith(self.inner)
+            and not path.startswith(self.nested_projects)
             and not globs.matcher(self.gate.exclude + check.exclude)(path)
         )
 
 
 def for_project(root: str, gate: Gate) -> Scope:
-    own = f"{project.prefix(root)}/".removeprefix("./")
-    places = [f"{place}/" for place in hooks.projects(root) if place != "."]
-    return Scope(root, gate, tuple(p.removeprefix(own) for p in places if p.startswith(own) and p != own))
+    """Returns the scope for checking what is staged. Callers `replace` its fields to check something else."""
+    own_folder = f"{project.prefix(root)}/".removeprefix("./")
+    folders = [f"{prefix}/" for prefix in hooks.projects(root) if prefix != "."]
+    nested = [folder for folder in folders if folder.startswith(own_folder) and folder != own_folder]
+    return Scope(root, gate, tuple(folder.removeprefix(own_folder) for folder in nested))

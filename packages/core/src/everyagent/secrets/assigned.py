@@ -1,24 +1,26 @@
-"""Which of the values that `assigned.yml` finds are secrets."""
+"""Deciding whether a value that our own rule in `assigned.yml` found is really a secret."""
 
 import re
 
 ID = "everyagent.assigned-secret"
 
-# Placeholders, templates, code, regular expressions, addresses and the hashes of passwords.
-_STAND_IN = (
+# Placeholders, templates, code, regular expressions, URLs and password hashes.
+_NOT_A_SECRET = (
     r"(?i)example|abcd|1234|xxxx|\.\.\.|\*\*\*|^[<{\[].*[>}\]]$"
     r"|[$#%{]\{|\$\(|^[,+)]|\\[xunr]|(?:a-[fz]|0-9).*]|://|^\$[\w-]+(?:\$|$)"
 )
-_PIECE = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+"
-_SHORTEST, _FEWEST_PIECES, _WORD = 10, 5, 3.0
+_PIECE = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+"  # A word, a run of capitals, or a number.
+_MIN_LENGTH = 10
+_MIN_PIECES = 5
+_MAX_AVERAGE_PIECE_LENGTH = 3.0
 
 
 def looks_random(value: str) -> bool:
-    """Chance changes between capitals, small letters and digits every other character, and words do not."""
+    """A random value switches between capitals, small letters and digits far more often than words do."""
     pieces = re.findall(_PIECE, value)
     return (
-        len(value) >= _SHORTEST
-        and len(pieces) >= _FEWEST_PIECES
-        and len("".join(pieces)) < _WORD * len(pieces)
-        and not re.search(_STAND_IN, value)
+        len(value) >= _MIN_LENGTH
+        and len(pieces) >= _MIN_PIECES
+        and len("".join(pieces)) < _MAX_AVERAGE_PIECE_LENGTH * len(pieces)
+        and not re.search(_NOT_A_SECRET, value)
     )

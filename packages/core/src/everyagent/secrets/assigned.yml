@@ -1,11 +1,12 @@
-# Our own rule: a value of no provider's shape, given to a name that says it is secret.
+# Our own rule: a value in no provider's format that is assigned to a name such as `password`.
 # `assigned.py` then keeps the values that look random.
 rules:
   - id: everyagent.assigned-secret
     name: A literal password, secret or key
-    betterleaks_secret_group: 0 # The value is the group that took part.
-    # Other names that end in `token` or `key` are more often cursors and indexes. The second form is that of
-    # `.env` and YAML; there, a letter after a digit tells a value from the name of a variable.
+    betterleaks_secret_group: 0 # The secret is whichever group matched.
+    # The list of names is shorter than that in `names.py`: in source code, other names that end in `token` or
+    # `key` are more often cursors and indexes. The value is either quoted, or bare as in `.env` and YAML. A bare
+    # one must have a letter after a digit, which tells it from the name of a variable.
     pattern: |
       (?x)(?i)
       (?: passw(?:or)?d | passphrase | _pwd | _pass | secret | \btoken | (?:api|secret|access)[_-]?key

@@ -1,136 +1,172 @@
-"""Kingfisher, with one rule or with all. One loads in 10 ms, all in 250 ms; compiling all takes seconds."""
+"""Running the Kingfisher scanner, with a few of its rules or with all of them.
+
+One rule loads in 10 ms, and all rules in 250 ms. Compiling them all takes seconds, so the result is cached.
+"""
+
+from __future__ import annotations
 
 import os
+import sys
 from functools import cache
 from importlib.machinery import PathFinder
+from zlib import crc32
 
 from everyagent.secrets import assigned
-from everyagent.support.files import write_atomically
+from everyagent.support import files
 
-TYPE_CHECKING = False  # The message hook has no time for `typing`.
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection
     from typing import Any
 
     from kingfisher_sdk import Finding, Scanner
 
-# Shaped like a token, and joined here so that no scanner reports this file.
-_BAIT = "_".join(["ghp", "Zx81mQv4TnB7cLp2Wd9KsY3hRf6GjA5eUo0i"]).encode()
-# The scanner hides the rules for one half of a pair, such as AWS's. These halves are the secret ones.
-_HALVES = ("-secret-access-key", "-api-secret", "-passphrase", "-security-token")
-# A rule needs none of these to match. Its `validation` stays, as that also says which URLs are malformed.
-_UNUSED = ("revocation", "depends_on_rule", "detection_regex")
-_MOST_LOADED_ALONE = 12
+# A made-up token. It is joined from two parts so that no scanner reports this file.
+_TEST_TOKEN = "_".join(["ghp", "Zx81mQv4TnB7cLp2Wd9KsY3hRf6GjA5eUo0i"]).encode()
+# For a credential of two parts, such as AWS's, the scanner hides the rule for one part. We use a hidden rule
+# if its id ends in one of these, because that part is the secret one.
+_SECRET_PART_SUFFIXES = ("-secret-access-key", "-api-secret", "-passphrase", "-security-token")
+# A rule matches without these keys. It keeps `validation`, which also says which URLs are malformed.
+_UNUSED_RULE_KEYS = ("revocation", "depends_on_rule", "detection_regex")
+_MAX_SINGLE_RULES = 12  # With more, it is quicker to load all rules together.
 
 
-def scan(data: bytes, path: str, suspects: "Collection[str] | None" = None) -> "list[Finding]":
-    """`suspects` holds every rule that may match. It never validates, which would send a secret away."""
-    if suspects is not None and _is_quicker_alone(suspects):
-        found = [each for rule_id in suspects for each in _matches(_one_rule(rule_id), data, path)]
+def scan(data: bytes, path: str, candidate_rules: Collection[str] | None = None) -> list[Finding]:
+    """Returns the scanner's matches. `candidate_rules`, if given, must have every rule that may match.
+
+    Matches are never validated, because that would send them to their provider.
+    """
+    if candidate_rules is not None and _is_quicker_singly(candidate_rules):
+        matches = [match for rule in candidate_rules for match in _matches(_one_rule(rule), data, path)]
     else:
-        found = _matches(_all_rules(), data, _seen_as(path))
-    providers = {_provider(finding.rule_id) for finding in found if finding.visible}
-    lines = data.replace(b"\0", b"").lower().split(b"\n") if found else []
-
-    def holds(finding: "Finding") -> bool:
-        if finding.rule_id == assigned.ID:
-            return assigned.looks_random(finding.secret)
-        # The hidden rules are loose, so their provider's other half or its name must be there too.
-        provider, line = _provider(finding.rule_id), finding.location["line"]
-        return provider in providers or provider in b"".join(lines[line - 1 : line])
-
-    return [finding for finding in found if _is_used(finding.rule_id, finding.visible) and holds(finding)]
+        matches = _matches(_all_rules(), data, _scannable_path(path))
+    if not matches:
+        return []
+    providers = {_provider(match.rule_id) for match in matches if match.visible}
+    lines = data.replace(b"\0", b"").lower().split(b"\n")
+    return [match for match in matches if _is_secret(match, providers, lines)]
 
 
-def definitions() -> "list[dict[str, Any]]":
+def definitions() -> list[dict[str, Any]]:
+    """Returns the definition of each rule that we use."""
     rules = _all_rules().rules
     return [rules.detail(rule["id"]) for rule in rules.metadata() if _is_used(rule["id"], rule["visible"])]
 
 
-def store(definition: "dict[str, Any]") -> None:
-    """Saves a rule in a file of its own, from which it can be loaded alone."""
+def save_rule(definition: dict[str, Any]) -> None:
+    """Saves a rule in a file of its own, so that it can be loaded without the others."""
     import json
 
-    rule = {key: value for key, value in definition.items() if key not in _UNUSED}
-    rule["betterleaks_filter"] = _without_unread(rule["betterleaks_filter"])
-    text = json.dumps({"rules": [rule]}, ensure_ascii=False)  # It is read as YAML, which has no surrogates.
-    write_atomically(_file(rule["id"]), text.encode())
-
-
-def _without_unread(node: "Any") -> "Any":
-    """Variables that a filter never reads only set a confidence, which we ignore, but are slow to compile."""
-    if not isinstance(node, dict):
-        return node
-    node = {key: _without_unread(value) for key, value in node.items()}
-    is_unread = node.get("kind") == "variable_declarator" and repr(node["name"]) not in repr(node["expr"])
-    return node["expr"] if is_unread else node
-
-
-def _is_quicker_alone(rule_ids: "Collection[str]") -> bool:
-    return (
-        not _all_rules.cache_info().currsize
-        and max(_one_rule.cache_info().currsize, len(rule_ids)) <= _MOST_LOADED_ALONE
-        and all(os.path.exists(_file(rule_id)) for rule_id in rule_ids)
-    )
+    rule = {key: value for key, value in definition.items() if key not in _UNUSED_RULE_KEYS}
+    rule["betterleaks_filter"] = _without_unused_variables(rule["betterleaks_filter"])
+    # The scanner reads it as YAML, which cannot escape a character as a pair of surrogates.
+    text = json.dumps({"rules": [rule]}, ensure_ascii=False)
+    files.write_atomically(_rule_file(rule["id"]), text.encode())
 
 
 @cache
-def _all_rules() -> "Scanner":
+def cache_key() -> str:
+    """Returns text that changes when the scanner or this package does. It imports neither."""
+    spec = PathFinder.find_spec("kingfisher_sdk")
+    if not spec or not spec.origin:
+        raise ImportError("No module named 'kingfisher_sdk'")
+    folders = os.path.dirname(spec.origin), os.path.dirname(__file__)
+    paths = sorted(entry.path for folder in folders for entry in os.scandir(folder) if entry.is_file())
+    return f"{crc32(files.stamp(paths).encode()):08x}"
+
+
+@cache
+def cache_folder() -> str:
+    """Returns the folder for the compiled rules, which are the same for every project.
+
+    In a virtual environment it is `var/cache/everyagent` there: it is deleted with the environment, and found
+    even by a hook that runs with another HOME. Otherwise it is in the user's cache folder.
+    """
+    # Hooks start Python with `-S`, and `sys.prefix` is then not the virtual environment's.
+    environment = os.path.dirname(os.path.dirname(sys.executable))
+    if os.path.isfile(os.path.join(environment, "pyvenv.cfg")) and os.access(environment, os.W_OK):
+        return os.path.join(environment, "var", "cache", "everyagent", "rules")
+    from platformdirs import user_cache_dir
+
+    installation = f"{crc32(os.fsencode(__file__)):08x}"
+    return os.path.join(user_cache_dir("everyagent", appauthor=False), "rules", installation)
+
+
+def _is_secret(match: Finding, providers: set[bytes], lines: list[bytes]) -> bool:
+    """`providers` are those that a visible rule matched somewhere in the text."""
+    if not _is_used(match.rule_id, match.visible):
+        return False
+    if match.rule_id == assigned.ID:
+        return assigned.looks_random(match.secret)
+    # Hidden rules match loosely, so the credential's other part, or the provider's name, must be there too.
+    provider, number = _provider(match.rule_id), match.location["line"]
+    return provider in providers or (0 < number <= len(lines) and provider in lines[number - 1])
+
+
+def _without_unused_variables(node: Any) -> Any:
+    """In a rule's filter, such variables only set a confidence, which we ignore, and compile slowly."""
+    if not isinstance(node, dict):
+        return node
+    node = {key: _without_unused_variables(value) for key, value in node.items()}
+    is_unused = node.get("kind") == "variable_declarator" and repr(node["name"]) not in repr(node["expr"])
+    return node["expr"] if is_unused else node
+
+
+def _is_quicker_singly(rule_ids: Collection[str]) -> bool:
+    all_are_loaded = _all_rules.cache_info().currsize > 0
+    loaded_singly = _one_rule.cache_info().currsize
+    if all_are_loaded or max(loaded_singly, len(rule_ids)) > _MAX_SINGLE_RULES:
+        return False
+    return all(os.path.exists(_rule_file(rule_id)) for rule_id in rule_ids)
+
+
+@cache
+def _all_rules() -> Scanner:
     return _load(os.path.join(os.path.dirname(__file__), "assigned.yml"), builtins=True)
 
 
 @cache
-def _one_rule(rule_id: str) -> "Scanner":
-    return _load(_file(rule_id), builtins=False)
+def _one_rule(rule_id: str) -> Scanner:
+    return _load(_rule_file(rule_id), builtins=False)
 
 
-def _load(file: str, *, builtins: bool) -> "Scanner":
+def _load(file: str, *, builtins: bool) -> Scanner:
     from kingfisher_sdk import Rules, Scanner
 
     return Scanner(Rules([file], builtins=builtins, cache_dir=cache_folder()))
 
 
-def _seen_as(path: str) -> str:
-    """Some rules need the path. But at some, as in `node_modules/`, the scanner with all rules is blind."""
+def _scannable_path(path: str) -> str:
+    """Returns the longest end of the path at which the scanner still finds a test token.
+
+    Some rules need the path, but with all rules loaded the scanner skips folders such as `node_modules/`.
+    """
     parts = path.split("/") if path else []
-    endings = ("/".join(parts[first:]) for first in range(len(parts)))
-    return next((ending for ending in endings if _matches(_all_rules(), _BAIT, ending)), "")
+    for first in range(len(parts)):
+        ending = "/".join(parts[first:])
+        if _matches(_all_rules(), _TEST_TOKEN, ending):
+            return ending
+    return ""
 
 
-def _file(rule_id: str) -> str:
+def _rule_file(rule_id: str) -> str:
     return os.path.join(cache_folder(), f"{rule_id.replace('/', '.')}.yml")
 
 
-def _matches(scanner: "Scanner", data: bytes, path: str) -> "list[Finding]":
-    """`Scanner.scan` drops a secret when its account's name is not close by. It is leaked all the same."""
+def _matches(scanner: Scanner, data: bytes, path: str) -> list[Finding]:
+    """The public `Scanner.scan` drops a secret whose account name is not nearby, although it is still leaked.
+
+    So this calls a private method, and `pyproject.toml` pins Kingfisher to one exact version.
+    """
     from kingfisher_sdk import Finding
 
     return [Finding(match) for match in scanner._native.scan_preparation(data, path=path)]
 
 
 def _is_used(rule_id: str, visible: bool) -> bool:
-    return visible or rule_id.endswith(_HALVES)
+    return visible or rule_id.endswith(_SECRET_PART_SUFFIXES)
 
 
 def _provider(rule_id: str) -> bytes:
+    """Returns `aws` for an id such as `SOURCE.aws-access-token`."""
     return rule_id.partition(".")[2].partition("-")[0].encode()
-
-
-@cache
-def edition() -> str:
-    """Changes when the scanner or our use of it does, and is known without loading either."""
-    spec = PathFinder.find_spec("kingfisher_sdk")
-    if not spec or not spec.origin:
-        raise ImportError("No module named 'kingfisher_sdk'")
-    files = [entry for file in (spec.origin, __file__) for entry in os.scandir(os.path.dirname(file))]
-    return f"{sum(file.stat().st_size + file.stat().st_mtime_ns for file in files if file.is_file()):x}"
-
-
-@cache
-def cache_folder() -> str:
-    """Beside our bytecode, as it is the same for every project and hosts may change HOME; else the user's."""
-    if os.access(os.path.dirname(__file__), os.W_OK):
-        return os.path.join(os.path.dirname(__file__), "__pycache__", "rules")
-    from platformdirs import user_cache_dir
-
-    return os.path.join(user_cache_dir("everyagent"), "rules")

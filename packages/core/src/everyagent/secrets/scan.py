@@ -1,60 +1,62 @@
-"""The secrets in a text, without their values."""
+"""Finding and redacting the secrets in a text. No function here returns a secret's value."""
 
 from functools import lru_cache
-from typing import NamedTuple
 
 from everyagent.secrets import assigned, engine, prefilter
+from everyagent.support.light_record import LightRecord
 
-# Past this much text in one run, loading all rules is quicker than sifting.
-_SIFTING_BUDGET = 2**20
-_sifted = 0
+# Once a process has prefiltered this much text, loading all rules is quicker than going on with that.
+_PREFILTER_BUDGET_BYTES = 2**20
+_COST_PER_TEXT_BYTES = 2000  # Going through the rules takes as long as this much more text.
+_prefiltered_bytes = 0
 
 
-class Secret(NamedTuple):
+class Secret(LightRecord):
     rule: str
     line: int
-    fingerprint: str
+    fingerprint: str  # A hash of the value, which `accept` in the config can list.
 
 
 def is_clear(data: bytes, path: str = "") -> bool:
-    """True only if `find` would find nothing, and far quicker than it."""
-    return _suspects(data, path) == []
+    """A quick test. True means that `find` would find nothing; False only means that it might."""
+    return _candidate_rules(data, path) == []
 
 
 def find(data: bytes, path: str = "") -> list[Secret]:
-    """In the order of the text. A value that several rules match counts once, under its provider's."""
+    """Returns the secrets by line. A value that several rules match is listed once, under a provider's."""
     from hashlib import sha256
 
-    found: dict[tuple[int, str], Secret] = {}
-    findings = engine.scan(data, path, _suspects(data, path))
-    # Some rules take the quotes for a part of the value.
-    named = {each.secret.strip("\"'") for each in findings if each.rule_id != assigned.ID}
-    for finding in sorted(findings, key=lambda finding: finding.rule_id):
-        if finding.rule_id != assigned.ID or finding.secret not in named:
-            fingerprint = sha256(finding.secret.encode()).hexdigest()[:12]
-            line = finding.location["line"]
-            found.setdefault((line, fingerprint), Secret(finding.rule_id.split(".", 1)[1], line, fingerprint))
-    return [found[place] for place in sorted(found)]
+    matches = engine.scan(data, path, _candidate_rules(data, path))
+    # Some rules include the quotes in the value.
+    provider_values = {match.secret.strip("\"'") for match in matches if match.rule_id != assigned.ID}
+    secrets: dict[tuple[int, str], Secret] = {}
+    for match in sorted(matches, key=lambda match: match.rule_id):
+        if match.rule_id == assigned.ID and match.secret in provider_values:
+            continue
+        rule, line = match.rule_id.split(".", 1)[1], match.location["line"]
+        fingerprint = sha256(match.secret.encode()).hexdigest()[:12]
+        secrets.setdefault((line, fingerprint), Secret(rule, line, fingerprint))
+    return [secrets[key] for key in sorted(secrets)]
 
 
 def redact(text: str) -> str:
-    """`text` with `[redacted]` in the place of each secret. Raises `ImportError` without the scanner."""
-    # NUL would make the scanner try UTF-16, and report places in its own decoding. It also skips a BOM.
+    """Replaces each secret with `[redacted]`. Raises ImportError if the scanner is not installed."""
     data = text.encode(errors="surrogatepass")
+    # The scanner's offsets must fit `data`. With a NUL it would try UTF-16, and it would skip a BOM.
     scanned = data.replace(b"\0", b" ").replace("\ufeff".encode(), b"   ")
     if is_clear(scanned):
         return text
-    places = [finding.location for finding in engine.scan(scanned, "", _suspects(scanned, ""))]
-    parts, done = [], 0
-    for start, end in sorted((place["start_offset"], place["end_offset"]) for place in places):
-        if start >= done:
-            parts += [data[done:start], b"[redacted]"]
-        done = max(done, end)
-    return b"".join([*parts, data[done:]]).decode(errors="replace")
+    locations = [match.location for match in engine.scan(scanned, "", _candidate_rules(scanned, ""))]
+    parts, position = [], 0
+    for start, end in sorted((location["start_offset"], location["end_offset"]) for location in locations):
+        if start >= position:  # Otherwise it overlaps the previous secret.
+            parts += [data[position:start], b"[redacted]"]
+        position = max(position, end)
+    return b"".join([*parts, data[position:]]).decode(errors="replace")
 
 
-@lru_cache(1)
-def _suspects(data: bytes, path: str) -> list[str] | None:
-    global _sifted
-    _sifted += len(data) + 2000  # Each text also costs a walk through the rules.
-    return prefilter.suspects(data, path) if _sifted < _SIFTING_BUDGET else None
+@lru_cache(1)  # Callers ask `is_clear` first, and then scan the same text.
+def _candidate_rules(data: bytes, path: str) -> list[str] | None:
+    global _prefiltered_bytes
+    _prefiltered_bytes += len(data) + _COST_PER_TEXT_BYTES
+    return prefilter.candidate_rules(data, path) if _prefiltered_bytes < _PREFILTER_BUDGET_BYTES else None

@@ -1,1 +1,1 @@
-"""Plumbing that every part uses: files, git, processes, locks, errors and records."""
+"""Helpers that every package uses: files, git, processes, locks, state, errors, findings and records."""

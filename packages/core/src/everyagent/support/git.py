@@ -6,9 +6,12 @@ from collections.abc import Iterable
 
 from everyagent.support.errors import UserError
 
+SUBMODULE_MODE = "160000"
+SYMLINK_MODE = "120000"
+
 
 def run(root: str, *arguments: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
-    """Git's output; any exit status outside `ok` is reported in git's own words."""
+    """Returns git's output. For an exit status outside `ok`, raises UserError with git's own message."""
     try:
         done = subprocess.run(["git", "-C", root, *arguments], input=stdin, capture_output=True)
     except FileNotFoundError:
@@ -19,46 +22,48 @@ def run(root: str, *arguments: str, stdin: bytes = b"", ok: tuple[int, ...] = (0
 
 
 def text(root: str, *arguments: str, ok: tuple[int, ...] = (0,)) -> str:
+    """Like `run`, but decodes the output and strips it."""
     return os.fsdecode(run(root, *arguments, ok=ok)).strip()
 
 
 def split(output: bytes) -> list[str]:
-    """The fields of output that was asked for with `-z`."""
+    """Returns the fields in the output of a command that was given `-z`."""
     return os.fsdecode(output).split("\0")[:-1]
 
 
 def ignored(root: str, paths: Iterable[str], *options: str) -> set[str]:
-    """Those of `paths` that git would not commit."""
-    if not (listed := b"".join(os.fsencode(path) + b"\0" for path in paths)):
+    """Returns those of `paths` that git ignores."""
+    listed = b"".join(os.fsencode(path) + b"\0" for path in paths)
+    if not listed:
         return set()
     return set(split(run(root, "check-ignore", "-z", "--stdin", *options, stdin=listed, ok=(0, 1))))
 
 
 def committable(root: str, *pathspecs: str) -> list[str]:
-    """The tracked files, and the new ones that are not ignored."""
+    """Returns the tracked files, and the untracked ones that are not ignored."""
     return split(run(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", *pathspecs))
 
 
 class Blobs:
-    """Reads objects through one process, which starts with the first."""
+    """Reads blobs through one `git cat-file` process, which is started by the first read."""
 
     def __init__(self, root: str) -> None:
         self._root = root
         self._git: subprocess.Popen[bytes] | None = None
 
-    def read(self, name: str, most: int) -> tuple[int, bytes] | None:
-        """The size, with the bytes if it is no more than `most`; None if there is no such blob."""
-        self._git = self._git or subprocess.Popen(
-            ["git", "-C", self._root, "cat-file", "--batch"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
-        )
+    def read(self, name: str, max_bytes: int) -> tuple[int, bytes] | None:
+        """Returns the size and the data, or None if there is no such blob. A larger blob's data is empty."""
+        if not self._git:
+            command = ["git", "-C", self._root, "cat-file", "--batch"]
+            self._git = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         assert self._git.stdin and self._git.stdout
         self._git.stdin.write(f"{name}\n".encode())
         self._git.stdin.flush()
-        header = self._git.stdout.readline().split()
+        header = self._git.stdout.readline().split()  # `ID TYPE SIZE`, or `NAME missing`.
         size = int(header[2]) if header[1:2] == [b"blob"] else None
-        if size is not None and size <= most:
-            return size, self._git.stdout.read(size + 1)[:-1]
-        self.close()
+        if size is not None and size <= max_bytes:
+            return size, self._git.stdout.read(size + 1)[:-1]  # A newline follows the data.
+        self.close()  # Restarting git is quicker than reading data that we do not want.
         return None if size is None else (size, b"")
 
     def close(self) -> None:

@@ -1,4 +1,4 @@
-"""Taking turns with other processes. The system frees a lock when its holder dies."""
+"""A lock between processes. The system releases it when its holder dies."""
 
 import os
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ from everyagent.support.errors import UserError
 
 @contextmanager
 def held(file: str, seconds: float, busy: UserError) -> Iterator[None]:
-    """Waits so long for the lock, then raises `busy`."""
+    """Holds the lock on `file` for a `with` block. Raises `busy` if it is not free within `seconds`."""
     os.makedirs(os.path.dirname(file), exist_ok=True)
     try:
         with locket.lock_file(file, timeout=seconds):

@@ -1,4 +1,4 @@
-"""`everyagent check`: the gate, by hand or in CI."""
+"""`everyagent check`: running the gate by hand or in CI."""
 
 import os
 import sys
@@ -19,41 +19,45 @@ from everyagent.support.finding import Finding, any_blocking, as_data
 
 @click.command()
 @click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path(readable=False))
-@click.option("--all", "everything", is_flag=True, help="Every file that git would commit, as it is on disk.")
-@click.option("--range", "span", metavar="A..B", help="The commits after A up to B, with their messages.")
+@click.option("--all", "all_files", is_flag=True, help="Every file that git would commit, as it is on disk.")
+@click.option(
+    "--range", "commit_range", metavar="A..B", help="The commits after A up to B, with their messages."
+)
 @click.option("--trust", is_flag=True, help="Run the config's commands and formatters this once, as in CI.")
 @json_option
-def command(paths: tuple[str, ...], everything: bool, span: str | None, trust: bool, as_json: bool) -> None:
-    """Judge what is staged, as a commit would; or PATHs as they are on disk.
+def command(
+    paths: tuple[str, ...], all_files: bool, commit_range: str | None, trust: bool, as_json: bool
+) -> None:
+    """Check what is staged, as a commit would, or check PATHs as they are on disk.
 
     Exits 1 if a finding blocks.
 
     Example: everyagent check --range origin/main..HEAD --trust
     """
-    if everything and (paths or span is not None):
-        raise click.UsageError("--all goes with neither a PATH nor --range.")
+    if all_files and (paths or commit_range is not None):
+        raise click.UsageError("--all cannot be combined with a PATH or with --range.")
     root = project.set_up_root()
     config = load(root)
     if not config.has("gate"):
         raise UserError("The gate is switched off in the config, so nothing was checked.")
     if not project.checkout(root):
-        raise UserError(f"{root} is in no git repository. Run `git init` first.")
-    here = replace(scope.for_project(root, config.gate), trusted=trust)
-    inside = [_from_root(root, path, must_exist=span is None) for path in paths]
-    if span is not None:
-        commits = _commits(root, span)
-        findings, subject = history.check(here, commits, inside), counted(len(commits), "commit")
-    elif everything or paths:
-        files = changes.on_disk(root, inside)
-        findings, subject = (
-            run_checks.run(replace(here, on_disk=True), files),
-            counted(len(files.files), "file"),
-        )
+        raise UserError(f"{root} is not in a git repository. Run `git init` first.")
+    project_scope = replace(scope.for_project(root, config.gate), trusted=trust)
+    names = [_relative_to_root(root, path, must_exist=commit_range is None) for path in paths]
+    if commit_range is not None:
+        commits = _commits(root, commit_range)
+        findings = history.check(project_scope, commits, names)
+        subject = counted(len(commits), "commit")
+    elif all_files or paths:
+        on_disk = changes.on_disk(root, names)
+        findings = run_checks.run(replace(project_scope, on_disk=True), on_disk)
+        subject = counted(len(on_disk.files), "file")
     else:
-        files = changes.staged(root)
-        findings, subject = run_checks.run(here, files), counted(len(files.files), "staged file")
+        staged = changes.staged(root)
+        findings = run_checks.run(project_scope, staged)
+        subject = counted(len(staged.files), "staged file")
     _show(findings, subject, as_json=as_json)
-    sys.exit(any_blocking(findings))
+    sys.exit(1 if any_blocking(findings) else 0)
 
 
 def _show(findings: list[Finding], subject: str, *, as_json: bool) -> None:
@@ -72,24 +76,26 @@ def _show(findings: list[Finding], subject: str, *, as_json: bool) -> None:
         say(f"No findings in {subject}.", "green")
 
 
-def _from_root(root: str, path: str, *, must_exist: bool) -> str:
+def _relative_to_root(root: str, path: str, *, must_exist: bool) -> str:
+    """A symlink to a file is checked as a link, so only the folders in its path are resolved."""
     if must_exist and not os.path.lexists(path):
         raise UserError(f"There is no file {printable(path)}.")
     folder, name = os.path.split(os.path.abspath(path))
     full = os.path.realpath(path) if os.path.isdir(path) else os.path.join(os.path.realpath(folder), name)
-    if project.is_outside(name := project.relative(root, full)):
+    name = project.relative(root, full)
+    if project.is_outside(name):
         raise UserError(f"{printable(path)} is outside the project.")
     return name
 
 
-def _commits(root: str, span: str) -> list[history.Commit]:
-    start, dots, end = span.replace("...", "..").partition("..")
+def _commits(root: str, commit_range: str) -> list[history.Commit]:
+    start, dots, end = commit_range.replace("...", "..").partition("..")
     if not dots:
         raise click.UsageError("--range takes A..B, such as origin/main..HEAD.")
-    return history.commits(root, f"{_commit(root, start)}..{_commit(root, end)}")
+    return history.commits(root, f"{_resolve_commit(root, start)}..{_resolve_commit(root, end)}")
 
 
-def _commit(root: str, name: str) -> str:
+def _resolve_commit(root: str, name: str) -> str:
     arguments = ["rev-parse", "--quiet", "--verify", "--end-of-options", f"{name or 'HEAD'}^{{commit}}"]
     if commit := git.text(root, *arguments, ok=(0, 1)):
         return commit

@@ -1,4 +1,4 @@
-"""`everyagent hook`. A well-formed call is served in `__main__`; this gives the help and usage errors."""
+"""`everyagent hook`. `__main__` serves well-formed calls, so this is mostly for help and usage errors."""
 
 import sys
 
@@ -15,7 +15,7 @@ from everyagent.hooks import entry
 def command(host: str, event: str, plugin: bool, personal: bool) -> None:
     """Answer a hook of a host or of git.
 
-    Reads the host's payload on standard input, and prints a reply in the host's shape. EVENT is
+    Reads the host's payload on standard input, and prints a reply in the host's format. EVENT is
     session-start, prompt, pre-tool, post-tool, compact, interrupt or stop. `sync` writes these calls for you.
 
     Example: everyagent hook claude pre-tool < payload.json

@@ -1,4 +1,4 @@
-"""`everyagent scrub`: machine attribution in a drafted text."""
+"""`everyagent scrub`: removing AI attribution from a text."""
 
 import sys
 from typing import BinaryIO
@@ -22,7 +22,7 @@ from everyagent.support.finding import as_data
 def command(file: BinaryIO, as_json: bool) -> None:
     """Print a pull request's text, from FILE or stdin, without machine attribution.
 
-    What was taken out is listed on stderr, and the exit status is then 1. FILE is not changed.
+    What was removed is listed on stderr, and the exit status is then 1. FILE is not changed.
 
     Example: everyagent scrub draft.md > body.md
     """
@@ -38,11 +38,11 @@ def command(file: BinaryIO, as_json: bool) -> None:
         click.echo(clean.encode(), nl=False)
         if findings:
             warn(format_findings(findings, limit=None))
-    sys.exit(bool(findings))
+    sys.exit(1 if findings else 0)
 
 
 def _policy() -> Attribution:
-    """The project's identities. Its mode is for commits: whoever runs `scrub` wants the text clean."""
+    """Takes `allow` and `names` from the project. Its `mode` is ignored, as that is meant for commits."""
     root = project.find_root()
     if not project.is_set_up(root):
         return Attribution()

@@ -20,7 +20,7 @@ def configured(repo, text, host="copilot"):
     return Agent(set_up(repo, host), host)
 
 
-def test_denials_hold_in_every_ordinary_spelling_and_nothing_else_is_refused(repo):
+def test_denials_apply_in_every_ordinary_spelling_and_nothing_else_is_refused(repo):
     agent = configured(repo, DENIALS)
     refused = ["rm -rf x", "cd a && sudo /bin/rm  -rf x", "bash -c 'rm -rf x'", "dd", "echo $(dd if=a)"]
     refused += ["cat sub/key.pem", "head ~/.ssh/id", "echo x > dist/a.js", "cp a.txt dist/"]
@@ -40,13 +40,13 @@ def hook(event, command, extra=""):
     ("command", "reply"),
     [
         ("""echo '{"decision": "block", "reason": "No."}'""", {"permissionDecisionReason": "No."}),
-        ("""echo '{"hookSpecificOutput": {"additionalContext": "Mind."}}'""", {"additionalContext": "Mind."}),
+        ("""echo '{"hookSpecificOutput": {"additionalContext": "Note."}}'""", {"additionalContext": "Note."}),
         ("""echo '{"hookSpecificOutput": {"permissionDecision": "allow"}}'""", {}),
         ("echo broke >&2; exit 1", {"additionalContext": "did NOT check this. It exited 1. broke"}),
         ("sleep 9", {"additionalContext": "did not finish in time"}),
     ],
 )
-def test_what_a_hook_answers(repo, command, reply):
+def test_a_team_hooks_answer_is_translated_for_the_host(repo, command, reply):
     got = configured(repo, hook("pre-tool", command, "timeout = 0.5")).send("pre-tool", "any_tool", {})
     assert bool(got) == bool(reply) and all(text in got[key] for key, text in reply.items())
 
@@ -61,14 +61,14 @@ def test_a_hook_runs_only_once_sync_has_shown_it(repo):
     assert clone.exists("first") and not clone.exists("second")
 
 
-def test_a_stop_hook_learns_that_it_has_held_the_turn(repo):
+def test_a_stop_hook_is_told_when_it_has_already_made_the_agent_continue(repo):
     agent = configured(
         repo, hook("stop", """grep -q '"stop_hook_active": true' || { echo Test it. >&2; exit 2; }""")
     )
     assert [agent.send("stop").get("reason") for _ in range(3)] == ["Test it.", None, "Test it."]
 
 
-def test_denials_hold_where_each_tool_is_an_event(repo):
+def test_denials_apply_in_a_host_where_each_tool_is_an_event(repo):
     agent = configured(repo, DENIALS, "windsurf")
     drop = {"mcp_server_name": "my-db", "mcp_tool_name": "drop", "mcp_tool_arguments": {}}
     calls = [("pre_mcp_tool_use", drop), ("pre_read_code", {"file_path": str(repo.root / "key.pem")})]

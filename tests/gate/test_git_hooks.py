@@ -15,7 +15,7 @@ BY_NAME = LOGGING.format(name="$(basename $0)")
 LOG_COMMAND = 'sh -c "echo theirs >> $HOME/log"'
 
 
-def both_run(project, log):
+def assert_gate_and_other_hooks_run(project, log):
     """The gate refuses a bad commit, and a good one runs the other hooks, each once."""
     project.stage("a.txt", CONFLICT)
     project.refuses()
@@ -25,7 +25,7 @@ def both_run(project, log):
     assert project.read("../home/log").split() == log
 
 
-def gits_setup(project):
+def hooks_and_config(project):
     return snapshot(project.root / ".git/hooks"), project.read(".git/config")
 
 
@@ -57,72 +57,74 @@ def linked_folder(project):
 
 
 @pytest.mark.parametrize("theirs", [own_hook, dispatcher, tracked_folder, global_folder, linked_folder])
-def test_other_hooks_keep_working_and_are_restored(bare, theirs):
-    theirs(bare)
-    shared = [bare.home / "hooks", bare.root / ".githooks"]
-    before, outside = gits_setup(bare), list(map(snapshot, shared))
-    bare.configure()
+def test_other_hooks_keep_working_and_are_restored(ungated, theirs):
+    theirs(ungated)
+    shared = [ungated.home / "hooks", ungated.root / ".githooks"]
+    before, outside = hooks_and_config(ungated), list(map(snapshot, shared))
+    ungated.configure()
     assert list(map(snapshot, shared)) == outside
-    both_run(bare, ["pre-commit", "post-commit"])
-    bare.inside(install.remove, str(bare.root))
-    assert gits_setup(bare) == before
+    assert_gate_and_other_hooks_run(ungated, ["pre-commit", "post-commit"])
+    ungated.call_in_process(install.remove, str(ungated.root))
+    assert hooks_and_config(ungated) == before
 
 
-def test_their_refusal_stands_and_their_changes_are_judged(bare):
-    bare.write(
+def test_another_hook_can_refuse_and_what_it_changes_is_checked(ungated):
+    ungated.write(
         ".git/hooks/commit-msg", f'#!/bin/sh\ngrep -q Ticket "$1" && echo "{TRAILER}" >> "$1"', mode=0o755
     )
-    bare.configure()
-    bare.git("commit", "--allow-empty", "-m", "Save", expect=1)
-    assert "[attribution]" in bare.refuses("git commit --allow-empty -m Ticket")
+    ungated.configure()
+    ungated.git("commit", "--allow-empty", "-m", "Save", expect=1)
+    assert "[attribution]" in ungated.refuses("git commit --allow-empty -m Ticket")
 
 
-def test_init_sync_and_remove(bare):
-    before = gits_setup(bare)
-    assert "Installed the commit gate" in bare.run("init", "--host", "codex").stdout
-    assert "gate" not in bare.run("sync").stdout
-    wired, config = gits_setup(bare), bare.read(".everyagent/config.toml")
-    bare.write(".everyagent/config.toml", config.replace("without = []", 'without = ["gate"]'))
-    assert "Uninstalled" in bare.run("sync").stdout and gits_setup(bare) == before
-    bare.write(".everyagent/config.toml", config)
-    bare.run("sync")
-    assert gits_setup(bare) == wired != before
-    bare.run("remove", "--all")
-    assert gits_setup(bare) == before
+def test_init_sync_and_remove_install_and_uninstall_the_hooks(ungated):
+    before = hooks_and_config(ungated)
+    assert "Installed the commit gate" in ungated.run("init", "--host", "codex").stdout
+    assert "gate" not in ungated.run("sync").stdout
+    installed, config = hooks_and_config(ungated), ungated.read(".everyagent/config.toml")
+    ungated.write(".everyagent/config.toml", config.replace("without = []", 'without = ["gate"]'))
+    assert "Uninstalled" in ungated.run("sync").stdout and hooks_and_config(ungated) == before
+    ungated.write(".everyagent/config.toml", config)
+    ungated.run("sync")
+    assert hooks_and_config(ungated) == installed != before
+    ungated.run("remove", "--all")
+    assert hooks_and_config(ungated) == before
 
 
-def test_a_fresh_clone_is_wired_but_not_trusted(gated):
+def test_a_fresh_clone_gets_the_hooks_but_no_trust(gated):
     gated.write(".everyagent/lock.json", "{}")
     gated.configure('commands.test.run = "true"')
     clone = gated.clone()
     fresh = Project(clone.root, clone.home)
-    assert not fresh.inside(hooks.is_installed, str(fresh.root))
-    fresh.inside(install.ensure_installed, str(fresh.root))
-    assert fresh.inside(hooks.is_installed, str(fresh.root))
+    assert not fresh.call_in_process(hooks.is_installed, str(fresh.root))
+    fresh.call_in_process(install.ensure_installed, str(fresh.root))
+    assert fresh.call_in_process(hooks.is_installed, str(fresh.root))
     assert "not trusted" in fresh.refuses("echo more >> a.txt; git commit -am Save")
     fresh.git("config", "core.hooksPath", "elsewhere")
-    assert not fresh.inside(hooks.is_installed, str(fresh.root))
+    assert not fresh.call_in_process(hooks.is_installed, str(fresh.root))
 
 
-def test_a_moved_clone_keeps_the_other_hooks(bare):
-    tracked_folder(bare)
-    bare.configure()
-    moved = Project(bare.root.rename(bare.root.parent / "moved"), bare.home)
+def test_a_moved_clone_keeps_the_other_hooks(ungated):
+    tracked_folder(ungated)
+    ungated.configure()
+    moved = Project(ungated.root.rename(ungated.root.parent / "moved"), ungated.home)
     moved.accepts("git commit --allow-empty -m Save")
     assert moved.read("../home/log").split() == ["pre-commit", "post-commit"]
     moved.run("sync")
-    both_run(moved, ["pre-commit", "post-commit"])
+    assert_gate_and_other_hooks_run(moved, ["pre-commit", "post-commit"])
 
 
-def test_our_own_folder_runs_nothing_of_the_repositorys(bare):
-    own_hook(bare)
-    bare.configure()
-    bare.git("config", "core.hooksPath", bare.inside(hooks.gate_only_folder, str(bare.root)))
-    both_run(bare, [])
+def test_the_gate_only_folder_runs_no_other_hooks(ungated):
+    own_hook(ungated)
+    ungated.configure()
+    ungated.git(
+        "config", "core.hooksPath", ungated.call_in_process(hooks.gate_only_folder, str(ungated.root))
+    )
+    assert_gate_and_other_hooks_run(ungated, [])
 
 
 @pytest.mark.parametrize("gone", [sys.executable, "__main__.py"])
-def test_the_record_finds_the_program_and_without_it_nothing_is_blocked(gated, gone):
+def test_hooks_try_the_recorded_installation_then_the_path_and_else_block_nothing(gated, gone):
     gated.stage("a.txt", CONFLICT)
     gated.refuses(env={"PATH": os.defpath})
     gated.write(
@@ -155,39 +157,39 @@ MANAGERS = {
 @pytest.mark.slow
 @pytest.mark.parametrize("first", ["theirs", "ours"])
 @pytest.mark.parametrize("manager", MANAGERS)
-def test_a_hook_manager_installed_before_or_after_and_again(bare, tool, manager, first):
+def test_a_hook_manager_installed_before_or_after_and_again(ungated, install_tool, manager, first):
     package, config, text, installer = MANAGERS[manager]
-    tool(*package)
-    bare.write(config, text)
+    install_tool(*package)
+    ungated.write(config, text)
     if first == "theirs":
-        bare.call(*installer.split())
-    bare.configure()
+        ungated.call(*installer.split())
+    ungated.configure()
     if first == "theirs":
-        both_run(bare, ["theirs"])
+        assert_gate_and_other_hooks_run(ungated, ["theirs"])
     for _ in range(2):
-        bare.call(*installer.split())
-        both_run(bare, ["theirs"])
-    bare.inside(install.remove, str(bare.root))
-    bare.write("../home/log", "")
-    bare.stage("a.txt", CONFLICT)
-    bare.accepts()
-    assert bare.read("../home/log") == "theirs\n"
+        ungated.call(*installer.split())
+        assert_gate_and_other_hooks_run(ungated, ["theirs"])
+    ungated.call_in_process(install.remove, str(ungated.root))
+    ungated.write("../home/log", "")
+    ungated.stage("a.txt", CONFLICT)
+    ungated.accepts()
+    assert ungated.read("../home/log") == "theirs\n"
 
 
 @pytest.mark.slow
-def test_the_gate_as_a_pre_commit_repository(bare, tool):
-    tool(*MANAGERS["pre-commit"][0])
-    ours = Project(bare.root.parent / "ours", bare.home)
+def test_the_gate_as_a_pre_commit_repository(ungated, install_tool):
+    install_tool(*MANAGERS["pre-commit"][0])
+    ours = Project(ungated.root.parent / "ours", ungated.home)
     ours.git("init", "-q")
     ours.write(".pre-commit-hooks.yaml", (Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text())
     ours.commit()
     wanted = "[{id: everyagent}, {id: everyagent-message}]"
-    bare.write(
+    ungated.write(
         ".pre-commit-config.yaml", f"repos:\n- repo: {ours.root}\n  rev: {ours.head()}  hooks: {wanted}\n"
     )
-    bare.configure(trust=False)
-    bare.call("pre-commit", "install", "-t", "pre-commit", "-t", "commit-msg")
-    assert "[attribution]" in bare.refuses(f"git commit --allow-empty -m Save -m '{TRAILER}'")
-    bare.stage("a.txt", CONFLICT)
-    assert "a.txt:1" in bare.refuses()
-    assert "did NOT run" in bare.accepts(env={"PATH": os.defpath})
+    ungated.configure(trust=False)
+    ungated.call("pre-commit", "install", "-t", "pre-commit", "-t", "commit-msg")
+    assert "[attribution]" in ungated.refuses(f"git commit --allow-empty -m Save -m '{TRAILER}'")
+    ungated.stage("a.txt", CONFLICT)
+    assert "a.txt:1" in ungated.refuses()
+    assert "did NOT run" in ungated.accepts(env={"PATH": os.defpath})

@@ -1,4 +1,4 @@
-"""The pre-tool guard, through the launcher, so that the coarse tests are held to the same tables."""
+"""Refusing bypasses of git's hooks. The calls go through the launcher, so its precheck is tested too."""
 
 import pytest
 
@@ -138,14 +138,14 @@ HARMLESS += [
 
 
 @pytest.mark.parametrize("command", BYPASSES)
-def test_a_way_around_the_hooks_is_refused(template, command):
+def test_a_bypass_of_the_git_hooks_is_refused(template, command):
     assert "would get around git's hooks" in Agent(template, "copilot").before_shell(command).get(
         "permissionDecisionReason", ""
     )
 
 
 @pytest.mark.parametrize("command", HARMLESS)
-def test_a_call_that_only_looks_like_one_gets_no_answer(template, command):
+def test_a_call_that_only_looks_like_a_bypass_gets_no_answer(template, command):
     assert Agent(template, "copilot").before_shell(command) == {}
 
 
@@ -170,7 +170,7 @@ def test_a_long_and_deep_script_is_read_to_its_end(template):
     assert "--no-verify" in Agent(template, "claude").shell(script)
 
 
-def test_the_guard_follows_the_config(project, claude):
+def test_bypasses_are_refused_unless_a_valid_config_switches_the_gate_off(project, claude):
     assert claude.before_shell("git commit -n")
     project.write(".everyagent/config.toml", 'without = ["gate"]\n')
     assert claude.before_shell("git commit -n") == {}
