@@ -1,13 +1,13 @@
-"""The everyday tasks. Each first makes `.venv`, so Python, pip and git are all that it needs.
+"""The everyday tasks. Each first creates `.venv`, so you need only Python, pip and git.
 
-python3 scripts/dev.py test [PYTEST ARGS]   every test; installs the real hosts where it can
+python3 scripts/dev.py test [PYTEST ARGS]   every test, or a selection; installs the real hosts that it needs
 python3 scripts/dev.py quick [PYTEST ARGS]  the engine's tests, or a folder's, without the slow ones
 python3 scripts/dev.py lint                 ruff, strict mypy, and that the host packages are as rendered
 python3 scripts/dev.py fmt                  format the code, and write the generated parts of the docs
 python3 scripts/dev.py bench [ARGS]         the benchmark, beside the peers
 python3 scripts/dev.py stress ARGS          faults, random sequences and fuzzing, in full
 python3 scripts/dev.py release|publish ARGS see docs/releasing.md
-python3 scripts/dev.py pin                  write requirements-dev.txt afresh
+python3 scripts/dev.py pin                  rewrite requirements-dev.txt
 """
 
 import hashlib
@@ -23,11 +23,12 @@ VENV = ROOT / ".venv"
 PYTHON = str(VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
 PINS = ROOT / "requirements-dev.txt"
 CORE = "packages/core"
-QUICK = "tests/formats tests/sync tests/hooks"  # unless a folder is given
+QUICK_FOLDERS = "tests/formats tests/sync tests/hooks"  # What `quick` runs if it is given no folder.
 
+# The steps of each task, as arguments for Python. The last step also gets the task's own arguments.
 TASKS = {
-    "test": ["scripts/install_hosts.py", "-m pytest -n 2 --dist loadgroup"],
-    "quick": [f"-m pytest -n 2 -q -m 'not real_host and not slow' -o 'testpaths={QUICK}'"],
+    "test": ["-m pytest -n 2 --dist loadgroup"],
+    "quick": [f"-m pytest -n 2 -q -m 'not real_host and not slow' -o 'testpaths={QUICK_FOLDERS}'"],
     "lint": ["-m ruff check .", "-m ruff format --check .", "-m mypy", "scripts/release.py --check"],
     "fmt": ["-m ruff check --fix-only -q .", "-m ruff format -q .", "scripts/render_docs.py"],
     "bench": ["scripts/benchmark.py"],
@@ -42,6 +43,7 @@ TASKS = {
 
 
 def python(*arguments: str) -> None:
+    """Runs the Python of `.venv`, and exits if it fails."""
     if status := subprocess.call([PYTHON, *arguments], cwd=ROOT):
         sys.exit(status)
 
@@ -65,6 +67,9 @@ def main(task: str = "", *extra: str) -> None:
     if task not in TASKS:
         sys.exit(__doc__)
     prepare()
+    if task == "test" and not extra:
+        # A test installs its host when it needs it. For a full run, installing all in parallel is quicker.
+        python("scripts/install_hosts.py")
     *first, last = TASKS[task]
     for step in first:
         python(*shlex.split(step))

@@ -2,8 +2,8 @@
 
     python3 PATH/TO/everyagent/scripts/install.py [INIT ARGS]
 
-With the host packages, it gets a Python environment of its own, and a link in ~/.local/bin. Run it again to
-upgrade.
+It goes into a virtual environment of its own, together with the host packages, and is linked from
+~/.local/bin. Run this again to upgrade.
 """
 
 import os
@@ -26,10 +26,9 @@ def install() -> None:
     pip = [str(PROGRAMS / "python"), "-m", "pip", "--disable-pip-version-check", "install", "--quiet"]
     packages = [str(path.parent) for path in CHECKOUT.glob("packages/*/pyproject.toml")]
     # With its own copy of the build tool for each package, pip would take several times as long.
-    if status := subprocess.call([*pip, "hatchling"]) or subprocess.call(
-        [*pip, "--no-build-isolation", *packages]
-    ):
-        sys.exit(status)
+    for arguments in (["hatchling"], ["--no-build-isolation", *packages]):
+        if status := subprocess.call([*pip, *arguments]):
+            sys.exit(status)
 
 
 def put_on_path() -> None:

@@ -1,4 +1,4 @@
-"""Uploads a built release, the core first, so that no host package is there without the core that it pins.
+"""Uploads a built release. The core goes first, because each host package depends on its exact version.
 
 python scripts/publish.py dist/VERSION [--publish-url URL --check-url URL] [other options of `uv publish`]
 
@@ -15,7 +15,10 @@ def main(folder: str = "", *options: str) -> int:
     core = [path for path in files if path.name.startswith("everyagent-")]
     if not folder or not core:
         sys.exit(__doc__)
-    for batch in filter(None, (core, [path for path in files if path not in core])):
+    host_packages = [path for path in files if path not in core]
+    for batch in (core, host_packages):
+        if not batch:
+            continue
         if status := subprocess.call([sys.executable, "-m", "uv", "publish", *options, *batch]):
             return status
     return 0

@@ -33,9 +33,9 @@ def call(folder: Path, *argv: str | Path, env: dict[str, str] | None = None) -> 
     return done.stdout.strip()
 
 
-def parsed(version: str) -> Version:
+def parse_version(version: str) -> Version:
     if not re.fullmatch(r"(0|[1-9]\d*)(\.(0|[1-9]\d*)){2}", version):
-        sys.exit(f"{version!r} is no version. Give MAJOR.MINOR.PATCH, or one of {', '.join(PARTS)}.")
+        sys.exit(f"{version!r} is not a version. Give MAJOR.MINOR.PATCH, or one of {', '.join(PARTS)}.")
     return tuple(map(int, version.split(".")))
 
 
@@ -44,11 +44,16 @@ def current_version() -> str:
 
 
 def next_version(wanted: str) -> str:
-    current = parsed(current_version())
+    current = parse_version(current_version())
     if wanted in PARTS:
-        at = PARTS.index(wanted)
-        return ".".join(map(str, (*current[:at], current[at] + 1, 0, 0)[:3]))
-    if parsed(wanted) < current:
+        major, minor, patch = current
+        bumped = {
+            "major": (major + 1, 0, 0),
+            "minor": (major, minor + 1, 0),
+            "patch": (major, minor, patch + 1),
+        }
+        return ".".join(map(str, bumped[wanted]))
+    if parse_version(wanted) < current:
         sys.exit(f"{wanted} is lower than the current version, {current_version()}.")
     return wanted
 
@@ -68,7 +73,8 @@ def set_version(clone: Path, version: str) -> None:
     call(clone, sys.executable, "scripts/render_packages.py")
 
 
-def take_notes(clone: Path, version: str) -> str:
+def date_changelog(clone: Path, version: str) -> str:
+    """Moves the changelog's unreleased entries under the version's heading, and returns them."""
     changelog = (clone / "CHANGELOG.md").read_text("utf-8")
     found = UNRELEASED.search(changelog)
     if not found or not found[1].strip():
@@ -86,21 +92,12 @@ def build(checkout: Path, output: Path) -> None:
 
 
 def smoke_test(output: Path, version: str, scratch: Path) -> None:
+    """Installs the wheels into a new environment, and tries each package's command in a new repository."""
     environment, wheels = scratch / "environment", sorted(output.glob("*.whl"))
     programs = environment / ("Scripts" if os.name == "nt" else "bin")
-    call(scratch, sys.executable, "-m", "uv", "venv", "--python", sys.executable, environment)
-    call(
-        scratch,
-        sys.executable,
-        "-m",
-        "uv",
-        "pip",
-        "install",
-        "--compile-bytecode",
-        "-p",
-        environment,
-        *wheels,
-    )
+    uv = sys.executable, "-m", "uv"
+    call(scratch, *uv, "venv", "--python", sys.executable, environment)
+    call(scratch, *uv, "pip", "install", "--compile-bytecode", "-p", environment, *wheels)
     clean = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ}
     clean |= dict.fromkeys(("HOME", "USERPROFILE"), str(scratch / "home"))
     for name in (wheel.name.split("-")[0].replace("_", "-") for wheel in wheels):
@@ -108,7 +105,8 @@ def smoke_test(output: Path, version: str, scratch: Path) -> None:
         call(scratch, "git", "init", name, env=clean)
         if not call(scratch, programs / name, "--version", env=clean).endswith(f" {version}"):
             sys.exit(f"{name} does not report the version {version}.")
-        call(scratch / name, programs / name, "init", *["--all"] * (name == "everyagent"), env=clean)
+        options = ["--all"] if name == "everyagent" else []  # A host's own command selects that host.
+        call(scratch / name, programs / name, "init", *options, env=clean)
         call(scratch / name, programs / name, "sync", "--check", env=clean)
 
 
@@ -119,7 +117,7 @@ def release(version: str, dry_run: bool) -> None:
         scratch, clone, built = Path(folder), Path(folder, "clone"), Path(folder, "dist")
         call(scratch, "git", "clone", ROOT, clone)
         set_version(clone, version)
-        notes = take_notes(clone, version)
+        notes = date_changelog(clone, version)
         if dry_run:
             print(f"{call(clone, 'git', 'diff', '--stat')}\n\nNotes for {tag}:\n{notes}")
             return
@@ -134,13 +132,13 @@ def release(version: str, dry_run: bool) -> None:
 
 
 def commit_and_tag(tag: str, notes: str) -> None:
-    """In the checkout itself, whose settings say who signs."""
+    """This runs in the real checkout, because its git config says who commits and signs."""
     before = call(ROOT, "git", "rev-parse", "HEAD")
     try:
         call(ROOT, "git", "commit", "--all", "--message", f"Release {tag}")
         call(ROOT, "git", "tag", "--annotate", "--cleanup=whitespace", "--message", notes, tag)
     except BaseException:
-        call(ROOT, "git", "reset", "--hard", before)  # the tree was clean
+        call(ROOT, "git", "reset", "--hard", before)  # Nothing else is lost: the tree was clean.
         raise
 
 

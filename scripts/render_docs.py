@@ -46,12 +46,13 @@ def _link(source: str) -> str:
 
 
 def config_tables() -> str:
-    return "".join(
-        f"\n## {f'`[{name}]`' if name else 'Top level'}\n\n"
-        + f"{description}\n\n" * bool(name and description)
-        + table(["Key", "Takes", "Default", "Meaning"], rows)
-        for name, description, rows in config_reference.tables()
-    )
+    text = ""
+    for name, description, rows in config_reference.tables():
+        text += f"\n## `[{name}]`\n\n" if name else "\n## Top level\n\n"
+        if name and description:
+            text += f"{description}\n\n"
+        text += table(["Key", "Takes", "Default", "Meaning"], rows)
+    return text
 
 
 def support_summary() -> str:
@@ -87,7 +88,7 @@ def main(*options: str) -> int:
             print(f"{path.name} is out of date; run scripts/render_docs.py", file=sys.stderr)
         else:
             path.write_text(wanted[path], encoding="utf-8", newline="\n")
-    return int(bool(stale) and "--check" in options)
+    return 1 if stale and "--check" in options else 0
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ ROOT = Path(__file__).resolve().parent.parent
 PACKAGES = ROOT / "packages"
 TEMPLATES = ROOT / "dist-templates"
 CORE = PACKAGES / "core"
-LEFT_BY_TOOLS = {"__pycache__", ".venv", ".DS_Store", "dist", "uv.lock"}
+IGNORED_NAMES = {"__pycache__", ".venv", ".DS_Store", "dist", "uv.lock"}
 
 
 def render(host: Host, plugin: Plugin) -> Iterator[tuple[Path, str]]:
@@ -45,7 +45,7 @@ def render(host: Host, plugin: Plugin) -> Iterator[tuple[Path, str]]:
 
 
 def differences() -> dict[Path, str | None]:
-    """What each file that differs should hold; None if it should not be there."""
+    """Returns the wanted text of each file that differs, or None for one that should not exist."""
     packaged = [(host, host.plugin) for host in catalog.every() if host.plugin and host.plugin.manifests]
     wanted = dict(file for host, plugin in packaged for file in render(host, plugin))
     actual = {
@@ -53,7 +53,7 @@ def differences() -> dict[Path, str | None]:
         for folder in PACKAGES.iterdir()
         if folder != CORE
         for path in folder.rglob("*")
-        if path.is_file() and LEFT_BY_TOOLS.isdisjoint(path.relative_to(folder).parts)
+        if path.is_file() and IGNORED_NAMES.isdisjoint(path.relative_to(folder).parts)
     }
     return {
         path: wanted.get(path) for path in sorted({*wanted, *actual}) if wanted.get(path) != actual.get(path)

@@ -22,7 +22,7 @@ PREK_CONFIG = """repos:
 - repo: local
   hooks: [{{id: secrets, name: secrets, language: system, entry: "{scanner}"}}]
 """
-# Of all rules, the one that must see that this is no secret takes longest to load.
+# This is not a secret, but seeing that takes the rule that is slowest to load.
 LOOKALIKE = "# postgres://user:${PASSWORD}@localhost/app\n"
 PNG_START = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
 IMAGE_BYTES = 200_000  # Random, as compressed data is.
@@ -40,15 +40,15 @@ def measure(bench: Bench) -> Iterator[Goal]:
         ("The same, with a line that looks like a secret and is none", LOOKALIKE, 0),
         ("The same, with an image", "", IMAGE_BYTES),
     ):
-        ours, prek = bench.race(title, *contenders(bench, Edit(5, extra, image), {}))
+        ours, prek = bench.compare(title, *contenders(bench, Edit(5, extra, image), {}))
         yield Goal("times faster than prek", prek.seconds / ours.seconds, at_least=2)
     sizes = (_everyagent(bench, Edit(count), {}) for count in (500, 5000))
-    some, many = bench.race("Commit many files", *sizes, rounds=3)
+    some, many = bench.compare("Commit many files", *sizes, rounds=3)
     yield Goal("time for ten times the files", many.seconds / some.seconds, at_most=10)
 
 
 def contenders(bench: Bench, edit: Edit, others: dict[str, str]) -> tuple[Contender, Contender]:
-    """Ours is first. `others` are the repository's other files."""
+    """Returns everyagent and prek, in that order. `others` are the repository's other files."""
     return _everyagent(bench, edit, others), _prek(bench, edit, others)
 
 

@@ -38,8 +38,8 @@ def measure(bench: Bench) -> Iterator[Goal]:
     bare = Contender("the SDK alone", [bench.python, "-c", BARE_SERVER], root, stdin=request)
     ours = replace(bare, name="everyagent", argv=[bench.everyagent, "mcp", "serve"])
     answering = (replace(one, worked=lambda output: "serverInfo" in output) for one in (bare, ours))
-    floor, start = bench.race("A server's start, answer to `initialize` and end", *answering)
-    yield Goal("our server / the SDK alone", start.seconds / floor.seconds, at_most=1.15)
+    baseline, start = bench.compare("A server's start, answer to `initialize` and end", *answering)
+    yield Goal("our server / the SDK alone", start.seconds / baseline.seconds, at_most=1.15)
 
 
 def _project(bench: Bench, count: int) -> Path:
@@ -84,8 +84,8 @@ def _before_write(bench: Bench, root: Path, count: int) -> float:
 
     bound = replace(_write("a constrained file", root, "src/m7/a.py", "Matter 7"), before=forget)
     title = f"Before a write, {count:,} scoped documents"
-    bare, *ours = bench.race(
-        title, bench.floor(bench.folder), _write("another file", root, "a.py"), bound, rounds=31
+    bare, *ours = bench.compare(
+        title, bench.bare_python(bench.folder), _write("another file", root, "a.py"), bound, rounds=31
     )
     return max(one.seconds for one in ours) / bare.seconds
 

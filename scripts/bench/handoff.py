@@ -25,9 +25,9 @@ def measure(bench: Bench) -> Iterator[Goal]:
     # All the others are newer, so each has to be looked into.
     small = [_transcript(store, Path(f"/other/{number % 50}"), 20_000) for number in range(SESSIONS - 1)]
 
-    floor = bench.floor(root)
+    baseline = bench.bare_python(root)
     hooks = _stop("20 kB transcript", root, small[0]), _stop("200 MB transcript", root, large)
-    bare, *figures = bench.race("A checkpoint, as the turn-end hook", floor, *hooks, rounds=21)
+    bare, *figures = bench.compare("A checkpoint, as the turn-end hook", baseline, *hooks, rounds=21)
     yield Goal(
         "slower checkpoint / bare start", max(one.seconds for one in figures) / bare.seconds, at_most=5
     )
@@ -43,8 +43,8 @@ def measure(bench: Bench) -> Iterator[Goal]:
             _hook("session start", "SessionStart", root, store / "projects/new/new.jsonl", _tells_goal),
             before=transcript.touch if has_grown else lambda: None,
         )
-        bare, told = bench.race(
-            f"Telling a new session of unfinished work in {title}", floor, start, rounds=15
+        bare, told = bench.compare(
+            f"Telling a new session of unfinished work in {title}", baseline, start, rounds=15
         )
         yield Goal("session start / bare start", told.seconds / bare.seconds, at_most=4)
     usual.unlink()
@@ -60,7 +60,7 @@ def measure(bench: Bench) -> Iterator[Goal]:
             worked=lambda output: GOAL in output and CORRECTION in output and TOKEN not in output,
             env={"CLAUDE_CONFIG_DIR": str(store)},
         )
-        (brief,) = bench.race(f"The brief of 200 MB among {SESSIONS} sessions, {title}", handoff, rounds=7)
+        (brief,) = bench.compare(f"The brief of 200 MB among {SESSIONS} sessions, {title}", handoff, rounds=7)
         yield Goal("seconds", brief.seconds, at_most=0.5)
         yield Goal("peak memory in MB", brief.megabytes, at_most=80)
 

@@ -1,4 +1,4 @@
-"""Timing programs side by side. Times only compare within one race, so goals are ratios."""
+"""Timing programs side by side. Times are comparable only within one run, so goals are ratios."""
 
 import math
 import os
@@ -19,8 +19,8 @@ import toolbox
 
 CORE = Path(__file__).resolve().parents[2] / "packages/core"
 
-# A child's peak memory starts from its parent's, so a small parent takes the reading.
-WEIGH = """
+# A child's peak memory starts from its parent's, so a small parent process measures it.
+MEASURE_MEMORY = """
 import os, sys
 _, status, usage = os.wait4(os.posix_spawnp(sys.argv[2], sys.argv[2:], os.environ), 0)
 with open(sys.argv[1], "w") as file:
@@ -32,13 +32,15 @@ RSS_PER_MB = 2**20 if sys.platform == "darwin" else 2**10
 
 @dataclass(frozen=True)
 class Contender:
+    """A command to time."""
+
     name: str
     argv: Sequence[str | Path]
     cwd: Path
-    before: Callable[[], object] = lambda: None  # not timed
-    worked: Callable[[str], bool] = lambda output: True  # asked after every run
+    before: Callable[[], object] = lambda: None  # Called before each run, and not timed.
+    worked: Callable[[str], bool] = lambda output: True  # Checks the output of each run.
     stdin: bytes = b""
-    status: int | None = 0  # None accepts findings too
+    status: int | None = 0  # The expected exit status. None accepts 0 and 1.
     env: dict[str, str] = field(default_factory=dict)
 
 
@@ -81,7 +83,7 @@ class Bench:
         subprocess.run([*toolbox.UV, *install, "-p", self.python, CORE], check=True)
 
     def repository(self, name: str, files: dict[str, str]) -> Path:
-        """A new git repository that holds `files`, not yet staged."""
+        """Creates a git repository with these files, which are not yet staged."""
         root = Path(tempfile.mkdtemp(prefix=f"{name}-", dir=self.folder))
         for path, text in files.items():
             (root / path).parent.mkdir(parents=True, exist_ok=True)
@@ -89,37 +91,41 @@ class Bench:
         self.call(root, "git", "init", "-q")
         return root
 
-    def floor(self, cwd: Path) -> Contender:
+    def bare_python(self, cwd: Path) -> Contender:
         return Contender("bare Python", [self.python, "-IS", "-c", "pass"], cwd)
 
     def call(self, cwd: Path, *argv: str | Path) -> None:
-        """An untimed step that must succeed."""
+        """Runs an untimed step, which must succeed."""
         self._time(Contender(str(argv[0]), argv, cwd), limit=300)
 
-    def race(self, title: str, *contenders: Contender, rounds: int = 9, limit: float = 60) -> list[Figures]:
-        """Runs them round after round, and prints the figures.
+    def compare(
+        self, title: str, *contenders: Contender, rounds: int = 9, limit: float = 60
+    ) -> list[Figures]:
+        """Times the contenders in rounds, prints the figures, and returns them in the same order.
 
-        The order changes, as a program is slower after a large one. One that the warm-up had to stop at
-        `limit` is not run again, and counts as that.
+        Each round shuffles the order, because a program runs slower after a large one. A contender that takes
+        over `limit` seconds in the warm-up is not run again, and gets `limit` as its time.
         """
         print(f"\n{title}", flush=True)
-        weights = [self._weigh(contender, limit) for contender in contenders]  # also the warm-up
-        laps = [[limit] if math.isnan(weight) else [] for weight in weights]
-        running, dice = [at for at, times in enumerate(laps) if not times], random.Random(0)
+        peaks = [self._peak_megabytes(contender, limit) for contender in contenders]  # This is the warm-up.
+        all_times = [[limit] if math.isnan(peak) else [] for peak in peaks]
+        remaining = [index for index, times in enumerate(all_times) if not times]
+        rng = random.Random(0)
         for _ in range(self.rounds or rounds):
-            for at in dice.sample(running, len(running)):
-                laps[at].append(self._time(contenders[at], limit))
+            for index in rng.sample(remaining, len(remaining)):
+                all_times[index].append(self._time(contenders[index], limit))
         figures = []
-        for contender, weight, times in zip(contenders, weights, laps, strict=True):
-            figures.append(Figures(statistics.median(times), weight))
+        for contender, peak, times in zip(contenders, peaks, all_times, strict=True):
+            figures.append(Figures(statistics.median(times), peak))
             spread = f"({min(times) * 1000:.1f} to {max(times) * 1000:.1f})"
-            print(f"  {contender.name:<24}{figures[-1].seconds * 1000:9.1f} ms {spread:<22}{weight:5.0f} MB")
+            print(f"  {contender.name:<24}{figures[-1].seconds * 1000:9.1f} ms {spread:<22}{peak:5.0f} MB")
         return figures
 
-    def _weigh(self, contender: Contender, limit: float) -> float:
+    def _peak_megabytes(self, contender: Contender, limit: float) -> float:
+        """Returns NaN if the contender had to be stopped."""
         reading = self.folder / "peak"
         reading.write_text("nan")
-        self._time(contender, limit, prefix=(sys.executable, "-IS", "-c", WEIGH, reading))
+        self._time(contender, limit, prefix=(sys.executable, "-IS", "-c", MEASURE_MEMORY, reading))
         return float(reading.read_text()) / RSS_PER_MB
 
     def _time(self, contender: Contender, limit: float, prefix: Sequence[str | Path] = ()) -> float:
@@ -129,9 +135,8 @@ class Bench:
         if status == -signal.SIGKILL:
             print(f"  {contender.name} was stopped after {seconds:.0f} s")
             return seconds
-        if status not in (
-            (0, 1) if contender.status is None else (contender.status,)
-        ) or not contender.worked(output):
+        expected = (0, 1) if contender.status is None else (contender.status,)
+        if status not in expected or not contender.worked(output):
             sys.exit(f"{contender.name} did not do its work (exit status {status}):\n{output}")
         return seconds
 
@@ -146,8 +151,8 @@ def _run(
     with tempfile.TemporaryFile() as source, tempfile.TemporaryFile("w+", errors="replace") as log:
         source.write(stdin)
         source.seek(0)
-        alarm = threading.Timer(limit, stop)  # `wait(timeout)` polls, which would round the times
-        alarm.start()
+        timer = threading.Timer(limit, stop)  # `wait(timeout)` polls, which would round the times
+        timer.start()
         try:
             start = time.perf_counter()
             child = subprocess.Popen(
@@ -156,6 +161,6 @@ def _run(
             status = child.wait()
             seconds = time.perf_counter() - start
         finally:
-            alarm.cancel()
+            timer.cancel()
         log.seek(0)
         return seconds, status, log.read()

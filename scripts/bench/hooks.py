@@ -33,22 +33,21 @@ def measure(bench: Bench) -> Iterator[Goal]:
     write = {"file_path": str(root / "a.txt"), "content": "a line of text\n" * 2000}
     others = [
         hook("session start", root, "claude", "session-start"),
-        hook("prompt", root, "claude", "prompt", prompt="Mend the parser"),
+        hook("prompt", root, "claude", "prompt", prompt="Fix the parser"),
         hook("before a 30 kB write", root, "claude", "pre-tool", tool_name="Write", tool_input=write),
         _shell(root, "claude", "git commit -m A"),
         _shell(root, "gemini", "git commit -m A", answer="hooksPath"),
         hook("turn end", root, "claude", "stop"),
     ]
     refusal = _shell(root, "claude", "git commit -n", answer="deny")
-    floor = bench.floor(root)
-    bare, *figures = bench.race("Hooks", floor, *unrelated, *others, refusal, rounds=31)
+    baseline = bench.bare_python(root)
+    bare, *figures = bench.compare("Hooks", baseline, *unrelated, *others, refusal, rounds=31)
     ratios = [figure.seconds / bare.seconds for figure in figures]
-    for at, host in enumerate(HOSTS):
-        yield Goal(
-            f"{host}: unrelated shell call / bare start", max(ratios[2 * at : 2 * at + 2]), at_most=0.4
-        )
+    for index, host in enumerate(HOSTS):
+        slower = max(ratios[2 * index], ratios[2 * index + 1])  # Each host has two unrelated commands.
+        yield Goal(f"{host}: unrelated shell call / bare start", slower, at_most=0.4)
     yield Goal("slowest event with nothing to scan / bare start", max(ratios[len(unrelated) : -1]), at_most=4)
-    bare, none, many = bench.race("A shim in Node", floor, _shim(root, 0), _shim(root, SHIM_CALLS))
+    bare, none, many = bench.compare("A shim in Node", baseline, _shim(root, 0), _shim(root, SHIM_CALLS))
     each = (many.seconds - none.seconds) / SHIM_CALLS
     yield Goal("shim: unrelated shell call / bare start", each / bare.seconds, at_most=0.4)
 

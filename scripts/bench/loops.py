@@ -39,7 +39,9 @@ def measure(bench: Bench) -> Iterator[Goal]:
     bench.call(root, "git", "commit", "-qm", "Start", "--no-verify")
     loops = (_loop(bench, root, host, rounds) for rounds in (FEW, MANY))
     title = f"A loop in a repository of {FILES} files"
-    few, many, alone = bench.race(title, *loops, Contender("the host alone", [host, "Work"], root), rounds=5)
+    few, many, alone = bench.compare(
+        title, *loops, Contender("the host alone", [host, "Work"], root), rounds=5
+    )
     own = (many.seconds - few.seconds) / (MANY - FEW) - alone.seconds
     yield Goal("ms of our own in a round", own * 1000, at_most=150)
 

@@ -25,11 +25,11 @@ SKILLS, EDITED = 300, 10
 def measure(bench: Bench) -> Iterator[Goal]:
     pack = bench.repository("pack", skill_files("skills", SKILLS))
     installers = contenders(bench, pack)
-    ours, theirs = bench.race(f"Install {SKILLS} skills", *installers, rounds=3)
+    ours, theirs = bench.compare(f"Install {SKILLS} skills", *installers, rounds=3)
     yield Goal("times faster than the peer", theirs.seconds / ours.seconds, at_least=2)
     bench.call(pack, *installers[0].argv)
     for edited in (EDITED, SKILLS):
-        [rollback] = bench.race(
+        [rollback] = bench.compare(
             f"Roll back an update of {edited} skills", _rollback(bench, pack, edited), rounds=5
         )
         if edited == EDITED:

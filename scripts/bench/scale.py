@@ -19,7 +19,7 @@ def measure(bench: Bench) -> Iterator[Goal]:
     small, large = (_contenders(bench, _monorepo(bench, size)) for size in (1, FACTOR))
     for pair in zip(small, large, strict=True):
         title = f"{pair[0].name}: the usual size, then {FACTOR} times it"
-        usual, larger = bench.race(
+        usual, larger = bench.compare(
             title, *pair, rounds=1 if pair[0].argv[0] == bench.everyagent else 3, limit=120
         )
         yield Goal("growth in time", larger.seconds / usual.seconds, at_most=FACTOR * NOISE)
@@ -28,7 +28,7 @@ def measure(bench: Bench) -> Iterator[Goal]:
 
 
 def _beside_peers(bench: Bench) -> Iterator[Goal]:
-    """The races of the other suites, at the larger size."""
+    """The comparisons of the other suites, at the larger size."""
     code, skills = _code(FACTOR), SKILLS * FACTOR
     pack = bench.repository("pack", skill_files("skills", skills))
     for title, contenders, rounds, factor in (
@@ -36,7 +36,7 @@ def _beside_peers(bench: Bench) -> Iterator[Goal]:
         ("Edit one skill and sync five hosts", sync.contenders(bench, skills, SERVERS * FACTOR, code), 1, 10),
         (f"Install {skills} skills", packs.contenders(bench, pack), 1, 2),
     ):
-        ours, *peers = bench.race(
+        ours, *peers = bench.compare(
             f"{title}, at {FACTOR} times the size", *contenders, rounds=rounds, limit=PEERS_LIMIT
         )
         fastest = min(peer.seconds for peer in peers)

@@ -23,7 +23,7 @@ SIZES = ((5, 3, 3), (300, 30, 10))  # skills, servers, times faster
 def measure(bench: Bench) -> Iterator[Goal]:
     for skills, servers, factor in SIZES:
         title = f"Edit one skill and sync five hosts: {skills} skills of 4 files, {servers} servers"
-        ours, *peers = bench.race(title, *contenders(bench, skills, servers, {}), rounds=7)
+        ours, *peers = bench.compare(title, *contenders(bench, skills, servers, {}), rounds=7)
         fastest = min(peer.seconds for peer in peers)
         yield Goal("times faster than the faster peer", fastest / ours.seconds, at_least=factor)
         yield Goal("peak memory in MB", ours.megabytes, at_most=60)

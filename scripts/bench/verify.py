@@ -44,7 +44,7 @@ def _ratio(bench: Bench, root: Path, hosts: tuple[str, ...], env: dict[str, str]
 
     argv: list[str | Path] = [bench.everyagent, "verify", "--json", f"--host={','.join(hosts)}"]
     contender = Contender("verify", argv, root, worked=passed, env=env)
-    [whole] = bench.race(", ".join(hosts), contender, rounds=3, limit=300)
+    [whole] = bench.compare(", ".join(hosts), contender, rounds=3, limit=300)
     theirs = statistics.median(own[1:])  # the first run is the warm-up
     print(f"  {'the hosts, added up':<24}{theirs * 1000:9.1f} ms")
     return whole.seconds / theirs

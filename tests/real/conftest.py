@@ -1,4 +1,3 @@
-import os
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -9,14 +8,11 @@ from tests.real.hosts import run_host
 from tests.scratch import Repo
 
 
-@pytest.hookimpl(tryfirst=True)  # before `-m` selects
+@pytest.hookimpl(tryfirst=True)  # The marker must be there before `-m` selects tests.
 def pytest_collection_modifyitems(items):
     for item in items:
         if item.path.is_relative_to(Path(__file__).parent):
             item.add_marker(pytest.mark.real_host)
-            # Hosts have time limits of their own, which a busy runner can miss. A rerun also hides a race
-            # of ours, so a developer gets none.
-            item.add_marker(pytest.mark.flaky(reruns=2, condition="CI" in os.environ))
 
 
 @pytest.fixture
@@ -27,7 +23,7 @@ def drive(repo):
 
 @pytest.fixture
 def short_repo():
-    """For an editor: it puts sockets into HOME, and their paths must be short."""
+    """A repository with a short path. Editors put sockets into HOME, and a socket's path is limited."""
     with TemporaryDirectory() as folder:
         made = Repo(Path(folder, "project"), Path(folder, "home"))
         made.git("init", "-q")

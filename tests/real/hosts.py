@@ -1,6 +1,7 @@
-"""The installed real hosts, run in a scratch repository."""
+"""Installing the real hosts, and running them in a scratch repository."""
 
 import os
+from functools import cache
 
 import pytest
 
@@ -21,12 +22,21 @@ def verified(feature):
 
 
 def installed(name):
-    run = catalog.find(name).run
-    program = toolbox.find(run.package, run.program)
+    """Returns the path of a host's program, which is installed when a test first needs it."""
+    program, error = _try_to_install(name)
     if not program:
         give_up = pytest.fail if os.environ.get("CI") else pytest.skip
-        give_up(f"{name} is not installed; run scripts/install_hosts.py")
+        give_up(f"{name} cannot be installed: {error}")
     return program
+
+
+@cache  # A failure is remembered too, so that it is not repeated for each test.
+def _try_to_install(name):
+    run = catalog.find(name).run
+    try:
+        return toolbox.install(run.package, run.program), None
+    except toolbox.Unavailable as error:
+        return None, error
 
 
 def run_host(repo, name, *steps, expect=0, path=None, env=None, **launch):

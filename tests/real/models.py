@@ -31,10 +31,11 @@ def beside_models(repo, script, **steps):
     """
     cache = platformdirs.user_cache_path("everyagent") / "unpacked"
     cache.mkdir(parents=True, exist_ok=True)
+    programs = {name: installed(name) for name in steps}  # This may install Node too.
     env, folders, passed, models = {"CACHE": str(cache)}, [toolbox.find_node(), repo.env["PATH"]], [], []
     for name, own in steps.items():
         run, port = catalog.find(name).run, driver.free_port()
-        launch = driver.Launch(installed(name), repo.root, repo.home)
+        launch = driver.Launch(programs[name], repo.root, repo.home)
         values = {"url": f"http://{LOOPBACK}:{port}", "cache": str(cache / run.program)}
         driver._furnish_home(run, launch, [], values)
         env |= driver._environment(run, launch, [], values)

@@ -180,7 +180,18 @@ def through_code(server, tool, given):
     return call("run_typescript", {"code": code})
 
 
-@pytest.mark.parametrize("host", verified("mcp"))
+# Droid sometimes fixes a turn's list of tools before a remote server has listed its own.
+# Waiting before the call does not help.
+DROID_MISSES_A_REMOTE_SERVER = pytest.mark.flaky(reruns=5, only_rerun="Not found: wiki___echo")
+
+
+@pytest.mark.parametrize(
+    "host",
+    [
+        pytest.param(host, marks=DROID_MISSES_A_REMOTE_SERVER) if host == "droid" else host
+        for host in verified("mcp")
+    ],
+)
 def test_servers_get_their_tokens(repo, drive, host):
     port, log = free_port(), repo.home / "starts.jsonl"
     is_passed = host != "vibe"  # it passes a local server no variable, and starts it again for a call
@@ -198,8 +209,7 @@ def test_servers_get_their_tokens(repo, drive, host):
         assert [note["names"] for note in notes(repo, host, "mcp")] == [["wiki"]]
     else:
         assert sent - {None} == {"Bearer wiki-value"}  # Droid first asks without it, to find out about OAuth
-        # Droid may settle a turn's tools before a remote server has listed its own.
-        assert "echo: wiki" in outcome.results[1] or host == "droid"
+        assert "echo: wiki" in outcome.results[1], outcome.results[1]
 
 
 @pytest.mark.parametrize("cwd", [".", "api"])

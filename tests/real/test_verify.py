@@ -18,7 +18,8 @@ from tests.scratch import snapshot
 
 def verify(repo, hosts, *options, expect=0):
     """The hosts come last on the PATH, because some bring a Python."""
-    folders = [toolbox.find_node(), repo.env["PATH"], *(installed(host).parent for host in hosts)]
+    programs = [installed(host) for host in hosts]  # This may install Node too.
+    folders = [toolbox.find_node(), repo.env["PATH"], *(program.parent for program in programs)]
     env = {"PATH": os.pathsep.join(map(str, folders)), "XDG_CACHE_HOME": platformdirs.user_cache_dir()}
     named = (f"--host={host}" for host in hosts)
     report = repo.report("verify", *named, *options, env=env, expect=expect)
