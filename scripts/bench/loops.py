@@ -17,10 +17,10 @@ with open("src/module_0.py", "a") as file:
     file.write(f"value = {{name[-6:]!r}}\\n")
 folder = os.path.expanduser("~/.claude/projects/bench")
 os.makedirs(folder, exist_ok=True)
-said = [("user", sys.argv[-1])] + [("assistant", [{{"type": "text", "text": "Working. " * 50}}])] * 50
+messages = [("user", sys.argv[-1])] + [("assistant", [{{"type": "text", "text": "Working. " * 50}}])] * 50
 now = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
 with open(f"{{folder}}/{{name}}.jsonl", "w") as file:
-    for number, (role, content) in enumerate(said):
+    for number, (role, content) in enumerate(messages):
         record = {{"type": role, "cwd": os.getcwd(), "timestamp": now}}
         record |= {{"uuid": str(number + 1), "parentUuid": str(number or "")}}
         print(json.dumps(record | {{"message": {{"role": role, "content": content}}}}), file=file)
@@ -48,7 +48,7 @@ def measure(bench: Bench) -> Iterator[Goal]:
 
 def _loop(bench: Bench, root: Path, host: Path, rounds: int) -> Contender:
     def worked(output: str) -> bool:
-        commits = [len(receipt["commits"]) for receipt in json.loads(output[output.index("{") :])["rounds"]]
+        commits = [len(one["commits"]) for one in json.loads(output[output.index("{") :])["rounds"]]
         briefed = "Worked on in claude" in (bench.folder / "prompt").read_text()
         return commits == [1] * rounds and briefed == (rounds > 1)
 

@@ -37,7 +37,7 @@ def measure(bench: Bench) -> Iterator[Goal]:
 
 
 def contenders(bench: Bench, pack: Path) -> tuple[Contender, Contender]:
-    """Ours is first."""
+    """Returns our installer, and then the peer's."""
     peer = toolbox.install(PEER, "skills")
     return (
         _installer(pack, bench.everyagent, "pack", "add", pack, "--host", ",".join(HOSTS)),

@@ -13,7 +13,7 @@ OURS = {"command": "everyagent", "args": ["mcp", "serve"]}
 RULE = "---\npaths: [src/db/**]\n---\nMARK-rule\n"
 
 
-def test_the_server_and_the_hint_come_and_go(repo):
+def test_init_adds_the_server_and_the_hint_and_remove_deletes_them(repo):
     repo.write("AGENTS.md", "Be brief.\r\n")
     before = repo.snapshot()
     output = repo.run("init", "--host=claude", "--host=hermes").stdout
@@ -67,7 +67,7 @@ def test_agents_md_is_made_only_for_documents_and_hides_nothing(repo):
 
 
 def test_a_scoped_rule_reaches_each_host_once(project):
-    def output(host):
+    def hook_reply(host):
         return json.dumps(Agent(project, host).write_event("pre-tool", "src/db/pool.py"))
 
     project.write(".everyagent/rules/db.md", RULE)
@@ -76,7 +76,7 @@ def test_a_scoped_rule_reaches_each_host_once(project):
     assert holders(project, "MARK-rule") == [".claude/rules/db.md", ".everyagent/rules/db.md"]
     assert "`src/db/**`" in project.read(".codex/config.toml")
     assert ".everyagent/rules/db.md" in project.read(".codex/config.toml")
-    assert [output(host).count("MARK-") for host in ("claude", "codex", "cline")] == [0, 2, 1]
+    assert [hook_reply(host).count("MARK-") for host in ("claude", "codex", "cline")] == [0, 2, 1]
     assert "MARK-own" in project.read(".clinerules/own.md")
     project.run("init", "--without=docs")
-    assert ("MARK-rule" in project.read(".codex/config.toml"), output("codex")) == (True, "{}")
+    assert ("MARK-rule" in project.read(".codex/config.toml"), hook_reply("codex")) == (True, "{}")

@@ -21,7 +21,7 @@ CORRECTION = "No, indent with tabs"
 FAILING = "sh check.sh"
 DONE = "Ж"  # A screen is redrawn by its differences, so it must not stand there already. A word may be split.
 
-GOING_ON = {
+CONTINUE_OPTIONS = {
     "codex": ("resume", "--last"),
     "gemini": ("--resume", "latest"),
     "aider": ("--restore-chat-history",),
@@ -82,14 +82,17 @@ def test_a_task_cut_off_in_this_host_is_in_the_brief(repo, drive, host):
             host, write("lexer.py", "x = 1\n"), say("Add it"), say("Half way."), prompt=GOAL, args=testing
         )
 
-    steps, prompt = [shell(FAILING)] * has_shell + [fail(400, "out-of-usage")] * 6, f"{CORRECTION}: {TOKEN}"
+    steps, prompt = (
+        ([shell(FAILING)] if has_shell else []) + [fail(400, "out-of-usage")] * 6,
+        f"{CORRECTION}: {TOKEN}",
+    )
     if host == "cline":  # it resumes only on a terminal
         argv = ("cline", "--id", repo.report("handoff")["sessions"][0]["id"])
         on_terminal(
             repo, host, argv, *steps, keys=[("Half way", prompt), ("Half way", "\r")], until="out-of-usage"
         )
     else:
-        drive(host, *steps, prompt=prompt, args=GOING_ON.get(host, ("--continue",)), expect=None)
+        drive(host, *steps, prompt=prompt, args=CONTINUE_OPTIONS.get(host, ("--continue",)), expect=None)
 
     brief = repo.report("handoff")
     assert [origin["host"] for origin in brief["sessions"]] == [host]

@@ -7,7 +7,7 @@ import pytest
 from everyagent.hosts import catalog
 from tests.real.hosts import HOSTS
 
-TAKERS = [host for host in HOSTS if (user := catalog.find(host).user) and user.skills]
+HOSTS_WITH_SKILLS = [host for host in HOSTS if (user := catalog.find(host).user) and user.skills]
 
 
 def release(repo, version):
@@ -19,17 +19,17 @@ def release(repo, version):
         )
 
 
-@pytest.mark.parametrize("host", TAKERS)
+@pytest.mark.parametrize("host", HOSTS_WITH_SKILLS)
 def test_each_host_follows_the_active_generation(repo, drive, host):
-    def sees():
+    def versions_seen():
         request = json.dumps(drive(host).turns[0].body)
         assert request.count("MARK-steady") <= 1
         return [v for v in ("v1", "v2") if f"only-{v}" in request or f"MARK-steady-{v}" in request]
 
     release(repo, "v1")
-    repo.run("pack", "add", "../kit", "--host", ",".join(TAKERS))
+    repo.run("pack", "add", "../kit", "--host", ",".join(HOSTS_WITH_SKILLS))
     release(repo, "v2")
     repo.run("pack", "update")
-    assert sees() == ["v2"]
+    assert versions_seen() == ["v2"]
     repo.run("pack", "rollback")
-    assert sees() == ["v1"]
+    assert versions_seen() == ["v1"]

@@ -1,4 +1,7 @@
-"""The base of our immutable records, and reading them from parsed files."""
+"""The base class of our immutable records, and validating parsed files against them.
+
+Code that host hooks load uses `light_record` instead, which explains why.
+"""
 
 import re
 from typing import TypeVar
@@ -15,28 +18,31 @@ class Record(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defau
 
 
 def convert(data: object, kind: type[T], origin: str) -> T:
-    """Checks `data` against `kind`; a fault is reported with `origin` and the key."""
+    """Converts parsed data to `kind`. If it does not fit, the error names `origin` (a file) and the key."""
     try:
         return msgspec.convert(data, kind)
     except msgspec.ValidationError as error:
         problem, _, place = str(error).partition(" - at ")
         where = f" at {place.replace('$.', '').replace('[...]', '.*')}" if place else ""
-        raise UserError(f"{origin}: {problem}{where}. {_hint(problem, kind)}".rstrip()) from None
+        raise UserError(f"{origin}: {problem}{where}. {_suggest_spelling(problem, kind)}".rstrip()) from None
 
 
-def _hint(problem: str, kind: type) -> str:
+def _suggest_spelling(problem: str, kind: type) -> str:
+    """Returns "Did you mean ...?" for a mistyped key or value, or an empty string."""
     unknown = re.search(r"(?:unknown field `|enum value ')(.*)['`]", problem)
     if not unknown:
         return ""
-    known: set[str] = set()
-    _collect_words(msgspec.json.schema(kind), known)
-    hint = did_you_mean(unknown[1], sorted(known))
-    return hint if hint.endswith("?") else ""
+    suggestion = did_you_mean(unknown[1], sorted(_keys_and_choices(msgspec.json.schema(kind))))
+    return suggestion if suggestion.endswith("?") else ""  # A list of every key would not help.
 
 
-def _collect_words(schema: object, words: set[str]) -> None:
+def _keys_and_choices(schema: object) -> set[str]:
+    """Returns every property name and enum value anywhere in a JSON schema."""
+    words: set[str] = set()
     if isinstance(schema, dict):
         words.update(map(str, [*schema.get("properties", ()), *schema.get("enum", ())]))
         schema = list(schema.values())
-    for part in schema if isinstance(schema, list) else ():
-        _collect_words(part, words)
+    if isinstance(schema, list):
+        for part in schema:
+            words |= _keys_and_choices(part)
+    return words

@@ -15,6 +15,7 @@ from everyagent.sessions.readers.json_records import (
 )
 from everyagent.sessions.transcript import Header, Transcript
 
+# The lines that are read even in the middle of a long file; see `read_lines`.
 ALWAYS_READ = (
     rb'e":"(?:user","content":(?:"|\[\{"type":"(?:text|image|document))'
     rb'|queued_command"|TodoWrite"|TaskCreate"|TaskUpdate"|ExitPlanMode")'

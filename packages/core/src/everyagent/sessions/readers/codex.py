@@ -13,6 +13,7 @@ from everyagent.sessions.readers.json_records import (
 )
 from everyagent.sessions.transcript import Header, Transcript
 
+# The lines that are read even in the middle of a long file; see `read_lines`.
 ALWAYS_READ = rb'e":"(?:UserMessage|thread_rolled_back|update_plan)"'
 _SHELL_TOOL, _PATCH_TOOL = "Bash", "apply_patch"  # as its hooks call them
 

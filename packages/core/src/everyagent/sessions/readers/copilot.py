@@ -9,6 +9,7 @@ from everyagent.sessions.readers import database
 from everyagent.sessions.readers.json_records import first_records_with, parse_time, read_lines
 from everyagent.sessions.transcript import Header, Transcript
 
+# The lines that are read even in the middle of a long file; see `read_lines`.
 ALWAYS_READ = rb'^\{"type":"user\.message"'
 
 

@@ -15,6 +15,7 @@ from everyagent.sessions.readers.json_records import (
 )
 from everyagent.sessions.transcript import Header, Transcript
 
+# The lines that are read even in the middle of a long file; see `read_lines`.
 ALWAYS_READ = rb'"(?:type":"user","content":\[\{"text"|\$rewindTo"|write_todos")'
 _EXIT_CODE = re.compile(r"(?m)^Exit Code: -?[1-9]")
 _OUTPUT_WRAPPER = re.compile(

@@ -51,7 +51,8 @@ def read_lines(path: str, always_read: bytes) -> Iterator[JsonObject]:
     """Yields the records of a JSON Lines file, but skips most of the middle of a long one.
 
     There it parses only the lines whose start matches the regular expression `always_read`. Each reader's
-    `ALWAYS_READ` matches prompts, to-do lists and rewinds, which matter however old they are.
+    `ALWAYS_READ` matches prompts, to-do lists and rewinds, which matter however old they are. Most start
+    with `e":"`, the common end of `"type":"`, `"role":"` and `"name":"`, as a fixed prefix is fast to find.
     """
     is_important = re.compile(always_read).search
     with open(path, "rb", buffering=2**17) as file:

@@ -13,6 +13,7 @@ from everyagent.sessions.readers.json_records import (
 )
 from everyagent.sessions.transcript import Header, Transcript
 
+# The lines that are read even in the middle of a long file; see `read_lines`.
 ALWAYS_READ = rb'e":"(?:turn\.prompt|turn\.steer|context\.undo|TodoList)"'
 
 

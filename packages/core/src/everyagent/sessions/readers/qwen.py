@@ -5,6 +5,7 @@ from everyagent.sessions.readers import claude, gemini
 from everyagent.sessions.readers.json_records import JsonObject, message_text, objects_in, read_lines
 from everyagent.sessions.transcript import Transcript
 
+# The lines that are read even in the middle of a long file; see `read_lines`.
 ALWAYS_READ = rb'e":"(?:user"|rewind"|todo_write")'
 
 list_sessions = claude.list_sessions
