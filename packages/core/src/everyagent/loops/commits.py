@@ -30,8 +30,10 @@ def commit_work(loop: Loop, scope: Scope) -> Committed:
     """Commits what is on disk, unless it has something that would stay in the history, such as a secret."""
     place = loop.place
     worktree.restore_git_files(loop)
-    _return_to_branch(place)
-    head, head_tree = worktree.head_and_tree(place)
+    head, head_tree, current_ref = worktree.read_head(place)
+    if current_ref != f"refs/heads/{place.branch}":
+        _return_to_branch(place)
+        head, head_tree, _ = worktree.read_head(place)
     commits = []
     if head != loop.head:
         commits = worktree.text(place, "rev-list", "--reverse", f"{loop.head}..{head}").split()
@@ -55,10 +57,8 @@ def _commit_tree(loop: Loop, tree: str, parent: str) -> str:
 
 
 def _return_to_branch(place: Workspace) -> None:
-    """If the agent switched branches, checks out the loop's again, fast-forwarded to the agent's commits."""
+    """Undoes the agent's switch to another branch, and fast-forwards the loop's to the agent's commits."""
     branch = f"refs/heads/{place.branch}"
-    if worktree.text(place, "rev-parse", "--symbolic-full-name", "HEAD") == branch:
-        return
     if not place.has_own_worktree:
         raise UserError(f"The checkout has left {place.branch}. Switch back, then resume the loop.")
     would_lose_commits = worktree.text(place, "rev-list", "-1", branch, "^HEAD", "--")

@@ -23,9 +23,10 @@ def text(place: Workspace, *arguments: str, ok: tuple[int, ...] = (0,)) -> str:
     return os.fsdecode(run(place, *arguments, ok=ok)).strip()
 
 
-def head_and_tree(place: Workspace) -> tuple[str, str]:
-    head, tree = text(place, "rev-parse", "HEAD", "HEAD^{tree}").split()
-    return head, tree
+def read_head(place: Workspace) -> tuple[str, str, str]:
+    """Returns the commit at HEAD, its tree, and the full name of the branch that is checked out."""
+    head, tree, ref = text(place, "rev-parse", "HEAD", "HEAD^{tree}", "--symbolic-full-name", "HEAD").split()
+    return head, tree, ref
 
 
 def folder_for(checkout: str, name: str) -> str:
@@ -51,7 +52,7 @@ def ensure_exists(loop: Loop) -> Loop:
             git.run(place.checkout, "worktree", "remove", "-ff", place.worktree, ok=(0, 128))
         start = [place.branch] if has_branch else ["-b", place.branch, place.base]
         git.run(place.checkout, *_NO_HOOKS, "worktree", "add", "--quiet", "--force", place.worktree, *start)
-    head, tree = head_and_tree(place)
+    head, tree, _ = read_head(place)
     folder = project.git_dir(place.worktree) or ""
     return replace(
         loop,
