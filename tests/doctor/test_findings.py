@@ -33,6 +33,8 @@ def test_the_file_that_codex_cuts_is_named(healthy):
     write(
         healthy, {"AGENTS.md": "x" * 30 * 1024, "api/AGENTS.md": "y" * 5 * 1024, "web/AGENTS.md": "z" * 2048}
     )
+    settings = healthy.read(".codex/config.toml")
+    write(healthy, {".codex/config.toml": "project_doc_max_bytes = 32768\n" + settings})
     assert healthy.run("doctor", expect=1).stdout.endswith(
         "codex: api/AGENTS.md is cut to 2,048 of its 5,120 bytes, because it shares 32,768 with the files"
         " above it.\n  Move some of it into rules or skills, or set `project_doc_max_bytes = 35840` in"
@@ -40,7 +42,7 @@ def test_the_file_that_codex_cuts_is_named(healthy):
     )
     write(
         healthy,
-        {".codex/config.toml": "project_doc_max_bytes = 35840\n" + healthy.read(".codex/config.toml")},
+        {".codex/config.toml": "project_doc_max_bytes = 35840\n" + settings},
     )
     assert_named(findings(healthy), "plan: api/AGENTS.md, web/AGENTS.md: read only when")
 
@@ -59,6 +61,7 @@ def test_files_that_hide_instructions_though_git_ignores_them_or_they_are_nested
         "hidden: CLAUDE.md hides AGENTS.md",
         "hidden: CLAUDE.md hides api/",
         "hidden: api/AGENTS.override.md hides api/",
+        "unshared: api/AGENTS.override.md",
         "plan: read only when",
     )
 
@@ -67,8 +70,9 @@ def test_a_legacy_file_that_hides_the_instructions_from_zed(healthy):
     healthy.run("init", "--host=zed")
     write(healthy, {".cursorrules": "Old rules.\n"})
     found = findings(healthy)
-    assert_named(found, "hidden: .cursorrules hides AGENTS.md", *["unshared: .cursorrules"] * 2)
-    assert [finding["check"] for finding in found if finding["host"] == "zed"] == ["hidden"]
+    assert_named(found, "drift: .rules is missing", *["unshared: .cursorrules"] * 2)
+    healthy.run("sync")
+    assert healthy.read(".rules") == f"{INSTRUCTIONS}\nOld rules.\n"
 
 
 def test_a_release_that_is_too_old_or_unknown(healthy):
@@ -117,7 +121,7 @@ def test_values_of_the_wrong_shape_stop_no_check(healthy):
         "trust: not trusted, so",
         "trust: skips the hooks",
         "server: program 7",
-        "unshared: `mcp.b`",
+        "unshared: b: only some",
     )
 
 
@@ -136,7 +140,7 @@ def test_outside_a_project_the_personal_setup_is_checked(repo):
 
 def test_text_from_the_project_cannot_steer_the_terminal(healthy):
     write(healthy, {".mcp.json": {"mcpServers": {"tracker": {"command": "x\x1b[2J\ny"}}}})
-    assert "there is no program x\\x1b[2J\\ny." in healthy.run("doctor", expect=1).stdout
+    assert "there is no program x\\x1b[2J\\ny." in healthy.run("doctor").stdout
 
 
 def test_drift_and_missing_git_hooks_are_mended(healthy):

@@ -101,24 +101,23 @@ def test_together_nothing_arrives_twice_and_nothing_is_hidden(repo):
 
 def test_what_a_lived_in_repository_hides_or_repeats_is_reported(repo):
     report = lived_in.build(repo).report("init", "--all", "--without=gate")
-    assert troubles(report) == {(host, "instructions") for host in ("copilot", "grok", "minimax", "zed")}
+    assert troubles(report) == {(host, "instructions") for host in ("copilot", "grok", "minimax")}
 
 
 @pytest.mark.parametrize(
-    ("host", "path", "now_in"),
+    ("host", "path"),
     [
-        ("junie", ".junie/guidelines.md", "AGENTS.md"),
-        ("roo", ".roorules", ".roo/rules/roorules.md"),
-        ("windsurf", ".windsurfrules", ".windsurfrules"),
-        ("zed", ".rules", ".rules"),
+        ("junie", ".junie/guidelines.md"),
+        ("roo", ".roorules"),
+        ("windsurf", ".windsurfrules"),
+        ("zed", ".rules"),
     ],
 )
-def test_a_legacy_file_is_adopted_and_stays(repo, host, path, now_in):
+def test_a_legacy_file_is_adopted_and_stays(repo, host, path):
     repo.write(path, "Keep it small.\n")
     init(repo, host, "hermes")
-    [source] = [found for found in holders(repo, "Keep it small") if found.startswith(".everyagent/rules/")]
+    assert holders(repo, "Keep it small") == sorted([path, "AGENTS.md"])
     assert repo.read(path) == "Keep it small.\n"
-    assert source in repo.read(now_in) or "Keep it small" in repo.read(now_in)
 
 
 @pytest.mark.parametrize(
@@ -151,11 +150,14 @@ def test_a_file_with_the_very_same_text_neither_hides_nor_repeats(repo):
         repo.write(name, "Use pnpm.\n")
     assert troubles(repo.report("init", "--host=claude,vscode,zed", "--without=docs")) == set()
     repo.write("AGENTS.md", "Use pnpm. @style.md\n")
-    assert troubles(repo.report("sync")) == {("vscode", "instructions"), ("zed", "instructions")}
+    assert troubles(repo.report("sync")) == {("vscode", "instructions")}
+    assert repo.read("AGENT.md") == repo.read("AGENTS.md")
 
 
 @pytest.mark.parametrize("data", [b"caf\xe9\n", b"<!-- everyagent:begin x -->\n"])
-def test_a_hiding_file_is_named_whatever_it_holds(repo, data):
+def test_a_hiding_file_is_merged_whatever_it_holds(repo, data):
     repo.write("AGENTS.md", "Use pnpm.\n")
     repo.write("AGENT.md", data)
-    assert troubles(repo.report("init", "--host=zed")) == {("zed", "instructions")}
+    assert troubles(repo.report("init", "--host=zed")) == set()
+    assert repo.read(".rules").startswith("Use pnpm.\n")
+    assert (repo.root / "AGENT.md").read_bytes() == data

@@ -37,7 +37,8 @@ def test_every_host_contributes_to_the_sources(lived):
     report = lived.report("init", "--all")
     assert {(item["feature"], item["name"]) for item in report["adopted"]} >= {
         *(("mcp", name) for name in ("catalog", "fines", "holds", "search")),
-        *(("rules", name) for name in ("copilot-instructions", "outage", "sql")),
+        *(("rules", name) for name in ("outage", "sql")),
+        ("instructions", ".github/copilot-instructions.md"),
         *[("skills", "export"), ("skills", "stock"), ("commands", "renew"), ("agents", "auditor")],
     }
     assert table(lived, CONFIG)["mcp"]["fines"]["native"] == {"codex": {"startup_timeout_sec": 30.0}}

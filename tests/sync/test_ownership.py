@@ -117,10 +117,10 @@ def test_a_config_is_edited_in_its_own_style_through_its_link(repo):
 )
 def test_a_bad_file_stops_the_run_before_any_write(repo, path, content, message):
     repo.write("AGENTS.md", "Hello\n")
-    repo.write(CONFIG, '[mcp.s]\ncommand = "run"\n')
+    repo.write(CONFIG, 'hosts = ["claude", "codex", "gemini"]\n[mcp.s]\ncommand = "run"\n')
     repo.write(path, content)
     before = repo.snapshot()
-    assert message in init(repo, "claude", "codex", "gemini", expect=2).stderr
+    assert message in repo.run("sync", expect=2).stderr
     assert repo.snapshot() == before
 
 

@@ -186,7 +186,7 @@ def listed(repo):
 def test_servers_in_a_list_are_adopted_changed_and_taken_out_by_name(repo, newline):
     repo.write(VIBE, original := LISTED.replace("\n", newline))
     said = init(repo, "vibe", "claude").stdout
-    assert "line in .vibe/config.toml: not adopted: its `command` is a whole" in said
+    assert "mcp line: not adopted: its `command` is a whole" in said
     assert table(repo, ".mcp.json")["mcpServers"].keys() == {"both"}
     assert table(repo, ".mcp.json")["mcpServers"]["both"]["args"] == ["-y", "both-mcp"]
     for name in ("one", "two"):

@@ -59,9 +59,10 @@ def test_the_users_different_skill_keeps_its_whole_folder(repo):
 
 def test_two_folders_with_one_name_stop_the_run(repo):
     repo.write(SOURCE, skill("a"))
+    init(repo, "claude")
     repo.write(".agents/skills/b/SKILL.md", skill("a"))
-    assert ".agents/skills/a and .agents/skills/b" in init(repo, "claude", expect=2).stderr
-    assert not repo.exists(".everyagent")
+    assert ".agents/skills/a and .agents/skills/b" in repo.run("sync", expect=2).stderr
+    assert not repo.exists(".claude/skills/b")
 
 
 def test_a_skill_for_one_host(repo):

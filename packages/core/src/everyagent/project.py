@@ -6,6 +6,7 @@ from everyagent.support import files
 from everyagent.support.errors import UserError
 from everyagent.support.state import Store
 
+FOLDER = ".everyagent"
 CONFIG = ".everyagent/config.toml"
 LOCK = ".everyagent/lock.json"
 DOCS = ".everyagent/docs"

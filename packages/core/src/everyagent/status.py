@@ -10,7 +10,12 @@ from everyagent.gate.git_hooks import hooks
 from everyagent.sessions import checkpoints, git_state, summary
 from everyagent.support.errors import UserError
 from everyagent.support.record import Record
-from everyagent.sync.drift import Drift, on_disk
+from everyagent.sync import drift, engine
+from everyagent.sync.drift import Drift
+from everyagent.sync.inventory.collect import take_inventory
+from everyagent.sync.inventory.model import Inventory
+from everyagent.sync.tree.staging import Tree
+from everyagent.sync.tree.stores import Disk
 
 Gate = Literal["wired", "not wired", "off", "no repository", "not checked"]
 
@@ -26,16 +31,20 @@ class Status(Record, frozen=True):
     uncommitted: int
     work: summary.SessionSummary | None
     checkpoint: float | None  # the time of the last
+    # How many pieces of setup there are, how many some selected host does not get, and how many files and
+    # keys are not understood. None if that was not checked.
+    setup: dict[str, int] | None = None
 
 
 def of(root: str) -> Status:
-    config, found, problem = None, None, ""
+    config, found, problem, counts = None, None, "", None
     with ThreadPoolExecutor() as pool:
         asking_git = pool.submit(git_state.status, root)
         try:
             if project.is_set_up(root):
                 config = load(root)
-                found = on_disk(root)
+                outcome = engine.stage(Tree(Disk(root)), checking=True)
+                found, counts = drift.of(outcome), _counts(take_inventory(outcome))
         except UserError as error:
             problem = str(error)
     now, points = asking_git.result(), checkpoints.read(root)
@@ -50,7 +59,17 @@ def of(root: str) -> Status:
         uncommitted=len(now.changed),
         work=summary.latest(root),
         checkpoint=points[-1]["time"] if points else None,
+        setup=counts,
     )
+
+
+def _counts(inventory: Inventory) -> dict[str, int]:
+    missing = len(list(inventory.not_delivered()))
+    return {
+        "pieces": len(inventory.items),
+        "not_delivered": missing,
+        "not_understood": len(inventory.unknown),
+    }
 
 
 def _gate(root: str, config: Config) -> Gate:

@@ -2,11 +2,12 @@
 
 import questionary
 
-from everyagent.hosts import catalog, user_level
+from everyagent.hosts import user_level
+from everyagent.hosts.catalog import Catalog
 from everyagent.hosts.schema.host import Host
 
 
-def ask(detected: list[str], selected: tuple[str, ...]) -> list[str] | None:
+def ask(catalog: Catalog, detected: list[str], selected: tuple[str, ...]) -> list[str] | None:
     """None if the user skips. Those that the repository or this machine has come first."""
 
     def rank(host: Host) -> tuple[bool, bool, str]:

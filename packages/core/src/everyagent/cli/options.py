@@ -32,11 +32,10 @@ def chosen_hosts(names: tuple[str, ...], everything: bool, personal: bool = Fals
     """Returns the ids of the hosts that `--host` or `--all` selects."""
     from everyagent.hosts import catalog
 
-    if not personal:
-        catalog.enter(project.find_root())
+    known = catalog.BUILT_IN if personal else catalog.for_project(project.find_root())
     if names and everything:
         raise click.UsageError("Give either --host or --all, not both.")
-    return list(catalog.ids()) if everything else catalog.ids_in(names)
+    return list(known.ids()) if everything else known.ids_in(names)
 
 
 def together(*options: Callable[[Any], Any]) -> Callable[[F], F]:

@@ -9,6 +9,7 @@ from everyagent.packs.sources import Origin
 from everyagent.packs.store import Pack
 from everyagent.support.errors import UserError
 from everyagent.support.finding import Finding
+from everyagent.sync import transaction
 from everyagent.sync.paths import SKILLS
 from everyagent.sync.tree.staging import Tree
 
@@ -45,7 +46,7 @@ def _change(origins: Mapping[str, Origin | None], as_json: bool, *, force: bool,
     changes = {name: contents.fetch(origin) if origin else None for name, origin in origins.items()}
     fetched = {name: found for name, found in changes.items() if found}
     disk = setup_run.disk(personal=False)
-    outcome = setup_run.change(
+    outcome = transaction.run(
         disk, lambda tree: setup_run.unless_edited(vendored.stage(tree, changes, force), as_json)
     )
     notes = [note for note in outcome.notes if note.feature == "skills"]

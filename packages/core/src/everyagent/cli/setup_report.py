@@ -4,16 +4,20 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import chain
 
+from msgspec.structs import asdict
+
 from everyagent import project
 from everyagent.cli.output import MOST_LISTED, say, some_of
 from everyagent.support.record import Record
 from everyagent.sync.engine import Outcome
+from everyagent.sync.notes import REMEDIES, Code, Note, merged
 from everyagent.sync.parts import content_of, shown
-from everyagent.sync.plan import merged
+from everyagent.sync.paths import parked
 from everyagent.sync.reconcile import HandEdit
-from everyagent.sync.targets import Note
 
 MOST_REASONS = 3
+_SUMMARIES: dict[Code, str] = {"unsupported": "not delivered", "not-enforced": "NOT enforced"}
+_WITH_REMEDY: tuple[Code, ...] = ("conflict", "own-version", "host-instructions", "no-main-instructions")
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
@@ -37,7 +41,7 @@ def as_data(outcome: Outcome, notes: Iterable[Note]) -> dict[str, object]:
             {"path": e.entry.path, "key": e.entry.key, "source": e.entry.source} for e in outcome.edits
         ],
         "backups": backups(outcome),
-        "notes": merged(notes),
+        "notes": [asdict(note) | {"is_step": note.is_step, "remedy": note.remedy} for note in merged(notes)],
     }
 
 
@@ -47,15 +51,18 @@ def backups(outcome: Outcome) -> list[str]:
 
 
 def show_changes(outcome: Outcome) -> None:
+    """Many new and updated files are only counted. A file that is moved or deleted is always named."""
     made = changes(outcome)
-    for change in made if len(made) <= MOST_LISTED else ():
-        say(f"{change.action} {change.path}")
-    if len(made) > MOST_LISTED:
-        say(
-            "Files: "
-            + ", ".join(f"{n} {action}" for action, n in Counter(c.action for c in made).items())
-            + "."
-        )
+    is_long = len(made) > MOST_LISTED
+    paths = {change.path for change in made}
+    for change in made:
+        if change.action == "deleted" and parked(change.path) in paths:
+            say(f"moved {change.path} to {parked(change.path)}")
+        elif change.action == "deleted" or not is_long:
+            say(f"{change.action} {change.path}")
+    if is_long:
+        counts = Counter(change.action for change in made)
+        say(f"Files: {', '.join(f'{count} {action}' for action, count in counts.items())}.")
     if not made:
         say("Everything is up to date.")
 
@@ -83,19 +90,24 @@ def show_edits(edits: list[HandEdit]) -> None:
 
 
 def show_notes(title: str, notes: Iterable[Note]) -> None:
-    """Hosts with the same note share a line, and so do many hosts that lack one thing for many reasons."""
-    groups: dict[tuple[str, str], dict[str, list[str]]] = {}
+    """Hosts with the same note share a line. So do many hosts that lack one thing for many reasons."""
+    groups: dict[tuple[str, Code], dict[str, list[str]]] = {}
+    is_cut = False
     for note in sorted(merged(notes), key=lambda note: (bool(note.host), note.feature)):
-        subject = f"{note.feature} {some_of(note.names)}".strip() * (not note.is_step)
-        reasons = groups.setdefault((subject, note.text.partition(": ")[0]), {})
-        reasons.setdefault(note.text, []).append(note.host)
+        subject = "" if note.is_step else f"{note.feature} {some_of(note.names)}".strip()
+        groups.setdefault((subject, note.code), {}).setdefault(note.text, []).append(note.host)
+        is_cut = is_cut or len(note.names) > MOST_LISTED
     if groups:
         say(f"\n{title}", "yellow")
-    for (subject, verdict), reasons in groups.items():
-        if len(reasons) > MOST_REASONS:
-            reasons = {f"{verdict}; `everyagent hosts HOST` says why": [*chain(*reasons.values())]}
+    for (subject, code), reasons in groups.items():
+        if len(reasons) > MOST_REASONS and code in _SUMMARIES:
+            reasons = {f"{_SUMMARIES[code]}; `everyagent hosts HOST` says why": [*chain(*reasons.values())]}
         for text, hosts in reasons.items():
             say("  " + ": ".join(filter(None, [", ".join(sorted({*hosts})), subject, text])))
+    for code in dict.fromkeys(code for _, code in groups if code in _WITH_REMEDY):
+        say(f"  {REMEDIES[code]}")
+    if is_cut:
+        say("  `everyagent status --inventory` lists everything.")
 
 
 def _show_diff(old: bytes, new: bytes, old_name: str, new_name: str) -> None:

@@ -11,7 +11,7 @@ from everyagent.config.hooks import Hook
 from everyagent.config.schema import VERSION, Config
 from everyagent.config.servers import Server
 from everyagent.formats import structured
-from everyagent.hosts import catalog
+from everyagent.hosts.catalog import Catalog, for_project
 from everyagent.project import CONFIG
 from everyagent.support import versioned
 from everyagent.support.errors import UserError
@@ -25,44 +25,47 @@ MISSING = (
 
 
 def load(root: str) -> Config:
-    catalog.enter(root)
     if not project.holds(root, CONFIG):
         raise UserError(MISSING)
-    return parse(project.read(root, CONFIG))
+    return parse(project.read(root, CONFIG), for_project(root))
 
 
-def parse(data: bytes) -> Config:
-    """The config, with every host under its id."""
+def parse(data: bytes, catalog: Catalog) -> Config:
+    """Parses the config, and replaces each alias of a host by its id."""
     table = versioned.upgrade(structured.read(data, CONFIG), CONFIG, VERSION)
     for section, read in (("mcp", _server), ("hooks", _hook)):
         if isinstance(declared := table.get(section), dict):
-            # One by one, because msgspec leaves the entry's name out of its message.
-            table[section] = {name: read(name, entry) for name, entry in declared.items()}
+            # They are converted one by one, because msgspec leaves the entry's name out of its message.
+            table[section] = {name: read(catalog, name, entry) for name, entry in declared.items()}
     config = convert(table, Config, CONFIG)
-    return replace(config, hosts=host_ids(config.hosts, CONFIG), host=by_host_id(config.host, CONFIG))
+    hosts, options = host_ids(catalog, config.hosts, CONFIG), by_host_id(catalog, config.host, CONFIG)
+    return replace(config, hosts=hosts, host=options)
 
 
-def host_ids(names: Iterable[str], origin: str) -> tuple[str, ...]:
+def host_ids(catalog: Catalog, names: Iterable[str], origin: str) -> tuple[str, ...]:
+    """`origin` says where the names come from, for the message about one that is unknown."""
     try:
         return tuple(catalog.ids_in(names))
     except UserError as error:
         raise UserError(f"{origin}: {error}") from None
 
 
-def by_host_id(table: dict[str, T], origin: str) -> dict[str, T]:
-    return {host_ids([name], origin)[0]: value for name, value in table.items()}
+def by_host_id(catalog: Catalog, table: dict[str, T], origin: str) -> dict[str, T]:
+    return {host_ids(catalog, [name], origin)[0]: value for name, value in table.items()}
 
 
-def _server(name: str, entry: Any) -> Server:
+def _server(catalog: Catalog, name: str, entry: Any) -> Server:
     origin = f"{CONFIG}: [mcp.{name}]"
     if not servers.NAME.fullmatch(name):
         raise UserError(f"{origin}: name a server with letters, digits, `-` and `_`.")
     server = convert(entry, Server, origin)
     if any("${" in servers.VARIABLE.sub("", text) for text in server.texts):
         raise UserError(f"{origin}: write a variable as ${{NAME}} or ${{NAME:-default}}.")
-    return replace(server, hosts=host_ids(server.hosts, origin), native=by_host_id(server.native, origin))
+    hosts, native = host_ids(catalog, server.hosts, origin), by_host_id(catalog, server.native, origin)
+    return replace(server, hosts=hosts, native=native)
 
 
-def _hook(name: str, entry: Any) -> Hook:
-    hook = convert(entry, Hook, origin := f"{CONFIG}: [hooks.{name}]")
-    return replace(hook, hosts=host_ids(hook.hosts, origin))
+def _hook(catalog: Catalog, name: str, entry: Any) -> Hook:
+    origin = f"{CONFIG}: [hooks.{name}]"
+    hook = convert(entry, Hook, origin)
+    return replace(hook, hosts=host_ids(catalog, hook.hosts, origin))

@@ -11,6 +11,7 @@ from everyagent.config.hooks import Hook
 from everyagent.config.loop import LoopOptions
 from everyagent.config.permissions import Rule
 from everyagent.config.servers import Server
+from everyagent.support import globs
 from everyagent.support.record import Record
 
 VERSION = 1
@@ -49,6 +50,9 @@ class HostOptions(Record, frozen=True):
 
     without: Annotated[tuple[Feature, ...], Meta(description="Features that this host does not get.")] = ()
     permissions: Permissions = Permissions()
+    ignore_tool_limits: Annotated[
+        bool, Meta(description="Send it subagents even if it would let them use more tools than they list.")
+    ] = False
 
 
 class Config(Record, frozen=True):
@@ -57,6 +61,9 @@ class Config(Record, frozen=True):
     version: Annotated[int, Meta(ge=1, description="The version of this file's format.")] = VERSION
     hosts: Annotated[tuple[str, ...], Meta(description="The hosts that the team uses.")] = ()
     without: Annotated[tuple[Feature, ...], Meta(description="Features that are switched off.")] = ()
+    exclude: Annotated[
+        tuple[str, ...], Meta(description="Globs of folders whose instruction files are not this project's.")
+    ] = ()
     host: dict[str, HostOptions] = {}
     mcp: dict[str, Server] = {}
     permissions: Permissions = Permissions()
@@ -68,6 +75,9 @@ class Config(Record, frozen=True):
     def has(self, feature: Feature, host_id: str | None = None) -> bool:
         options = self.host.get(host_id or "")
         return feature not in self.without and not (options and feature in options.without)
+
+    def excludes(self, path: str) -> bool:
+        return globs.matcher(self.exclude)(path)
 
     def hooks_of(self, host_id: str) -> dict[str, Hook]:
         return {name: hook for name, hook in self.hooks.items() if host_id in (hook.hosts or (host_id,))}

@@ -20,7 +20,6 @@ from everyagent.doctor import (
     servers,
     settings,
     skills_and_prompts,
-    unshared,
 )
 from everyagent.doctor.context import Case
 from everyagent.doctor.finding import Finding, for_host, tried
@@ -51,11 +50,11 @@ def every_host(find: Callable[[Case, Host], Iterable[Finding]]) -> Find:
 # They are mended in this order.
 CHECKS = (
     Check("config", configs.unparsable, configs.reset, needs="project"),
-    Check("drift", plan.drifted, plan.bring_up_to_date),
+    Check("drift", plan.drifted, plan.sync),
     Check("personal", plan.personal_drift, needs="nothing"),
     Check("plugin", plugins.stale, needs="nothing"),
     Check("pack", packs.damaged, packs.repair, needs="nothing"),
-    Check("plan", plan.faults),
+    Check("plan", plan.undelivered_sources),
     Check("gate", gate.unwired, gate.wire),
     Check("bypass", each_host(gate.bypassed)),
     Check("untrusted", gate.untrusted),
@@ -68,7 +67,7 @@ CHECKS = (
     Check("strict-json", each_host(configs.too_lenient)),
     Check("stray", each_host(ignored_files.ignored)),
     Check("stray", each_host(ignored_files.badly_listed)),
-    Check("unshared", unshared.adoptable),
+    Check("unshared", plan.unshared),
     Check("hidden", each_host(instructions.hidden)),
     Check("cut", each_host(instructions.cut)),
     Check("import", each_host(instructions.unexpanded_imports)),
@@ -89,13 +88,19 @@ CHECKS = (
 )
 
 
+# These are about the machine on which the hosts run.
+NOT_IN_CI = ("gate", "untrusted", "trust", "version", "server", "hook", "shadow")
+
+
 def examine(case: Case, only: Container[str] | None = None) -> list[Finding]:
     """Outside a project, only the checks that need none are made."""
     checks = [check for check in CHECKS if only is None or check.name in only]
+    if case.in_ci:
+        checks = [check for check in checks if check.name not in NOT_IN_CI]
     possible = {"nothing", "project", "plan"} if project.is_set_up(case.root) else {"nothing"}
     found = []
     if "plan" in possible and any(check.needs == "plan" for check in checks):
-        found = [replace(finding, check="plan") for finding in tried(plan.made, case)]
+        found = [replace(finding, check="plan") for finding in tried(plan.can_be_made, case)]
         possible -= {"plan"} if found else set()
     for check in (check for check in checks if check.needs in possible):
         found += [replace(finding, check=check.name) for finding in tried(check.find, case)]

@@ -8,36 +8,17 @@ from itertools import count
 from pathlib import Path
 
 from everyagent import project
-from everyagent.doctor.context import Case, is_own
+from everyagent.doctor.context import Case
 from everyagent.doctor.finding import Finding, reason_of
 from everyagent.formats import structured
 from everyagent.hosts.schema.host import Host
-from everyagent.hosts.schema.places import Setting
 from everyagent.support import files, git
 from everyagent.support.errors import UserError
 from everyagent.support.files import write_atomically
 from everyagent.sync.apply import exclusively
 
 JSON_SUFFIXES = (".json", ".jsonc")
-_SUFFIXES = (*JSON_SUFFIXES, ".toml", ".yml", ".yaml")
 _CONFLICT = re.compile(rb"(?m)^[\x80-\xff]*(<{7}|>{7}|={7}\r?$)")
-
-
-def settings_of(host: Host) -> list[Setting]:
-    """All that the descriptor may set in a file of the user's."""
-    places = [*host.rules, *host.skills, *host.commands, *host.agents, *host.mcp, *host.permissions]
-    bridges = [host.instructions.mention, host.instructions.unless] if host.instructions else []
-    found = [*(s for group in host.settings.values() for s in group), *(s for p in places for s in p.needs)]
-    return [*found, *filter(None, bridges)]
-
-
-def paths_of(host: Host) -> set[str]:
-    """The project's config files that the host reads."""
-    hook_paths = (host.events.path, *host.events.override_files) if host.events else ()
-    paths = {spot.path for spot in (*host.rules, *host.mcp, *host.permissions) if spot.key}
-    paths |= {setting.path for setting in settings_of(host)} | {*hook_paths}
-    paths |= {path for want in host.doctor.wants for path in want.paths}
-    return {path for path in paths if path.endswith(_SUFFIXES) and not is_own(path)}
 
 
 def is_strict_json(data: bytes) -> bool:
@@ -49,7 +30,7 @@ def is_strict_json(data: bytes) -> bool:
 
 
 def unparsable(case: Case) -> Iterator[Finding]:
-    for path in sorted({path for host in case.hosts for path in paths_of(host)}):
+    for path in sorted({path for host in case.hosts for path in host.config_files}):
         data = case.tree.data(path)
         try:
             structured.read(data, path)

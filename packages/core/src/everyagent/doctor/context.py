@@ -6,18 +6,20 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from everyagent.config.schema import Config
 from everyagent.formats import structured
 from everyagent.formats.structured import Table
-from everyagent.hosts import catalog, user_level
+from everyagent.hosts import user_level
 from everyagent.hosts.schema.host import Host
 from everyagent.hosts.schema.places import Place, Setting
 from everyagent.support import programs
 from everyagent.support.errors import UserError
 from everyagent.sync import engine
 from everyagent.sync.engine import Outcome
+from everyagent.sync.inventory.collect import take_inventory
+from everyagent.sync.inventory.model import Inventory
 from everyagent.sync.targets import File
 from everyagent.sync.tree.staging import Tree
 from everyagent.sync.tree.stores import Disk
@@ -29,6 +31,8 @@ class Case:
         self.root, self.folder = root, folder
         self.disk = Disk(root)
         self.tree = Tree(self.disk)
+        # No host runs there, so git's hooks, trust, and the machine's programs and variables do not matter.
+        self.in_ci = os.environ.get("CI", "").lower() not in ("", "0", "false")
 
     @cached_property
     def config(self) -> Config:
@@ -39,12 +43,16 @@ class Case:
         return engine.stage(Tree(self.disk), checking=True)
 
     @cached_property
+    def inventory(self) -> Inventory:
+        return take_inventory(self.outcome)
+
+    @cached_property
     def planned_files(self) -> set[str]:
         return {target.path for target in self.outcome.plan.targets if isinstance(target, File)}
 
     @property
     def hosts(self) -> list[Host]:
-        return [catalog.find(host_id) for host_id in self.config.hosts]
+        return [self.tree.catalog.find(host_id) for host_id in self.config.hosts]
 
     def delivered(self, host: Host, feature: str) -> list[str]:
         """The names of what the plan sends to the host."""
@@ -99,8 +107,17 @@ class Case:
     @cached_property
     def _deliveries(self) -> dict[tuple[str, str], list[str]]:
         found: dict[tuple[str, str], list[str]] = {}
+        blocked = {
+            (host_id, item.feature, item.name)
+            for item in self.inventory.items
+            for host_id, state in item.hosts.items()
+            if item.is_source and state.code in ("own-version", "unreadable", "link-outside")
+        }
         for delivery in self.outcome.plan.deliveries:
-            found.setdefault((delivery.host, delivery.feature), []).append(delivery.name)
+            # Instruction text that goes to a host as a rule is checked as that.
+            is_derived = delivery.feature == "instructions" and delivery.places
+            if not is_derived and (delivery.host, delivery.feature, delivery.name) not in blocked:
+                found.setdefault((delivery.host, delivery.feature), []).append(delivery.name)
         return found
 
 
@@ -123,3 +140,10 @@ def program_of(host: Host) -> str | None:
 
 def is_on_this_machine(host: Host) -> bool:
     return user_level.is_installed(host) or bool(program_of(host))
+
+
+def missing_program_level(case: Case, program: str) -> Literal["problem", "note"]:
+    """A program that is not installed is a loss only on a machine where a host would start it."""
+    is_in_project = "/" in program and not os.path.isabs(program)
+    hosts_run_here = not case.in_ci and any(map(is_on_this_machine, case.hosts))
+    return "problem" if is_in_project or hosts_run_here else "note"

@@ -21,6 +21,7 @@ class Finding(Record, frozen=True, omit_defaults=False):
     level: Literal["problem", "not checked", "note"] = "problem"
     fixable: bool = False
     question: str = ""  # what `--fix` must ask first
+    code: str = ""  # stays the same from release to release, unlike the sentences
     check: str = ""  # filled in from the list of checks
 
 

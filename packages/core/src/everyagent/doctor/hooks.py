@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 
-from everyagent.doctor.context import Case
+from everyagent.doctor.context import Case, missing_program_level
 from everyagent.doctor.finding import Finding
 from everyagent.doctor.hook_files import declared
 from everyagent.hook_protocol import launcher
@@ -24,7 +24,11 @@ def unable_to_start(case: Case) -> Iterator[Finding]:
     for name, hook in case.config.hooks.items() if case.config.has("hooks") else ():
         if program := _missing_program(case.root, hook.command):
             problem = f"The hook {name} cannot start: there is no program {program}."
-            yield Finding(problem, "Install it or make it executable, or correct the hook's `command`.")
+            yield Finding(
+                problem,
+                "Install it or make it executable, or correct the hook's `command`.",
+                level=missing_program_level(case, program),
+            )
 
 
 def unfired(case: Case, host: Host) -> Iterator[Finding]:
@@ -50,7 +54,12 @@ def faulty(case: Case, host: Host) -> Iterator[Finding]:
                 yield Finding(f"The hook `{command}` in {path} {slip.effect}.", slip.remedy, path=path)
         if program := _missing_program(case.root, command):
             problem = f"A hook in {path} cannot start: there is no program {program}."
-            yield Finding(problem, "Install it, or take the hook out: it may block every call.", path=path)
+            yield Finding(
+                problem,
+                "Install it, or take the hook out: it may block every call.",
+                path=path,
+                level=missing_program_level(case, program),
+            )
 
 
 def overridden(case: Case, host: Host) -> Iterator[Finding]:

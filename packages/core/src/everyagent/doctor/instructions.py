@@ -10,19 +10,17 @@ from everyagent.doctor.finding import Finding
 from everyagent.formats import text
 from everyagent.hosts.schema.doctor import Budget
 from everyagent.hosts.schema.host import Host
-from everyagent.hosts.schema.places import Instructions
-from everyagent.sync.lockfile import digest
+from everyagent.sync.features.instructions import loading
+from everyagent.sync.features.instructions.source import as_text, imported_files, statements, with_parents
 from everyagent.sync.paths import INSTRUCTIONS
-from everyagent.sync.tree.staging import Tree
 
 _FEATURES = ("instructions",)
-_IMPORT = re.compile(rb"(?<![`\w])@([\w./-]+\.(?:mdc|md|txt|rst))\b")
 _SCANNED = 65536  # characters; the scanner looks no further
 
 
 def hidden(case: Case, host: Host) -> Iterator[Finding]:
     """Or doubled, by a setting of the user's that makes our copy needless."""
-    spec, tree, both = host.instructions, case.tree, host.doctor.reads_both
+    spec, both = host.instructions, host.doctor.reads_both
     if not spec:
         return
     copied = {target.source for target in case.outcome.plan.targets if target.host == host.id}
@@ -30,22 +28,18 @@ def hidden(case: Case, host: Host) -> Iterator[Finding]:
     if both and reads_both and INSTRUCTIONS in copied:
         problem = f"{INSTRUCTIONS} arrives twice: `{both.key[-1]}` loads it beside our copy, {spec.copy}."
         yield Finding(problem, f"Take that key out of {locate(host, both.path)}.", features=_FEATURES)
-    for source in (s for s in case.delivered(host, "instructions") if not reads_both and s not in copied):
-        # The plan bridges past the host's own files, but only those that teammates have too.
-        names = [*spec.hidden_by, *(spec.own if spec.copy else ())]
-        folders = _folders_that_hide(spec, posixpath.dirname(source))
-        paths = [path for at in folders for name in names if tree.read(path := posixpath.join(at, name))]
-        if paths and not any(_carries(tree, path, source, bool(spec.own)) for path in paths):
-            remedy = f"Move its text into {source}, and delete it."
-            remedy = f"Add the line `@{source}` to it." if spec.own else remedy
-            yield Finding(f"{paths[0]} hides {source}.", remedy, path=paths[0], features=_FEATURES)
-
-
-def _folders_that_hide(spec: Instructions, folder: str) -> list[str]:
-    """Where AGENTS.md is only the fallback, a file in the root ends that for every folder."""
-    if spec.copy:
-        return ["", folder]
-    return [folder] if not folder or spec.nested == "at launch" else []
+    for source in [] if reads_both or spec.skill else case.delivered(host, "instructions"):
+        # This looks at all files on this machine, and so finds a person's own that hide the team's.
+        folder, future = posixpath.dirname(source), case.outcome.tree
+        if statements(future, [source]) and not loading.carriers(future, host, folder, source, future.read):
+            loaded = [
+                path for at in (folder, "") for path in loading.loaded_files(future, host, at, future.read)
+            ]
+            remedy = f"Move its text into {source}, and then delete it."
+            if spec.own:
+                remedy = f"Add the line `@{source}` to it."
+            for path in loaded[:1]:
+                yield Finding(f"{path} hides {source}.", remedy, path=path, features=_FEATURES, code="hidden")
 
 
 def cut(case: Case, host: Host) -> Iterator[Finding]:
@@ -55,7 +49,7 @@ def cut(case: Case, host: Host) -> Iterator[Finding]:
     limit = chosen if isinstance(chosen, int) else budget.size
     sizes = {source: _size(case, source, budget) for source in case.delivered(host, "instructions")}
     for source, size in sizes.items():
-        above = sum(sizes.get(path, 0) for path in _above(source)) if budget.shared else 0
+        above = sum(sizes.get(path, 0) for path in with_parents(source)[:-1]) if budget.shared else 0
         is_fixed = bool(budget.nested_size and "/" in source)
         room = budget.nested_size if is_fixed else max(limit - above, 0)
         if size <= room:
@@ -73,26 +67,20 @@ def cut(case: Case, host: Host) -> Iterator[Finding]:
 
 
 def unexpanded_imports(case: Case, host: Host) -> Iterator[Finding]:
-    when = host.doctor.ignores_imports
-    for source in case.delivered(host, "instructions") if when else ():
-        for path in filter(case.tree.read, imports_in(case.tree.data(source), source)):
-            if when != "always" and (case.folder == "." or path.startswith(f"{case.folder}/")):
-                continue
-            problem = f"It does not load {path}, which {source} imports with `@`"
-            problem += "." if when == "always" else f", when started in {case.folder}."
-            remedy = f"Move that text into {source} or a rule, or tell the agent when to read it."
-            yield Finding(problem, remedy, path=source, level="note")
-
-
-def imports_in(data: bytes, path: str) -> list[str]:
-    """The text files that a Markdown file names with `@`."""
-    names = (found.decode() for found in _IMPORT.findall(data))
-    return [posixpath.normpath(posixpath.join(posixpath.dirname(path), name)) for name in names]
+    """Hosts that follow no imports at all get the text as a rule, which the inventory reports on."""
+    if not host.doctor.loses_imports_in_subfolder or case.folder == ".":
+        return
+    for source in case.delivered(host, "instructions"):
+        for path in imported_files(case.tree, source):
+            if not path.startswith(f"{case.folder}/"):
+                problem = f"Started in {case.folder}, it does not load {path}, which {source} imports."
+                remedy = f"Move that text into {source} or a rule, or start the host in the project's root."
+                yield Finding(problem, remedy, path=source, level="note", code="import-lost")
 
 
 def refused(case: Case, host: Host) -> Iterator[Finding]:
     for source in case.delivered(host, "instructions") if host.doctor.refuses else ():
-        content = text.decode(case.tree.data(source), source)
+        content = as_text(case.tree.data(source))
         for line, words in refused_parts(host, content):
             problem = f"It drops all of {source}, because line {line} has {words[:80]!a}."
             yield Finding(
@@ -107,16 +95,6 @@ def refused_parts(host: Host, content: str) -> list[tuple[int, str]]:
     return sorted((text.line_number(content, found.start()), found[0].strip()) for found in matches)
 
 
-def _carries(tree: Tree, path: str, source: str, imports: bool) -> bool:
-    data = tree.data(path)
-    return digest(data) == digest(tree.data(source)) or (imports and source in imports_in(data, path))
-
-
 def _size(case: Case, source: str, budget: Budget) -> int:
     data = case.tree.data(source)
-    return len(data if budget.unit == "bytes" else text.decode(data, source))
-
-
-def _above(source: str) -> list[str]:
-    folders = source.split("/")[:-1]
-    return ["/".join([*folders[:depth], INSTRUCTIONS]) for depth in range(len(folders))]
+    return len(data if budget.unit == "bytes" else as_text(data))

@@ -1,74 +1,91 @@
-"""What the plan itself knows to be wrong."""
+"""What the plan and the inventory show: drift, and pieces of the setup that a host does not get."""
 
 import os
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import Literal
 
 from everyagent import project
 from everyagent.doctor.context import Case
-from everyagent.doctor.finding import Finding, reason_of
+from everyagent.doctor.finding import Finding
 from everyagent.plugins import locations, status
 from everyagent.support.errors import UserError
-from everyagent.sync import drift, engine, locks
-from everyagent.sync.apply import apply, exclusively
+from everyagent.sync import drift, engine, locks, transaction
+from everyagent.sync.engine import Outcome
+from everyagent.sync.notes import Code, Note, merged
 from everyagent.sync.paths import feature_of
-from everyagent.sync.plan import merged
-from everyagent.sync.targets import Note
 from everyagent.sync.tree.home import Home
 from everyagent.sync.tree.staging import Tree
-from everyagent.sync.tree.stores import Disk
 
-# The notes that tell of a fault, and not merely of what a host lacks. The first match decides.
-_FAULTS = {
-    "^arrives twice": Finding("", "Take that import out: the host reads AGENTS.md without it."),
-    "may arrive twice.*copy": Finding(
-        "",
-        "Move the text of the hand-written CLAUDE.md into AGENTS.md; no copy is then needed.",
-        level="note",
-    ),
-    "may arrive twice": Finding("", "Give it `hosts`, or select fewer hosts.", level="note"),
-    "keeps the user's own version": Finding("", "Merge the two, delete that one, and run `everyagent sync`."),
-    "leads outside": Finding("", "Replace the link with what it leads to."),
-    "NOT enforced": Finding("", "Do not rely on the rule in this host.", level="note"),
-    "^not delivered": Finding("", "Do without it in this host.", level="note"),
-    "takes hooks only in": Finding("", "Run `everyagent plugin install`.", level="note"),
-    "^read only": Finding("", "To have it always, make it a rule with `paths`.", level="note"),
-    "some hosts drop it|hosts look for": Finding("", "Mend the skill's SKILL.md."),
+Levels = dict[Code, Literal["problem", "note"]]
+
+# A problem is a real loss: something that is meant for a host, and that it could take, does not reach it.
+# The codes that are in neither table are shown by `status --inventory`.
+_ABOUT_SOURCES: Levels = {
+    "link-outside": "problem",
+    "invalid-skill": "problem",
+    "own-version": "note",
+    "twice": "note",
+    "not-enforced": "note",
+    "unsupported": "note",
+    "needs-plugin": "note",
+    "only-in-folder": "note",
+}
+_ABOUT_UNSHARED: Levels = {
+    "no-main-instructions": "problem",
+    "not-adopted": "note",
+    "host-instructions": "note",
+    "conflict": "note",
+    "nested": "note",
 }
 
 
-def made(case: Case) -> Iterator[Finding]:
+def can_be_made(case: Case) -> Iterator[Finding]:
     try:
-        _ = case.outcome
+        _ = case.inventory
     except UserError as error:
-        problem = f"Most checks were not made. {reason_of(error)}"
-        yield Finding(problem, "Mend that first.", level="not checked")
+        yield Finding(
+            f"Most checks were not made. {error.reason}",
+            "Fix that first.",
+            level="not checked",
+            code="no-plan",
+        )
 
 
-def faults(case: Case) -> Iterator[Finding]:
-    for note in filter(_still_holds, merged(case.outcome.notes)):
-        for kind in [kind for sign, kind in _FAULTS.items() if re.search(sign, note.text)][:1]:
-            problem = f"{', '.join(note.names)}: {note.text.rstrip('.')}.".removeprefix(": ")
-            yield Finding(problem, kind.remedy, note.host, features=(note.feature,), level=kind.level)
+def undelivered_sources(case: Case) -> Iterator[Finding]:
+    notes = [note for note in case.inventory.notes if not _is_fixed_by_plugin(note)]
+    yield from _as_findings(notes, _ABOUT_SOURCES)
+    # The check of configs names the hosts' settings files that do not parse.
+    yield from _as_findings(
+        (note for note in notes if note.feature and not note.host), {"unreadable": "problem"}
+    )
 
 
-def _still_holds(note: Note) -> bool:
+def unshared(case: Case) -> Iterator[Finding]:
+    yield from _as_findings(case.inventory.notes, _ABOUT_UNSHARED)
+    yield from _as_findings((note for note in case.inventory.notes if note.host), {"unreadable": "note"})
+
+
+def _as_findings(notes: Iterable[Note], levels: Levels) -> Iterator[Finding]:
+    for note in merged(note for note in notes if note.code in levels):
+        problem = f"{', '.join(note.names)}: {note.text.rstrip('.')}.".removeprefix(": ")
+        yield Finding(problem, note.remedy, note.host, "", (note.feature,), levels[note.code], code=note.code)
+
+
+def _is_fixed_by_plugin(note: Note) -> bool:
     """The plan does not know whether the plugin that it recommends is installed."""
-    sites = (found for found in locations.every() if found.host.id == note.host)
-    return "plugin" not in note.text or not any(status.of(found).state == "current" for found in sites)
+    if note.code != "needs-plugin":
+        return False
+    return any(status.of(one).state == "current" for one in locations.every() if one.host.id == note.host)
 
 
 def drifted(case: Case) -> Iterator[Finding]:
     edited = {edit.entry.path for edit in case.outcome.edits}
     by_hand = "`everyagent sync --pull` carries the edit to its source; `sync --force` overwrites it."
     found = drift.of(case.outcome)
-    # `sync --check` excuses a missing file that git ignores, but this machine's hosts need it.
-    named = {item.path for item in found}
-    found += [
-        drift.Drift(path, source, "missing")
-        for path, source in case.outcome.sources.items()
-        if path not in named and not case.tree.read(path)
-    ]
+    if not case.in_ci:  # `sync --check` excuses a missing file that git ignores, but the hosts here need it.
+        named = {item.path for item in found}
+        missing = [path for path in case.outcome.sources if path not in named and not case.tree.read(path)]
+        found += [drift.Drift(path, case.outcome.sources[path], "missing") for path in missing]
     for item in found:
         yield Finding(
             f"{item.path} is {item.problem}" + (f" (from {item.source})." if item.source else "."),
@@ -76,22 +93,24 @@ def drifted(case: Case) -> Iterator[Finding]:
             path=item.path,
             features=(feature_of(item.source),) if item.source else (),
             fixable=not edited,  # `sync` stops at a hand edit too
+            code="edited-copy" if item.path in edited else "out-of-date",
         )
 
 
-def bring_up_to_date(case: Case, _findings: list[Finding]) -> Iterator[str]:
-    with exclusively(case.disk):
-        outcome = engine.stage(Tree(Disk(case.root)))
-        changes = {} if outcome.edits else outcome.tree.changes()
-        if changes:
-            apply(outcome.tree, outcome.state_files)
-    yield from (f"{'Wrote' if blob else 'Deleted'} {path}." for path, blob in changes.items())
+def sync(case: Case, _findings: list[Finding]) -> Iterator[str]:
+    def stage(tree: Tree) -> Outcome:
+        outcome = engine.stage(tree)
+        if outcome.edits:
+            raise UserError(f"{outcome.edits[0].entry.path} was edited just now. Run this again.")
+        return outcome
+
+    for path, blob in transaction.run(case.disk, stage).tree.changes().items():
+        yield f"Wrote {path}." if blob else f"Deleted {path}."
 
 
 def personal_drift(_case: Case) -> Iterator[Finding]:
     root = project.user_root()
     if os.path.isdir(root) and locks.read(tree := Tree(Home(root))).entries:
         for item in drift.of(engine.stage(tree, checking=True)):
-            yield Finding(
-                f"{item.path} is {item.problem}.", "Run `everyagent sync --global`.", path=item.path
-            )
+            remedy = "Run `everyagent sync --global`."
+            yield Finding(f"{item.path} is {item.problem}.", remedy, path=item.path, code="personal-drift")

@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 from everyagent.config.servers import VARIABLE, Server
-from everyagent.doctor.context import Case, is_own, locate
+from everyagent.doctor.context import Case, is_own, locate, missing_program_level
 from everyagent.doctor.finding import Finding
 from everyagent.formats.structured import Table, lookup
 from everyagent.hosts.schema.host import Host
@@ -32,10 +32,14 @@ def unable_to_start(case: Case) -> Iterator[Finding]:
         unset = sorted({found[1] for found in references if found[2] is None and found[1] not in os.environ})
         if unset:
             problem = f"The server {name} needs a variable that is not set here: {', '.join(unset)}."
-            yield Finding(problem, "Export it in the shell that starts your hosts.")
+            yield Finding(problem, "Export it in the shell that starts your hosts.", level="note")
         elif server.command and not _is_found(case, server):
             problem = f"The server {name} cannot start: there is no program {server.command}."
-            yield Finding(problem, "Install it, or correct the server's `command`.")
+            yield Finding(
+                problem,
+                "Install it, or correct the server's `command`.",
+                level=missing_program_level(case, server.command),
+            )
 
 
 def withheld(case: Case, host: Host) -> Iterator[Finding]:

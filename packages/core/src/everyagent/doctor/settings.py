@@ -9,12 +9,12 @@ from typing import Any
 from everyagent.config.gate import Attribution, as_table
 from everyagent.doctor.context import Case, is_on_this_machine, is_own, locate, program_of
 from everyagent.doctor.finding import Finding
-from everyagent.doctor.instructions import imports_in
 from everyagent.gate import processes
 from everyagent.hosts.schema.doctor import Want
 from everyagent.hosts.schema.host import Host
 from everyagent.support import process
 from everyagent.support.errors import UserError
+from everyagent.sync.features.instructions.source import imported_files
 from everyagent.sync.paths import INSTRUCTIONS
 
 VERSION_TIMEOUT = 30
@@ -45,6 +45,8 @@ def unwanted(case: Case, host: Host) -> Iterator[Finding]:
 
 
 def shadowed(case: Case, host: Host) -> Iterator[Finding]:
+    if case.delivered(host, "hooks"):  # Our hook gives the model the user's own text.
+        return
     for shadow in host.doctor.shadows:
         theirs, own = (
             case.setting(host, [path], shadow.key)[1] if shadow.key else case.data(host, path).strip()
@@ -67,7 +69,7 @@ def _has_bridge_only_at_root(case: Case, host: Host) -> bool:
     """The user's own import in place of our copy, or their setting in place of our import."""
     if not (spec := host.instructions):
         return False
-    imports = any(INSTRUCTIONS in imports_in(case.tree.data(path), path) for path in spec.own)
+    imports = any(INSTRUCTIONS in imported_files(case.tree, path) for path in spec.own)
     if spec.unless:
         return not imports and bool(case.setting(host, [spec.unless.path], spec.unless.key)[1])
     return bool(spec.copy and imports and not case.tree.read(spec.copy))

@@ -10,6 +10,7 @@ from everyagent.formats import frontmatter
 from everyagent.formats.frontmatter import Document
 from everyagent.hosts.schema.doctor import Agents
 from everyagent.hosts.schema.host import Host
+from everyagent.support.errors import UserError
 from everyagent.sync.features.prompts.translate import path_in
 from everyagent.sync.lockfile import digest
 from everyagent.sync.paths import INSTRUCTIONS, SKILL_FILE, SKILLS
@@ -20,9 +21,18 @@ def faulty_rules(case: Case, host: Host) -> Iterator[Finding]:
     first: dict[str, str] = {}
     for path in (path for place in host.rules if "{name}" in place.path for path in case.files(place)):
         data = case.tree.data(path)
-        if instructions and digest(data.strip()) == digest(instructions):
+        is_same_file = case.tree.real(path) == case.tree.real(INSTRUCTIONS)
+        if instructions and not is_same_file and digest(data.strip()) == digest(instructions):
             problem = f"{INSTRUCTIONS} arrives twice, because the rule {path} is a copy of it."
-            yield Finding(problem, "Delete that rule.", path=path, features=("instructions",))
+            yield Finding(
+                problem,
+                "Delete that rule.",
+                "",
+                path,
+                ("instructions",),
+                "note",
+                code="rule-repeats-instructions",
+            )
         other = first.setdefault(os.path.basename(path), path)
         if host.doctor.one_rule_per_name and digest(case.tree.data(other)) != digest(data):
             problem = f"It loads only one of {other} and {path}, which have the same name."
@@ -33,7 +43,9 @@ def clashing_skills(case: Case, host: Host) -> Iterator[Finding]:
     places = [locate(host, place.path) for place in (*host.skills, *(host.user.skills if host.user else ()))]
     for name in case.delivered(host, "skills"):
         paths = [f"{place.replace('{name}', name)}/{SKILL_FILE}" for place in places]
-        ours = [path for path in paths if path in case.planned_files or path.startswith(SKILLS)]
+        ours = [
+            path for path in paths if case.tree.real(path) in case.planned_files or path.startswith(SKILLS)
+        ]
         if not any(path not in ours and os.path.exists(os.path.join(case.root, path)) for path in paths):
             continue
         known = {digest(case.outcome.tree.data(path)) for path in ours}
@@ -43,15 +55,16 @@ def clashing_skills(case: Case, host: Host) -> Iterator[Finding]:
             where = os.path.dirname(locate(host, path))
             if "skills" in host.repeats:
                 effect = "is listed twice, because it is also in"
-            elif digest(data) not in known:
+            elif digest(data) not in known and not _is_adopted(case, path):
                 effect = "clashes with another of that name in"
             else:
                 continue
             yield Finding(
                 f"The skill {name} {effect} {where}.",
-                "Rename or delete one of them.",
+                "Rename one of them.",
                 path=where,
-                level="note" if is_own(path) and host.doctor.project_skill_wins else "problem",
+                # Among the project's own versions, the host gets one as it always did.
+                level="problem" if is_own(path) and not host.doctor.project_skill_wins else "note",
             )
 
 
@@ -65,7 +78,7 @@ def ambiguous_skills(case: Case, host: Host) -> Iterator[Finding]:
         for folder in map(os.path.dirname, glob.glob(f"{glob.escape(top)}/*/{SKILL_FILE}")):
             if (other := first.setdefault(name := os.path.basename(folder), folder)) != folder:
                 problem = f"It refuses to load the skill {name}, which is in both {other} and {folder}."
-                yield Finding(problem, "Rename or delete one of them.", path=folder, features=("skills",))
+                yield Finding(problem, "Rename one of them.", path=folder, features=("skills",))
 
 
 def clashing_commands(case: Case, host: Host) -> Iterator[Finding]:
@@ -75,13 +88,17 @@ def clashing_commands(case: Case, host: Host) -> Iterator[Finding]:
         for path in (locate(host, path_in(place, name)) for place in places):
             if case.data(host, path) not in (b"", *ours):
                 problem = f"The project's command {name} loses to your own in {path}."
-                yield Finding(problem, "Rename or delete one of them.", path=path)
+                yield Finding(problem, "Rename one of them.", path=path)
 
 
 def faulty_agents(case: Case, host: Host) -> Iterator[Finding]:
     demands = host.doctor.agents
     for path in (path for place in host.agents if demands != Agents() for path in case.files(place)):
-        for fault, remedy in _agent_faults(frontmatter.read(case.tree.data(path), path), demands):
+        try:
+            agent = frontmatter.read(case.tree.data(path), path)
+        except UserError:
+            continue  # The inventory names it.
+        for fault, remedy in _agent_faults(agent, demands):
             source = next((e.source for e in case.outcome.entries if e.path == path and not e.adopted), path)
             problem = f"It {demands.otherwise}, because {path} {fault}."
             yield Finding(problem, f"In {source}, {remedy}.", path=path, features=("agents",))
@@ -98,6 +115,11 @@ def _agent_faults(agent: Document, demands: Agents) -> Iterator[tuple[str, str]]
             )
     for key in sorted(agent.fields.keys() - {*demands.known_keys}) if demands.known_keys else ():
         yield f"has the unknown key `{key}`", "take that key out"
+
+
+def _is_adopted(case: Case, path: str) -> bool:
+    """An adopted original may be worded otherwise than its source, but it means the same."""
+    return any(entry.adopted and entry.path == case.tree.real(path) for entry in case.outcome.entries)
 
 
 def _is_same(case: Case, one: str, other: str) -> bool:

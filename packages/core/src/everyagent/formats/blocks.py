@@ -1,4 +1,4 @@
-"""Marked blocks in Markdown. The markers avoid every word that makes Hermes drop a file."""
+"""Marked blocks in Markdown and `.gitignore`. The markers avoid the words that make Hermes drop a file."""
 
 import re
 
@@ -12,7 +12,7 @@ from everyagent.formats.text import (
     spliced,
 )
 
-_MARKER = re.compile(r"^<!-- everyagent:(begin|end) ([\w-]+) -->[ \t]*\r?$\n?", re.MULTILINE)
+_MARKER = re.compile(r"^(?:<!--|#) everyagent:(begin|end) ([\w-]+)(?: -->)?[ \t]*\r?$\n?", re.MULTILINE)
 
 
 def read(data: bytes, path: str) -> dict[str, str]:
@@ -38,11 +38,17 @@ def _with_blocks(text: str, path: str, wanted: dict[str, str]) -> str:
     if not kept.strip() and spans and min(begin.start() for begin, _ in spans.values()) == 0:
         kept = ""
     added = [
-        f"<!-- everyagent:begin {name} -->\n{body}<!-- everyagent:end {name} -->\n"
+        _marker(path, "begin", name) + body + _marker(path, "end", name)
         for name, body in sorted(wanted.items())
         if name not in spans
     ]
     return kept + "\n".join([""] * bool(kept) + added).replace("\n", newline)
+
+
+def _marker(path: str, side: str, name: str) -> str:
+    if path.endswith((".gitignore", ".gitattributes")):
+        return f"# everyagent:{side} {name}\n"
+    return f"<!-- everyagent:{side} {name} -->\n"
 
 
 def without_markers(text: str) -> str:

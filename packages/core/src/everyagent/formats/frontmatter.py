@@ -36,6 +36,16 @@ def read_and_repair(data: bytes, path: str) -> tuple[bytes, Document]:
     return data, Document(fields, content[body:].replace("\r\n", "\n").lstrip("\n").rstrip())
 
 
+def is_valid_yaml(data: bytes, path: str) -> bool:
+    """Whether the front matter parses as it stands. `argument-hint: [issue]` does, although as a list."""
+    content = text.decode(data, path)
+    start, end, _ = _parts(content, path)
+    fields = _try(content[start:end])
+    return fields is not None and all(
+        isinstance(fields.get(key), str | None) for key in ("name", "description")
+    )
+
+
 def write(data: bytes, path: str, document: Document) -> bytes:
     """The file `data`, which may be empty, changed as little as will make it say `document`."""
 

@@ -80,17 +80,16 @@ def lookup(table: Any, key: tuple[str, ...]) -> Any:
     return table
 
 
-def part(data: bytes, path: str, key: tuple[str, ...]) -> Any:
-    """What a file has at `key`, for us to copy or compare. Elsewhere it may hold what we could not write."""
-    return encodable(lookup(read(data, path), key), path)
-
-
 def encodable(value: Any, path: str) -> Any:
-    if half := re.search(
-        "[\ud800-\udfff]", json.dumps(value, ensure_ascii=False, skipkeys=True, default=str)
-    ):
-        raise UserError(f"{path}: {half[0]!a} is half of a character. Take it out; nothing was changed.")
+    if problem := encoding_error(value):
+        raise UserError(f"{path}: {problem}. Take it out; nothing was changed.")
     return value
+
+
+def encoding_error(value: Any) -> str:
+    """JSON can spell half of a surrogate pair, which no UTF-8 file can hold."""
+    half = re.search("[\ud800-\udfff]", json.dumps(value, ensure_ascii=False, skipkeys=True, default=str))
+    return f"{half[0]!a} is half of a character" if half else ""
 
 
 def _check_depth(table: Table) -> None:

@@ -114,9 +114,35 @@ def _changes(text: str, statement: _Statement, old: Any, new: Any) -> Iterator[S
             yield blank_line_before(text, statement.start), statement.end, ""
     elif new is _GONE:
         yield statement.start, statement.end, ""
+    elif (
+        isinstance(old, str) and old != new and (edited := _with_new_ending(text, statement.value, old, new))
+    ):
+        yield statement.value.start, statement.value.end, edited
     elif old != new:
         node = statement.value
         yield node.start, node.end, brackets.patch(text, node, old, new, brackets.Syntax(_COMMENT, _render))
+
+
+def _with_new_ending(text: str, node: brackets.Node, old: str, new: str) -> str:
+    """The string at `node`, spelled as it is, with only our marked block at its end added or taken out.
+
+    Returns nothing if the change is another, or cannot be spelled between these quotes.
+    """
+    spelling = text[node.start : node.end]
+    quotes = spelling[:3] if spelling[:3] in ('"""', "'''") else spelling[0]
+    shorter, longer = sorted((old, new), key=len)
+    ending = longer.removeprefix(shorter)
+    if "everyagent:" not in ending:
+        return ""
+    if quotes[0] == '"':
+        ending = ending.replace("\\", "\\\\").replace('"', '\\"')
+    ending = ending.replace("\n", newline_of(text) if len(quotes) == 3 else "\\n")
+    inside = spelling.removesuffix(quotes)
+    edited = (inside + ending if new == longer else inside.removesuffix(ending)) + quotes
+    try:
+        return edited if tomli.loads(f"key = {edited}")["key"] == new else ""
+    except tomli.TOMLDecodeError:
+        return ""
 
 
 def _additions(old: Any, new: Any, path: Path, inline: set[Path]) -> Iterator[tuple[Path, Any]]:

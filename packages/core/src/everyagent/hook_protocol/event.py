@@ -26,6 +26,9 @@ class HostSettings(LightRecord):
     also_runs: list[str]
     flush_marker_field: str
 
+    # From `[doctor.shadows]`: the files or keys of a project that replace a text of the user's own.
+    replaced_user_text: list[dict[str, str]] = []
+
     # From the other hosts' descriptors.
     # The tools of hosts that run this host's hooks as well as their own. Their own hooks handle those calls.
     other_hosts_tools: list[str] = []

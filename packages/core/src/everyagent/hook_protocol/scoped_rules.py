@@ -4,11 +4,11 @@
 """
 
 from everyagent.config.schema import Config
-from everyagent.hosts import catalog
+from everyagent.hosts.catalog import Catalog
 from everyagent.hosts.schema.host import Host
 
 
-def delivered_by_hook(host: Host, config: Config) -> bool:
+def delivered_by_hook(host: Host, config: Config, catalog: Catalog) -> bool:
     """True if the host gets such rules in no other way, and its project hooks are known to run."""
     events = host.events
     return bool(
@@ -20,11 +20,11 @@ def delivered_by_hook(host: Host, config: Config) -> bool:
         and config.has("docs", host.id)
         and config.has("hooks", host.id)
         and config.has("rules", host.id)
-        and not _scopes_natively(host, config)
+        and not _scopes_natively(host, config, catalog)
     )
 
 
-def _scopes_natively(host: Host, config: Config) -> bool:
+def _scopes_natively(host: Host, config: Config, catalog: Catalog) -> bool:
     """Whether the host reads rules with globs from a folder that we write, for it or for another host."""
     folders = {place.path for place in host.rules if place.globs_key}
     if not folders:

@@ -16,7 +16,9 @@ from everyagent.support.errors import UserError
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from everyagent.config.schema import Config
+    from everyagent.hosts.catalog import Catalog
     from everyagent.hosts.schema.hooks import Events
+    from everyagent.hosts.schema.host import Host
 
 
 def load(root: str, host_id: str, *, personal: bool = False) -> HostSettings:
@@ -39,9 +41,12 @@ def _collect(root: str, host_id: str, personal: bool) -> HostSettings:
     host = catalog.find(host_id)
     if not host.events:
         raise UserError(f"{host.name} has no hooks. Git's hooks gate its commits.")
-    config = _config_or_default(root)
+    config, known = _config_or_default(root)
     _save_trigger_words(root, host.id, host.events, config)
     all_events = {other.id: other.events for other in catalog.every() if other.events}
+    features, replaced = _active_features(config, host.id, personal), _replaced_user_text(host)
+    if replaced and "hooks" in features:
+        features.append("replaced-user-text")
     return HostSettings(
         id=host.id,
         **asdict(host.events),
@@ -54,26 +59,37 @@ def _collect(root: str, host_id: str, personal: bool) -> HostSettings:
         hosts_by_transcript_marker={
             events.transcript_marker: name for name, events in all_events.items() if events.transcript_marker
         },
+        replaced_user_text=replaced,
         is_personal=personal,
-        features=_active_features(config, host.id, personal),
+        features=features,
         team_hooks={name: asdict(hook) for name, hook in config.hooks_of(host.id).items()},
         denials=[rule.text for rule in config.denials(host.id)],
         servers=[*config.mcp, SERVER_NAME],
         document_folders=list(config.docs.folders),
         has_our_server=bool(host.mcp) and host.id in config.hosts and config.has("mcp", host.id),
-        gets_rules_by_hook=scoped_rules.delivered_by_hook(host, config),
+        gets_rules_by_hook=scoped_rules.delivered_by_hook(host, config, known),
     )
 
 
-def _config_or_default(root: str) -> Config:
+def _replaced_user_text(host: Host) -> list[dict[str, str]]:
+    if not host.user:
+        return []
+    folder = {"folder": host.user.folder, "variable": host.user.variable}
+    return [
+        {"path": one.path, "own": one.own, "key": "".join(one.key), **folder} for one in host.doctor.shadows
+    ]
+
+
+def _config_or_default(root: str) -> tuple[Config, Catalog]:
     """A broken config must not switch the protection off. The gate reports it at the next commit."""
     from everyagent.config.load import load as load_config
     from everyagent.config.schema import Config
+    from everyagent.hosts import catalog
 
     try:
-        return load_config(root)
+        return load_config(root), catalog.for_project(root)
     except (UserError, OSError, ValueError):
-        return Config()
+        return Config(), catalog.BUILT_IN
 
 
 def _active_features(config: Config, host_id: str, personal: bool) -> list[str]:

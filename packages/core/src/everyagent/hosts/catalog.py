@@ -1,9 +1,9 @@
-"""Finding a host's descriptor by the name that a user typed."""
+"""The hosts that are known: those that we ship descriptors for, and those that a team adds or changes."""
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from functools import cache
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache, cached_property
 from typing import Any
 
 import tomli
@@ -19,114 +19,131 @@ from everyagent.support.record import convert
 FOLDER = os.path.join(os.path.dirname(__file__), "descriptors")
 VERSION = 1
 TEAM_FOLDER = ".everyagent/hosts"
-# A team's descriptor comes with a clone, so it says only where files go in the project. It names no program.
-_TEAM_KEYS = {*Host.__struct_fields__} - {
-    "id",
-    "verified",
-    "run",
-    "loop",
-    "events",
-    "memory",
-    "plugin",
-    "doctor",
-    "user",
-}
-
-_team: dict[str, Table] = {}
+# A team's descriptor comes with a clone, so it may only say where files go in the project.
+# These keys name programs or the user's own files, or state what our tests have shown.
+_RESERVED_KEYS = {"id", "verified", "run", "loop", "events", "memory", "plugin", "doctor", "user"}
+_TEAM_KEYS = {*Host.__struct_fields__} - _RESERVED_KEYS
 
 
-def enter(root: str) -> None:
-    """Takes on the descriptors of the project at `root`."""
+class Catalog:
+    """A set of hosts. Each descriptor is parsed when it is first needed."""
+
+    def __init__(self, team: Mapping[str, Table], adapt: Callable[[Host], Host] | None = None) -> None:
+        """`team` holds a team's descriptors by host id. `adapt` changes each host as it is loaded."""
+        self._team, self._adapt = team, adapt
+        self._load = cache(self._build)
+
+    @cached_property
+    def _ids(self) -> tuple[str, ...]:
+        shipped = (name.removesuffix(".toml") for name in os.listdir(FOLDER) if name.endswith(".toml"))
+        return tuple(sorted({*self._team, *shipped}))
+
+    def ids(self) -> tuple[str, ...]:
+        return self._ids
+
+    def every(self) -> list[Host]:
+        return [self._load(host_id) for host_id in self._ids]
+
+    def find(self, name: str) -> Host:
+        """Finds a host by its id or an alias, in any letter case."""
+        wanted = name.strip().lower()
+        if wanted in self._ids:
+            return self._load(wanted)
+        for host in self.every():
+            if wanted in host.aliases:
+                return host
+        raise UserError(f"There is no host {name!r}. {did_you_mean(wanted, list(self._ids))}")
+
+    def ids_in(self, texts: Iterable[str]) -> list[str]:
+        """The ids of the hosts that a user named. One text may name several, with commas."""
+        names = [name for text in texts for name in text.split(",")]
+        return sorted({name if name in self._ids else self.find(name).id for name in names})
+
+    def _build(self, host_id: str) -> Host:
+        changes = self._team.get(host_id)
+        host = _shipped(host_id) if changes is None else _parse(host_id, changes)
+        return self._adapt(host) if self._adapt else host
+
+
+BUILT_IN = Catalog({})
+# Shorthands for code that runs programs or reads the user's own files, where a team has no say.
+ids, every, find, ids_in = BUILT_IN.ids, BUILT_IN.every, BUILT_IN.find, BUILT_IN.ids_in
+
+
+def for_project(root: str) -> Catalog:
     folder = os.path.join(root, TEAM_FOLDER)
-    paths = [f"{TEAM_FOLDER}/{name}" for name in (os.listdir(folder) if os.path.isdir(folder) else ())]
-    amend({path: project.read(root, path) for path in paths if project.holds(root, path)})
+    if not os.path.isdir(folder):
+        return BUILT_IN
+    paths = [f"{TEAM_FOLDER}/{name}" for name in os.listdir(folder)]
+    return Catalog(read_team({path: project.read(root, path) for path in paths if project.holds(root, path)}))
 
 
-def amend(files: Mapping[str, bytes]) -> None:
-    """A team's descriptor adds a host, or replaces keys of ours. One project's are in force at a time."""
-    team = {
-        path: versioned.upgrade(structured.read(data, path), path, VERSION)
-        for path, data in files.items()
-        if path.endswith(".toml")
-    }
-    for path, table in team.items():
-        if not re.fullmatch(rf"{TEAM_FOLDER}/[a-z][a-z0-9-]*\.toml", path):
-            raise UserError(f"{path}: name the file after the host, in lower-case letters, digits and `-`.")
-        table.pop("version", None)
-        for key in table.keys() - _TEAM_KEYS:
-            raise UserError(
-                f"{path}: a team's descriptor cannot set `{key}`. {did_you_mean(key, [*_TEAM_KEYS])}"
-            )
-        for outside in _paths_outside(table):
-            raise UserError(
-                f"{path}: {outside} is outside the project, where a team's descriptor has no say."
-            )
-    by_id = {os.path.basename(path).removesuffix(".toml"): table for path, table in team.items()}
-    if by_id != _team:
-        _team.clear()
-        _team.update(by_id)
-        ids.cache_clear()
-        _load.cache_clear()
+def read_team(files: Mapping[str, bytes]) -> dict[str, Table]:
+    """Parses and checks a team's descriptors. Each adds a host, or replaces keys of one of ours."""
+    team = {}
+    for path, data in files.items():
+        if path.endswith(".toml"):
+            table = versioned.upgrade(structured.read(data, path), path, VERSION)
+            table.pop("version", None)
+            _check_team_descriptor(path, table)
+            team[os.path.basename(path).removesuffix(".toml")] = table
+    return team
+
+
+def _check_team_descriptor(path: str, table: Table) -> None:
+    if not re.fullmatch(rf"{TEAM_FOLDER}/[a-z][a-z0-9-]*\.toml", path):
+        raise UserError(f"{path}: name the file after the host, in lower-case letters, digits and `-`.")
+    if key := min(table.keys() - _TEAM_KEYS, default=""):
+        raise UserError(f"{path}: a team's descriptor cannot set `{key}`. {did_you_mean(key, [*_TEAM_KEYS])}")
+    if outside := next(_paths_outside(table), ""):
+        raise UserError(f"{path}: {outside} is outside the project, where a team's descriptor has no say.")
 
 
 def _paths_outside(value: Any) -> Iterator[str]:
     if isinstance(value, dict):
-        if re.match(r"[~/\\]|\{(?!name\})|\w:", path := str(value.get("path", ""))):
+        path = str(value.get("path", ""))
+        if re.match(r"[~/\\]|\{(?!name\})|\w:", path):
             yield path
         value = list(value.values())
-    for part in value if isinstance(value, list) else ():
-        yield from _paths_outside(part)
+    if isinstance(value, list):
+        for part in value:
+            yield from _paths_outside(part)
 
 
 @cache
-def ids() -> tuple[str, ...]:
-    return tuple(sorted({*_team, *(name[:-5] for name in os.listdir(FOLDER) if name.endswith(".toml"))}))
+def _shipped(host_id: str) -> Host:
+    return _parse(host_id, {})
 
 
-def every() -> list[Host]:
-    return [_load(host_id) for host_id in ids()]
-
-
-def find(name: str) -> Host:
-    wanted = name.strip().lower()
-    if wanted in ids():
-        return _load(wanted)
-    for host in every():
-        if wanted in host.aliases:
-            return host
-    raise UserError(f"There is no host {name!r}. {did_you_mean(wanted, list(ids()))}")
-
-
-def ids_in(texts: Iterable[str]) -> list[str]:
-    """The hosts that a user named; one text may name several, with commas."""
-    return sorted({name if name in ids() else find(name).id for text in texts for name in text.split(",")})
-
-
-@cache
-def _load(host_id: str) -> Host:
+def _parse(host_id: str, team_changes: Table) -> Host:
     data: Table = {"id": host_id}
     origin = f"{host_id}.toml"
-    if os.path.exists(ours := os.path.join(FOLDER, origin)):
-        with open(ours, "rb") as file:
+    if os.path.exists(shipped := os.path.join(FOLDER, origin)):
+        with open(shipped, "rb") as file:
             data |= tomli.load(file)
-    if amendment := _team.get(host_id):
+    if team_changes:
         # What a team has changed is no longer what our tests ran.
-        data |= amendment | {"verified": [key for key in data.get("verified", ()) if key not in amendment]}
+        still_verified = [key for key in data.get("verified", ()) if key not in team_changes]
+        data |= team_changes | {"verified": still_verified}
         origin = f"{TEAM_FOLDER}/{origin}"
     data = {key: _with_dialects(value) for key, value in data.items()}
     for feature, places in data.get("user", {}).items():
         if isinstance(places, list) and feature != "instructions":
-            dialect = _without(data.get(feature, [{}])[0], "use", "needs")
+            dialect = _dialect_of(data.get(feature, [{}])[0])
             data["user"][feature] = [dialect | place for place in places]
     return convert(data, Host, origin)
 
 
 def _with_dialects(value: Any) -> Any:
-    """A place with `like = PATH` has the dialect of the host's place at that path."""
+    """Expands `like = PATH`, which gives a place the dialect of the host's place at that path."""
     if not isinstance(value, list) or not all(isinstance(place, dict) for place in value):
         return value
-    dialects = {str(place.get("path")): _without(place, "use", "needs") for place in value}
+    dialects = {str(place.get("path")): _dialect_of(place) for place in value}
     return [dialects.get(str(place.get("like")), {}) | _without(place, "like") for place in value]
+
+
+def _dialect_of(place: Table) -> Table:
+    return _without(place, "use", "needs", "outside_readers")
 
 
 def _without(table: Table, *keys: str) -> Table:

@@ -3,13 +3,13 @@
 import os
 from collections.abc import Mapping
 
-from everyagent.hosts import catalog
+from everyagent.hosts.catalog import Catalog
 from everyagent.support.errors import UserError
 
 VARIABLE = "EVERYAGENT_HOST"
 
 
-def from_environment(environment: Mapping[str, str]) -> list[str]:
+def from_environment(environment: Mapping[str, str], catalog: Catalog) -> list[str]:
     if named := environment.get(VARIABLE, "").strip():
         return catalog.ids_in([named])
     signals = {
@@ -25,7 +25,7 @@ def from_environment(environment: Mapping[str, str]) -> list[str]:
     return list(callers)
 
 
-def in_repository(root: str) -> list[str]:
+def in_repository(root: str, catalog: Catalog) -> list[str]:
     return [
         host.id for host in catalog.every() if any(os.path.lexists(os.path.join(root, m)) for m in host.marks)
     ]

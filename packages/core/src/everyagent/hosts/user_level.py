@@ -46,7 +46,7 @@ def at_user_level(host: Host, shorten: Callable[[str], str]) -> Host:
             host.events,
             **{"manual_step": ""} | user.events | {"path": shorten(locate(user, user.events["path"]))},
         )
-    return Host(host.id, host.name, repeats=host.repeats, limits=limits, user=own, **places)
+    return Host(host.id, host.name, host.aliases, repeats=host.repeats, limits=limits, user=own, **places)
 
 
 def _expanded(path: str) -> str:

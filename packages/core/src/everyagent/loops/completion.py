@@ -9,6 +9,7 @@ from everyagent.config.load import parse
 from everyagent.gate import changes, history, run_checks, scope
 from everyagent.gate.finding import format_findings
 from everyagent.gate.scope import Scope
+from everyagent.hosts import catalog
 from everyagent.loops import processes, sandbox, worktree
 from everyagent.loops.model import Check, Loop
 from everyagent.project import CONFIG
@@ -22,7 +23,10 @@ MAX_OUTPUT_BYTES = 4000
 
 def gate_scope(loop: Loop) -> Scope:
     """Returns the gate as configured at the loop's first commit, so that an agent cannot loosen it."""
-    config = parse(git.run(loop.place.root, "cat-file", "blob", f"{loop.place.base}:./{CONFIG}"))
+    config = parse(
+        git.run(loop.place.root, "cat-file", "blob", f"{loop.place.base}:./{CONFIG}"),
+        catalog.for_project(loop.place.root),
+    )
     gate = config.gate if config.has("gate") else Gate(exclude=("**",), attribution="off")
     return scope.for_project(loop.place.root, gate)
 

@@ -105,7 +105,7 @@ class _Folder(Disk):
         return set()
 
 
-class _Archive:
+class _Archive(Store):
     """A zip or tar archive. It is read into memory, so that no path in it ever touches the disk."""
 
     def __init__(self, path: str) -> None:

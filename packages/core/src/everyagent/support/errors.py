@@ -4,6 +4,11 @@
 class UserError(Exception):
     """Wrong use or unusable input. The message names the cause and the remedy; the exit status is 2."""
 
+    @property
+    def reason(self) -> str:
+        """The message, for a report that goes on after the error."""
+        return str(self).removesuffix(" Nothing was changed.")
+
 
 def did_you_mean(word: str, known: list[str]) -> str:
     """Returns a sentence to append to the message about a mistyped word."""

@@ -21,7 +21,7 @@ WAIT_SECONDS = 60
 JOURNAL_VERSION = 1
 
 
-class Overtaken(UserError):
+class ConcurrentEdit(UserError):
     """Somebody changed a file after we read it. Their change stands, and a new run takes it into account."""
 
     def __init__(self, path: str) -> None:
@@ -89,12 +89,12 @@ def apply(tree: Tree, state_files: dict[str, bytes]) -> None:
         journal = msgspec.msgpack.encode(Journal(JOURNAL_VERSION, writes))
         write_atomically(_in_state(disk.root, "journal"), journal, mode=0o600)
         if overtaken := _carry_out(disk, writes):
-            raise Overtaken(min(overtaken))
+            raise ConcurrentEdit(min(overtaken))
 
 
 def _check(disk: Disk, write: Write, changes: dict[str, Blob | None]) -> None:
     if _digest_at(disk.locate(write.path)) != write.before:
-        raise Overtaken(write.path)
+        raise ConcurrentEdit(write.path)
     if write.before is not None:
         return
     if os.path.lexists(disk.locate(write.path)) and not _is_emptied(disk, write.path, changes):

@@ -3,16 +3,43 @@
 from everyagent.config.schema import Config, Feature
 from everyagent.hosts.schema.host import Host
 from everyagent.support.record import Record
-from everyagent.sync.lockfile import Entry
+from everyagent.sync.lockfile import NOBODY, Entry
 from everyagent.sync.tree.staging import Tree
 
 
 class Context(Record, frozen=True):
     tree: Tree
     config: Config
+    known: tuple[Host, ...]  # every host, selected or not
     selected: tuple[Host, ...]
-    generated: frozenset[str]  # the whole files that are ours
-    adopted: dict[str, list[Entry]]  # by source: the user's originals that we keep up to date
+    generated: frozenset[str]  # the whole files that we wrote
+    generated_keys: frozenset[tuple[str, tuple[str, ...]]]  # the same for keys, each with its file
+    copied_sources: frozenset[str]  # the sources that something was written from
+    adopted: dict[str, list[Entry]]  # by source: the user's originals, which we keep up to date
 
     def hosts(self, feature: Feature) -> list[Host]:
+        """The selected hosts for which the feature is on."""
         return [host for host in self.selected if self.config.has(feature, host.id)]
+
+    def is_hand_written(self, path: str) -> bool:
+        return self.tree.real(path) not in self.generated and self.tree.is_shared(path)
+
+    def originals_of(self, source: str) -> list[str]:
+        return [entry.path for entry in self.adopted.get(source, ())]
+
+
+def make_context(tree: Tree, config: Config, entries: list[Entry]) -> Context:
+    adopted: dict[str, list[Entry]] = {}
+    files, keys = set(), set()
+    for entry in entries:
+        if entry.adopted not in ("", NOBODY):
+            if tree.read(entry.path):
+                adopted.setdefault(entry.source, []).append(entry)
+        elif entry.kind == "file":
+            files.add(entry.path)
+        elif entry.kind == "key":
+            keys.add((entry.path, entry.key))
+    copied = frozenset(entry.source for entry in entries)
+    known = tuple(tree.catalog.every())
+    selected = tuple(host for host in known if host.id in config.hosts)
+    return Context(tree, config, known, selected, frozenset(files), frozenset(keys), copied, adopted)

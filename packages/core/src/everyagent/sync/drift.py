@@ -4,7 +4,7 @@ from contextlib import closing
 
 from everyagent import project
 from everyagent.support.record import Record
-from everyagent.sync import engine, level
+from everyagent.sync import engine
 from everyagent.sync.apply import is_unfinished
 from everyagent.sync.engine import Outcome
 from everyagent.sync.tree.git_snapshot import Snapshot
@@ -23,20 +23,25 @@ def on_disk(root: str) -> list[Drift]:
 
 
 def in_git(root: str, revision: str | None) -> list[Drift]:
-    """In a commit or, with no revision, in the index."""
+    """The drift in a commit or, with no revision, in the index."""
     with closing(Snapshot(root, revision)) as snapshot:
         tree = Tree(snapshot)
-        return of(engine.stage(tree, checking=True)) if tree.read(project.CONFIG) else []
+        if not tree.read(project.CONFIG):
+            return []
+        return of(engine.stage(tree, checking=True))
 
 
 def of(outcome: Outcome) -> list[Drift]:
+    """The drift that a staged run would fix. The lockfile is named only if nothing else is."""
     tree, changes = outcome.tree, outcome.tree.changes()
-    # No clone can have a file that git ignores before its own first sync.
-    excused = set() if level.is_personal(tree) else tree.ignored(p for p in changes if not tree.stored(p))
     found = [Drift(edit.entry.path, edit.entry.source, "edited by hand") for edit in outcome.edits]
-    for path, blob in changes.items():
-        problem = "no longer wanted" if not blob else "out of date" if tree.stored(path) else "missing"
-        found += [Drift(path, outcome.sources.get(path, ""), problem)] if path not in excused else []
+    missing = {path for path in changes if not tree.stored(path)}
+    # No clone can have a file that git ignores before its own first sync.
+    excused = tree.ignored(missing) if tree.store.is_repository else set()
+    for path in changes.keys() - excused:
+        problem = "missing" if path in missing else "out of date" if changes[path] else "no longer wanted"
+        found.append(Drift(path, outcome.sources.get(path, ""), problem))
+    found.sort(key=lambda drift: drift.path)
     if isinstance(tree.store, Disk) and is_unfinished(tree.root):
         found.append(Drift(project.LOCK, "", "left half done by a run that was stopped"))
     return [drift for drift in found if drift.path != project.LOCK] or found

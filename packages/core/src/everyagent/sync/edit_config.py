@@ -35,16 +35,16 @@ without = []
 """
 
 
-def as_user(tree: Tree, change: Change) -> None:
+def edit(tree: Tree, change: Change) -> None:
     data = tree.data(CONFIG) if tree.read(CONFIG) else TEMPLATE
     tree.stage(CONFIG, Blob(structured.write(data, CONFIG, change(structured.read(data, CONFIG)))))
 
 
-def as_setup(tree: Tree, entries: list[Entry], change: Change) -> list[Entry]:
+def edit_as_setup(tree: Tree, entries: list[Entry], change: Change) -> list[Entry]:
     """A config that only `init` and `remove` have written stays one that `remove --all` takes out."""
     untouched = Entry(CONFIG, "source", hash=digest(tree.data(CONFIG)))
     is_ours = untouched in entries or not tree.read(CONFIG)
-    as_user(tree, change)
+    edit(tree, change)
     if not is_ours:
         return entries
     return [

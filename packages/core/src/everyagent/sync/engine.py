@@ -1,42 +1,55 @@
-"""One pass from the sources to staged changes. Nothing is written until `apply`."""
+"""One `sync`, from the sources to staged changes. Nothing is written until `apply`."""
 
 from collections.abc import Callable
 from functools import partial
 
+from msgspec.structs import replace
+
 from everyagent import project
 from everyagent.config.load import MISSING, parse
 from everyagent.config.schema import Config
-from everyagent.hosts import catalog
 from everyagent.support.errors import UserError
 from everyagent.support.record import Record
-from everyagent.sync import level, locks, merge_conflicts, plan
-from everyagent.sync.adoption.results import Adopted
+from everyagent.sync import locks, merge_conflicts
+from everyagent.sync.context import make_context
+from everyagent.sync.levels import level_of
 from everyagent.sync.lockfile import NOBODY, RECORDS, REVISION, VERSION, Entry, Lock, digest, digest_value
-from everyagent.sync.locks import Books
+from everyagent.sync.locks import Locks
+from everyagent.sync.notes import Note
 from everyagent.sync.parts import entry_for
 from everyagent.sync.paths import declared, feature_of, is_declared
-from everyagent.sync.plan import Plan
-from everyagent.sync.reconcile import Fate, HandEdit, Policy, Reconciler
-from everyagent.sync.targets import Note, Target
+from everyagent.sync.plan import Plan, make_plan
+from everyagent.sync.reconcile import Action, Blocked, HandEdit, Policy, Reconciler
+from everyagent.sync.targets import Target
 from everyagent.sync.tree.staging import Tree
-from everyagent.sync.tree.stores import Disk
+
+# A plan depends on which of the hosts' config files exist, and carrying it out can create or delete one.
+MAX_PASSES = 3
 
 
 class Outcome(Record, frozen=True):
+    """A staged run."""
+
     tree: Tree
     config: Config
     plan: Plan
-    entries: list[Entry]
+    entries: list[Entry]  # of the next lockfile
     edits: list[HandEdit]
     notes: list[Note]
-    sources: dict[str, str]  # by changed path
-    state_files: dict[str, bytes]  # backups, and this clone's lock
-    adopted: tuple[Adopted, ...] = ()
+    sources: dict[str, str]  # by changed path: its source
+    state_files: dict[str, bytes]  # backups, and this clone's lockfile
+    blocked: tuple[Blocked, ...] = ()
 
 
 def read_config(tree: Tree) -> Config:
-    catalog.amend({path: tree.data(path) for path in tree.under(catalog.TEAM_FOLDER)})
-    return parse(tree.data(project.CONFIG))
+    """The config as it is written."""
+    return parse(tree.data(project.CONFIG), tree.catalog)
+
+
+def effective_config(tree: Tree) -> Config:
+    """The config, with all the hosts that this level serves."""
+    config = read_config(tree)
+    return replace(config, hosts=level_of(tree).selected_hosts(config))
 
 
 def stage(
@@ -45,70 +58,121 @@ def stage(
     *,
     force: bool = False,
     checking: bool = False,
+    adopting: bool = False,
     keep: Callable[[HandEdit], bool] = lambda _: True,
 ) -> Outcome:
-    """`entries` stand in for the lock's. A hand edit that `keep` turns down stops being ours."""
-    if not (tree.read(project.CONFIG) or level.is_personal(tree)):
+    """Stages all that brings the hosts' files up to date.
+
+    `entries` are used in place of the lockfile's. When `checking`, another release's output is accepted.
+    When `adopting`, a file that does not parse is named and left alone; later runs then accept that file.
+    A file with a hand edit for which `keep` is false stops being ours.
+    """
+    if level_of(tree).is_project and not tree.read(project.CONFIG):
         raise UserError(MISSING)
-    if isinstance(tree.store, Disk) and not level.is_personal(tree):
-        tree.store.list_ahead()
-    config, before = level.with_installed_hosts(tree, read_config(tree)), locks.read(tree)
+    tree.store.list_ahead()
+    config, before = effective_config(tree), locks.read(tree)
     entries = before.entries if entries is None else entries
-    merge_conflicts.settle(tree, entries)
-    planned = plan.make(tree, config, entries)
+    merge_conflicts.resolve(tree, entries)
     selection = digest_value([config.hosts, config.without, config.host])[:8]
     revision = before.shared.revision if checking else max(before.shared.revision, REVISION)
-    is_foreign = revision != REVISION and before.shared.selection == selection
-    settled = _settled(tree, config, planned, entries) if is_foreign else set()
-    slots = {entry.slot for entry in entries} if settled else set()
-    targets = [t for t in planned.targets if t.source not in settled or entry_for(t).slot in slots]
-    policy = Policy(
-        partial(_fate, tree, config),
-        partial(before.is_hearsay, tree),
-        lambda entry: entry.source in settled,
-        force,
-    )
-    done = Reconciler(tree, entries, policy)
-    done.run(targets)
+    by_other_release = revision != REVISION and before.shared.selection == selection
+    policy = Policy(partial(_action_for, tree, config), partial(before.is_untrusted, tree), force=force)
+    sources, backups = dict[str, str](), set[str]()
+    for _ in range(MAX_PASSES):
+        plan, done = _one_pass(tree, config, entries, policy, by_other_release)
+        sources |= done.sources
+        backups |= done.backups
+        is_stable = _created_configs(entries) == _created_configs(done.entries)
+        entries = done.entries
+        if is_stable or done.edits:
+            break
     given_up = {edit.entry for edit in done.edits if not keep(edit)}
-    kept = [entry for entry in done.entries if entry not in given_up] if given_up else done.entries
-    state_files = state_of(done, before, Lock(VERSION, revision, selection, tuple(kept)))
-    return Outcome(
-        tree, config, planned, kept, done.edits, [*planned.notes, *done.notes], done.sources, state_files
-    )
+    notes = [*plan.notes, *(blocked.note for blocked in done.blocked)]
+    unreadable = _unreadable_files(plan, notes)
+    for entry, note in unreadable.items():
+        if not adopting and entry not in entries:
+            raise UserError(f"{note.text.partition(': ')[2]} Nothing was changed.")
+    entries = [
+        entry for entry in entries if entry not in given_up and (entry.kind != "origin" or entry.source)
+    ]
+    entries += [*unreadable, *_inputs(plan)]
+    state_files = stage_locks(tree, backups, before, Lock(VERSION, revision, selection, tuple(entries)))
+    return Outcome(tree, config, plan, entries, done.edits, notes, sources, state_files, tuple(done.blocked))
 
 
-def state_of(done: Reconciler, before: Books, lock: Lock | None) -> dict[str, bytes]:
-    """Stages the lock, and gives what goes into the clone's state."""
-    originals = ((path, done.tree.stored(done.tree.real(path) or path)) for path in done.backups)
-    backups = {
-        f"backups/{digest(blob.data)[:8]}/{path.lstrip('~/')}": blob.data for path, blob in originals if blob
+def stage_locks(tree: Tree, backed_up: set[str], before: Locks, lock: Lock | None) -> dict[str, bytes]:
+    """Stages the lockfile. Returns the files for the clone's own state: backups, and its lockfile."""
+    state_files = {}
+    for path in backed_up:
+        if blob := tree.stored(tree.real(path) or path):
+            state_files[f"backups/{digest(blob.data)[:8]}/{path.lstrip('~/')}"] = blob.data
+    return state_files | locks.stage(tree, before, lock)
+
+
+def _one_pass(
+    tree: Tree, config: Config, entries: list[Entry], policy: Policy, by_other_release: bool
+) -> tuple[Plan, Reconciler]:
+    plan = make_plan(make_context(tree, config, entries), level_of(tree))
+    targets = list(plan.targets)
+    if by_other_release:
+        unchanged = _unchanged_sources(tree, config, plan, entries)
+        slots = {entry.slot for entry in entries}
+        targets = [one for one in targets if one.source not in unchanged or entry_for(one).slot in slots]
+        policy = replace(policy, is_up_to_date=lambda entry: entry.source in unchanged)
+    reconciler = Reconciler(tree, entries, policy)
+    reconciler.run(targets)
+    return plan, reconciler
+
+
+def _created_configs(entries: list[Entry]) -> set[str]:
+    """The files that exist only to hold our keys or blocks."""
+    return {entry.path for entry in entries if entry.kind == "made" and not entry.key}
+
+
+def _inputs(plan: Plan) -> set[Entry]:
+    """Records the files whose text is copied into rules, so that the gate notices a change of them."""
+    return {Entry(source.path, "origin") for source in plan.sources if source.is_derived}
+
+
+def _unreadable_files(plan: Plan, notes: list[Note]) -> dict[Entry, Note]:
+    """The notes about files that do not parse, each with the entry that records that `init` has named it."""
+    skills = {source.name: source.path for source in plan.sources if source.feature == "skills"}
+    return {
+        Entry(skills[note.names[0]] if note.feature else note.names[0], "origin", ("unreadable",)): note
+        for note in notes
+        if note.code == "unreadable"
     }
-    return backups | locks.stage(done.tree, before, lock)
 
 
-def source_exists(tree: Tree, config: Config, source: str) -> bool:
+def _action_for(tree: Tree, config: Config, original: Entry) -> Action:
+    """What to do with an adopted original that the plan has no use for."""
+    feature = feature_of(original.source)
+    if not original.source or not config.has(feature, original.adopted):
+        return "leave"
+    if feature == "instructions" and original.kind == "file" and original.adopted != NOBODY:
+        return "leave"  # With its AGENTS.md gone, it is the only copy again.
+    if not _source_exists(tree, config, original.source):
+        return "delete"
+    return "leave" if original.adopted == NOBODY or original.kind == "body" else "move"
+
+
+def _source_exists(tree: Tree, config: Config, source: str) -> bool:
     return source in declared(config) if is_declared(source) else bool(tree.read(source))
 
 
-def _fate(tree: Tree, config: Config, original: Entry) -> Fate:
-    if not original.source or not config.has(feature_of(original.source), original.adopted):
-        return "release"
-    if not source_exists(tree, config, original.source):
-        return "delete"
-    return "release" if original.adopted == NOBODY or original.kind == "body" else "park"
-
-
-def _settled(tree: Tree, config: Config, planned: Plan, entries: list[Entry]) -> set[str]:
+def _unchanged_sources(tree: Tree, config: Config, plan: Plan, entries: list[Entry]) -> set[str]:
     """The sources that are as they were when another release wrote from them. Its output is no drift."""
-    bases = {target.source: _basis(target) for target in planned.targets}
-    return {""} | {
-        entry.source
-        for entry in entries
-        if entry.hash and entry.kind not in RECORDS
-        if bases.get(entry.source) == (entry.basis or entry.hash)
-        or (entry.source not in bases and source_exists(tree, config, entry.source))
-    }
+    bases = {target.source: _basis(target) for target in plan.targets}
+    written = [entry for entry in entries if entry.hash and entry.kind not in RECORDS]
+    unchanged = {""}
+    for entry in written:
+        if entry.source in bases:
+            is_same = bases[entry.source] == (entry.basis or entry.hash)
+        else:
+            is_same = _source_exists(tree, config, entry.source)
+        if is_same:
+            unchanged.add(entry.source)
+    return unchanged
 
 
 def _basis(target: Target) -> str:

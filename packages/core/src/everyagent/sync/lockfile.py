@@ -7,9 +7,10 @@ from typing import Any, Literal
 
 import msgspec
 
-from everyagent.formats import structured, text
+from everyagent.formats import structured
 from everyagent.support import versioned
 from everyagent.support.record import Record, convert
+from everyagent.sync import lockfile_json
 
 VERSION = 1
 # Raise this when the same sources give other output, so that releases do not take each other's for drift.
@@ -62,7 +63,11 @@ class Lock(Record, frozen=True):
 
 
 def digest(data: bytes) -> str:
-    """The same for text that git checked out with other line ends."""
+    """A hash that stays the same when git converts line ends, or stores the file in Git LFS."""
+    if data.startswith(b"version https://git-lfs") and (
+        pointer := re.search(rb"\noid sha256:(\w{16})", data[:200])
+    ):
+        return pointer[1].decode()
     if b"\r" in data and b"\0" not in data:
         data = data.replace(b"\r\n", b"\n")
     return hashlib.sha256(data).hexdigest()[:16]
@@ -77,9 +82,9 @@ def decode(data: bytes, path: str) -> Lock:
     if not data.strip():
         return Lock(VERSION)
     try:
-        table = msgspec.json.decode(data, type=dict[str, Any])
-    except (msgspec.MsgspecError, UnicodeDecodeError, RecursionError):
-        table = structured.read(_both_sides(text.decode(data, path)).encode(), path)
+        table = lockfile_json.parse(data)
+    except ValueError:
+        table = structured.read(data, path)  # This allows comments, and names the line of an error.
     return convert(versioned.upgrade(table, path, VERSION), Lock, path)
 
 
@@ -95,10 +100,3 @@ def keeping(new: bytes, old: bytes, paths: set[str]) -> bytes:
     lock = decode(new, "the lock")
     kept = (entry for entry in decode(old, "the lock").entries if entry.path in paths)
     return encode(lock.revision, lock.selection, dict.fromkeys([*kept, *lock.entries]))
-
-
-def _both_sides(content: str) -> str:
-    if not re.search(r"^<{7} ", content, re.MULTILINE):
-        return content
-    head = re.findall(r'^\{"version".*', content, re.MULTILINE)[:1]
-    return "\n".join([*head, ",\n".join(re.findall(r'^\{"path".*\}', content, re.MULTILINE)), "]}"])

@@ -14,7 +14,7 @@ _SIDE = rb"(?>(?:(?!<{7} |\|{7}|={7}\r?\n|>{7} ).*\n)*)"
 _CONFLICT = rb"(?m)^<{7} .*\n(%s)(?:\|{7}.*\n%s)?={7}\r?\n(%s)>{7} .*\n" % (_SIDE, _SIDE, _SIDE)
 
 
-def settle(tree: Tree, entries: list[Entry]) -> None:
+def resolve(tree: Tree, entries: list[Entry]) -> None:
     ours = [entry for entry in entries if entry.kind not in RECORDS]
     for path in {entry.path for entry in ours}:
         blob = tree.read(path)
@@ -37,7 +37,9 @@ def _same_but_for(owned: list[Entry], one: Blob, other: Blob) -> bool:
 def _without(owned: list[Entry], blob: Blob | None) -> Blob | None:
     made = {entry.key: entry for entry in owned if entry.kind == "made"}
     for entry in (entry for entry in owned if entry.kind != "made"):
-        parts = open_parts(entry.path, entry.kind, blob, dict(made))
+        parts = open_parts(
+            entry.path, entry.kind, blob, dict(made), entry.key[:-1] if entry.kind == "block" else ()
+        )
         if (actual := parts.get(entry)) is not None and digest_of(actual) == entry.hash:
             parts.drop(entry)
             blob = parts.result()

@@ -46,7 +46,7 @@ def entry_for(target: Target) -> Entry:
     kind: Kind = "body" if isinstance(target, Body) else "file"
     key: KeyPath = ()
     if isinstance(target, Block):
-        kind, key = "block", (target.name,)
+        kind, key = "block", (*target.inside, target.name)
     elif isinstance(target, Key | Item):
         kind, key = "key" if isinstance(target, Key) else "item", target.key
     return Entry(target.path, kind, key, digest_of(content_of(target)), target.source, target.basis)
@@ -123,7 +123,7 @@ class MarkedBlocks(_SharedFile):
         self._blocks = blocks.read(self._data, path)
 
     def get(self, entry: Entry) -> Any:
-        return self._blocks.get("".join(entry.key))
+        return self._blocks.get("".join(entry.key[-1:]))
 
     def put(self, target: Block) -> None:
         self._touch()
@@ -131,10 +131,24 @@ class MarkedBlocks(_SharedFile):
 
     def drop(self, entry: Entry) -> None:
         self._touch()
-        del self._blocks["".join(entry.key)]
+        del self._blocks[entry.key[-1]]
 
     def _edited(self) -> bytes:
         return blocks.write(self._data, self.path, self._blocks)
+
+
+class BlocksInKey(MarkedBlocks):
+    """Marked blocks in the text of one key, such as Codex's `developer_instructions`."""
+
+    def __init__(self, path: str, blob: Blob | None, key: KeyPath) -> None:
+        self._key, self._file = key, KeysAndItems(path, blob, {})
+        found = self._file.get(Entry(path, "key", key))
+        super().__init__(path, Blob(found.encode() if isinstance(found, str) else b""), {})
+
+    def result(self) -> Blob | None:
+        if self._touched:
+            self._file.put(Key(self._key, self._edited().decode(), path=self.path))
+        return self._file.result()
 
 
 class KeysAndItems(_SharedFile):
@@ -246,7 +260,12 @@ class KeysAndItems(_SharedFile):
         del self.made[made.key]
 
 
-def open_parts(path: str, kind: Kind, blob: Blob | None, made: dict[KeyPath, Entry]) -> Parts:
+def open_parts(
+    path: str, kind: Kind, blob: Blob | None, made: dict[KeyPath, Entry], inside: KeyPath = ()
+) -> Parts:
+    """`inside` is the key that holds the blocks, if they are not directly in the file."""
+    if inside:
+        return BlocksInKey(path, blob, inside)
     if kind in ("file", "body"):
         return (WholeFile if kind == "file" else AroundBlocks)(blob)
     return (MarkedBlocks if kind == "block" else KeysAndItems)(path, blob, made)

@@ -20,6 +20,7 @@ DOCUMENTS: dict[Feature, str] = {
 SOURCES = (INSTRUCTIONS, SKILLS, UNSHARED_SKILLS, *DOCUMENTS.values())
 # Adopted files that a host would have seen twice wait here until `remove --all`.
 PARKED = ".everyagent/originals"
+_KEYS = "keys"
 # What is declared in the config has one of these prefixes in place of a path.
 SERVER, PERMISSION, HOOK = "mcp.", "permissions.", "hooks."
 
@@ -39,8 +40,16 @@ def parked(path: str) -> str:
     return f"{PARKED}/{re.sub('^~', '%7E', path)}"
 
 
+def parked_key(path: str, key: tuple[str, ...]) -> str:
+    """Where the value of one key of a file is saved."""
+    name = re.sub(r"[^\w.-]", "_", ".".join(key))
+    return f"{PARKED}/{_KEYS}/{parked(path).removeprefix(f'{PARKED}/')}.{name}.json"
+
+
 def unparked(path: str) -> str:
-    return re.sub("^%7E", "~", path.removeprefix(f"{PARKED}/"))
+    """Where a saved file came from; empty if it holds the value of a key."""
+    original = re.sub("^%7E", "~", path.removeprefix(f"{PARKED}/"))
+    return "" if original.startswith(f"{_KEYS}/") else original
 
 
 def is_declared(source: str) -> bool:

@@ -7,7 +7,7 @@ def concerns_setup(root: str, paths: list[str]) -> bool:
     """Whether a change to `paths`, which are relative to `root`, could make the setup drift."""
     if any(path.startswith((".everyagent/", ".agents/")) or _may_be_instructions(path) for path in paths):
         return True
-    owned = {entry["path"] for entry in lockfile_json.shared_entries(root)}
+    owned = {entry.get(key) for entry in lockfile_json.shared_entries(root) for key in ("path", "source")}
     return not owned.isdisjoint(paths)
 
 

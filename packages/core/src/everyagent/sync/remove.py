@@ -1,92 +1,121 @@
 """Taking out what we added, and nothing else."""
 
-from collections.abc import Callable, Iterable, Iterator
-from functools import cache, partial
+from collections.abc import Iterable, Iterator
+from functools import partial
 
 from msgspec.structs import replace
 
 from everyagent import project
 from everyagent.config.schema import FEATURES, Config
+from everyagent.formats import structured
 from everyagent.formats.structured import Table
-from everyagent.hosts import catalog
 from everyagent.support.errors import UserError
-from everyagent.sync import edit_config, engine, level, locks
+from everyagent.sync import edit_config, engine, locks
 from everyagent.sync.engine import Outcome
-from everyagent.sync.lockfile import NOBODY, Entry, Kind, digest
-from everyagent.sync.parts import Parts, open_parts
-from everyagent.sync.paths import PARKED, declared, feature_of, unparked
+from everyagent.sync.levels import level_of
+from everyagent.sync.lockfile import NOBODY, Entry, digest
+from everyagent.sync.notes import Note
+from everyagent.sync.parts import digest_of, open_parts
+from everyagent.sync.paths import PARKED, declared, feature_of, parked_key, unparked
 from everyagent.sync.plan import Plan
 from everyagent.sync.reconcile import Policy, Reconciler
-from everyagent.sync.targets import Note
+from everyagent.sync.targets import Key
 from everyagent.sync.tree.staging import Tree
 
 
-def some(tree: Tree, host_ids: Iterable[str]) -> Outcome:
+def remove_hosts(tree: Tree, host_ids: Iterable[str]) -> Outcome:
     def without_them(table: Table) -> Table:
-        table["hosts"] = sorted({*catalog.ids_in(table.get("hosts", ()))} - {*host_ids})
-        for host_id in host_ids if level.is_personal(tree) else ():  # or it would count as installed
-            table.setdefault("host", {}).setdefault(host_id, {})["without"] = list(FEATURES)
+        table["hosts"] = sorted({*tree.catalog.ids_in(table.get("hosts", ()))} - {*host_ids})
+        # A person's setup goes to every installed host, so there a host must be switched off.
+        if not level_of(tree).is_project:
+            for host_id in host_ids:
+                table.setdefault("host", {}).setdefault(host_id, {})["without"] = list(FEATURES)
         return table
 
-    selected = level.with_installed_hosts(tree, engine.read_config(tree)).hosts
-    entries = edit_config.as_setup(tree, locks.read(tree).entries, without_them)
+    selected = engine.effective_config(tree).hosts
+    entries = edit_config.edit_as_setup(tree, locks.read(tree).entries, without_them)
     outcome = engine.stage(tree, entries, keep=lambda edit: edit.wanted is not None)
-    strangers = [Note("", "", "it was not selected", names=(one,)) for one in host_ids if one not in selected]
-    return replace(outcome, notes=[*outcome.notes, *strangers])
+    unselected = [
+        Note("info", "", "", "it was not selected", (one,)) for one in host_ids if one not in selected
+    ]
+    return replace(outcome, notes=[*outcome.notes, *unselected])
 
 
-def everything(tree: Tree) -> Outcome:
-    """Needs only the lock, so it works with broken sources too."""
+def remove_everything(tree: Tree) -> Outcome:
+    """It needs only the lockfile, so it works with broken sources too."""
     before = locks.read(tree)
-    done = Reconciler(tree, before.entries, Policy(lambda _: "release", partial(before.is_hearsay, tree)))
+    done = Reconciler(tree, before.entries, Policy(lambda _: "leave", partial(before.is_untrusted, tree)))
     done.run([])
-    notes = list(_bring_back_parked(tree))
-    notes += _take_back_sources(tree, before.entries)
-    return Outcome(
-        tree, Config(), Plan(), [], done.edits, notes, done.sources, engine.state_of(done, before, None)
-    )
+    _restore_keys(tree, before)
+    _restore_files(tree)
+    notes = list(_delete_adopted_sources(tree, before.entries))
+    _restore_files(tree)  # A source that replaced one of the user's has only now made way for it.
+    text = "kept, because another file has its old place"
+    notes += [Note("kept", "", "", text, (path,)) for path in tree.under(PARKED)]
+    state_files = engine.stage_locks(tree, done.backups, before, None)
+    return Outcome(tree, Config(), Plan(), [], done.edits, notes, done.sources, state_files)
 
 
-def _bring_back_parked(tree: Tree) -> Iterator[Note]:
-    for parked in tree.under(PARKED):
-        path = unparked(parked)
-        if tree.read(path) or not tree.real(path):
-            yield Note("", "", "kept, because another file has its old place", names=(parked,))
-        else:
-            tree.stage(path, tree.read(parked))
-            tree.stage(parked, None)
+def _restore_files(tree: Tree) -> None:
+    """Moves the files in `.everyagent/originals` back, where their old place is free."""
+    for saved in tree.under(PARKED):
+        path = unparked(saved)
+        if path and tree.real(path) and not tree.read(path):
+            tree.stage(path, tree.read(saved))
+            tree.stage(saved, None)
 
 
-def _take_back_sources(tree: Tree, entries: list[Entry]) -> Iterator[Note]:
-    """A source that `init` wrote goes only if nobody edited it and its original is still there."""
-    opened = cache(lambda path, kind: open_parts(path, kind, tree.read(path), {}))
-    has_original = {entry.source for entry in entries if _is_original(tree, entry, opened)}
-    groups: dict[str, dict[str, str]] = {}
-    for entry in (entry for entry in entries if entry.kind == "source"):
-        is_skill = feature_of(entry.path) == "skills"
-        groups.setdefault("/".join(entry.path.split("/")[: 3 if is_skill else None]), {})[entry.path] = (
-            entry.hash
-        )
-    for group, written in groups.items():
-        present = {
-            path: digest(blob.data) for path in [group, *tree.under(group)] if (blob := tree.read(path))
-        }
-        if present == written and all(_contents(tree, path) <= has_original for path in written):
+def _restore_keys(tree: Tree, before: locks.Locks) -> None:
+    """Puts back each server that lost a conflict, unless its replacement was edited since."""
+    written = {(entry.path, entry.key): entry for entry in before.entries if entry.kind == "key"}
+    for entry in before.entries:
+        saved, ours = parked_key(entry.path, entry.key), written.get((entry.path, entry.key))
+        if entry.kind != "parked" or not ours or not tree.table(saved) or before.is_untrusted(tree, entry):
+            continue
+        parts = open_parts(entry.path, "key", tree.read(entry.path), {})
+        if digest_of(parts.get(ours)) == ours.hash:
+            parts.put(Key(entry.key, structured.read(tree.data(saved), saved), path=entry.path))
+            tree.stage(entry.path, parts.result())
+            tree.stage(saved, None)
+
+
+def _delete_adopted_sources(tree: Tree, entries: list[Entry]) -> Iterator[Note]:
+    """A source that `init` wrote goes only if nobody edited it, and its original is still there."""
+    has_original = {entry.source for entry in entries if _is_original_there(tree, entry)}
+    for group, written in _adopted_sources(entries).items():
+        paths = [group, *tree.under(group)]
+        present = {path: digest(blob.data) for path in paths if (blob := tree.read(path))}
+        if present == written and all(_items_in(tree, path) <= has_original for path in written):
             for path in written:
                 tree.stage(path, None)
         elif present:
-            yield Note("", "", "kept: it holds work that is nowhere else", names=(group,))
+            yield Note("kept", "", "", "kept: it holds work that is nowhere else", (group,))
 
 
-def _is_original(tree: Tree, entry: Entry, opened: Callable[[str, Kind], Parts]) -> bool:
+def _adopted_sources(entries: list[Entry]) -> dict[str, dict[str, str]]:
+    """The hashes of the files that `init` wrote, grouped by what goes as a whole: a file, or a skill."""
+    groups: dict[str, dict[str, str]] = {}
+    for entry in entries:
+        if entry.kind == "source":
+            is_skill = feature_of(entry.path) == "skills"
+            group = "/".join(entry.path.split("/")[:3]) if is_skill else entry.path
+            groups.setdefault(group, {})[entry.path] = entry.hash
+    return groups
+
+
+def _is_original_there(tree: Tree, entry: Entry) -> bool:
     if entry.kind in ("parked", "origin"):
-        return bool(tree.read(entry.path)) and "".join(entry.key).encode() in tree.data(entry.path)
+        keyword = "".join(entry.key[-1:]).encode()
+        return bool(tree.read(entry.path)) and keyword in tree.data(entry.path)
     if entry.adopted in ("", NOBODY):
         return False
-    return opened(entry.path, entry.kind).get(entry) is not None
+    if entry.kind == "key":  # The tree parses the file only once, however many keys it has.
+        return structured.lookup(tree.table(entry.path), entry.key) is not None
+    return open_parts(entry.path, entry.kind, tree.read(entry.path), {}).get(entry) is not None
 
 
-def _contents(tree: Tree, source: str) -> set[str]:
+def _items_in(tree: Tree, source: str) -> set[str]:
+    """The sources that a file holds. The config holds many."""
     if source != project.CONFIG:
         return {source}
     try:

@@ -1,7 +1,9 @@
 """What a plan asks for: a whole file, or one part of a file that is the user's."""
 
+from everyagent.config.schema import Feature
 from everyagent.hosts.schema.places import Setting
 from everyagent.support.record import Record
+from everyagent.sync.notes import Note
 
 KeyPath = tuple[str, ...]
 
@@ -43,6 +45,7 @@ class Block(Target, frozen=True):
 
     name: str
     text: str
+    inside: KeyPath = ()  # in a JSON, TOML or YAML file: the key whose text holds the block
 
 
 class Body(Target, frozen=True):
@@ -51,25 +54,29 @@ class Body(Target, frozen=True):
     data: bytes
 
 
-class Note(Record, frozen=True, order=True):
-    """What a host cannot get, or a step that is left to the user. With no host, it is about the sources."""
+class Source(Record, frozen=True):
+    """One piece of the shared setup: a skill, a rule, a server and so on."""
 
-    host: str
-    feature: str
-    text: str
-    is_step: bool = False
-    names: tuple[str, ...] = ()  # the skills, servers and so on that it is about
+    feature: Feature
+    name: str
+    path: str
+    audience: tuple[str, ...] = ()  # the hosts that it is meant for; empty for all
+    key: str = ""  # for what is declared in the config: its name there, as in `Target.source`
+    # Whether it is instruction text that is passed on as a rule, and the hosts that read it without one.
+    is_derived: bool = False
+    native_readers: tuple[str, ...] = ()
 
 
 class Delivery(Record, frozen=True):
-    """One skill, rule, server and so on reaches a host."""
+    """The plan gets one piece to one host."""
 
     host: str
     feature: str
     name: str
+    places: tuple[str, ...] = ()  # the paths of the host's places in which it finds the piece
 
 
-Planned = Target | Note | Delivery
+Planned = Source | Target | Delivery | Note
 
 
 def from_setting(setting: Setting) -> Target:

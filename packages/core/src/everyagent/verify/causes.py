@@ -3,6 +3,7 @@
 from functools import cached_property
 from itertools import groupby
 
+from everyagent.doctor import plan
 from everyagent.doctor.context import Case
 from everyagent.doctor.finding import Finding
 from everyagent.hosts.schema.host import Host
@@ -44,6 +45,14 @@ class Explainer:
             suspects = self._suspects_for(host, feature)
             failures.append(_failure(host, f"{effect}.", suspects, _GUESSES.get(state), (feature,)))
         return failures
+
+    def never_sent(self, host: Host) -> list[Finding]:
+        """A host that is given none of the team's instructions has nothing to compare, which is no pass."""
+        return [
+            finding
+            for finding in plan.unshared(self.case)
+            if finding.host == host.id and finding.level == "problem"
+        ]
 
     def of_breakdown(self, host: Host, outcome: Outcome) -> Finding:
         if outcome.status is None:

@@ -12,8 +12,10 @@ from everyagent.support.record import Record
 
 RUN = 5
 CHARACTERS_PER_TOKEN = 4
-# What hosts take out or fill in: front matter, comments, imports and a command's arguments.
-_CHANGED = re.compile(r"\A\s*---(?s:.*?)\n---|<!--(?s:.{0,5000}?)-->|@[\w./~-]+|\$(?:ARGUMENTS|\d)")
+# What hosts take out or fill in: front matter, comments, imports, link targets and a command's arguments.
+_CHANGED = re.compile(
+    r"\A\s*---(?s:.*?)\n---|<!--(?s:.{0,5000}?)-->|@[\w./~-]+|\]\([^\s)]*|\$(?:ARGUMENTS|\d)"
+)
 
 Run = tuple[str, ...]
 

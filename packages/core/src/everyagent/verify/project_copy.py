@@ -9,16 +9,15 @@ from pathlib import Path
 import msgspec
 
 from everyagent import project
-from everyagent.doctor import configs
 from everyagent.doctor.context import Case
-from everyagent.doctor.instructions import imports_in
 from everyagent.formats import structured
 from everyagent.gate import trust
 from everyagent.gate.git_hooks import hooks, in_place, program
 from everyagent.hosts.schema.host import Host
-from everyagent.sync.context import Context
-from everyagent.sync.features.hooks import plan as our_hooks
-from everyagent.sync.paths import INSTRUCTIONS
+from everyagent.sync.context import make_context
+from everyagent.sync.features.hooks.plan import plan_project_hooks
+from everyagent.sync.features.instructions.source import imported_files
+from everyagent.sync.paths import INSTRUCTIONS, SKILL_FILE
 from everyagent.sync.targets import File, Target
 from everyagent.sync.tree.stores import Blob
 from everyagent.verify import sanitize_config, sanitize_text
@@ -34,8 +33,8 @@ class Original:
 
     def __init__(self, case: Case, known: list[Host], as_is: bool) -> None:
         self.case, self.as_is = case, as_is
-        context = Context(case.outcome.tree, case.config, tuple(case.hosts), frozenset(), {})
-        ours = [part for part in our_hooks.plan(context) if isinstance(part, Target)]
+        context = make_context(case.outcome.tree, case.config, [])
+        ours = [part for part in plan_project_hooks(context) if isinstance(part, Target)]
         self.allowed = sanitize_config.harmless(known, ours)
         paths = {project.LOCK, *_with_imports(case, {*_texts(case, known)})}
         paths |= (
@@ -44,9 +43,9 @@ class Original:
         self.files = {path: blob for path in paths if (blob := case.tree.read(path))}
         for path in () if as_is else self.files.keys() - {project.LOCK}:
             self.files[path] = Blob(sanitize_text.text(self.files[path].data, path))
-        self.links = {
-            p: real for p in self.files if case.disk.kind(p) == "link" and (real := case.tree.real(p))
-        }
+        self.links = _links(case, list(self.files))
+        # What a link leads to is written under its own name, and the link is made again.
+        self.files = {case.tree.real(path) or path: blob for path, blob in self.files.items()}
         self.files |= {project.CONFIG: Blob(_config(case, as_is))}
         if not as_is:  # our scripts come from the plan, since anybody can put anything under their names
             stale = {*case.outcome.tree.changes(), *(edit.entry.path for edit in case.outcome.edits)}
@@ -57,17 +56,18 @@ class Original:
     def copy_for(self, host: Host, root: Path, home: Path, standins: StandIns, props: dict[str, str]) -> None:
         """`props` are further files, for the script to read and commit."""
         files = {path: Blob(text.encode()) for path, text in props.items()} | self.files
-        its_configs = self.allowed.paths & {*configs.paths_of(host), *host.doctor.hook_files}
+        its_configs = self.allowed.paths & {*host.config_files, *host.doctor.hook_files}
         for path in () if self.as_is else its_configs:
             if blob := self.case.tree.read(path):
                 files[path] = Blob(sanitize_config.defused(blob.data, path, self.allowed, standins))
-        for path, blob in files.items():
+        for path, target in self.links.items():
             (root / path).parent.mkdir(parents=True, exist_ok=True)
-            if (real := self.links.get(path)) and files.get(real) == blob:
-                (root / path).symlink_to(os.path.relpath(root / real, (root / path).parent))
-            else:
-                (root / path).write_bytes(blob.data)
-                (root / path).chmod(0o755 if blob.executable else 0o644)
+            (root / path).symlink_to(os.path.relpath(root / target, (root / path).parent))
+        for path, blob in files.items():
+            file = root / (self.case.tree.real(path) or path)
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(blob.data)
+            file.chmod(0o755 if blob.executable else 0o644)
         self._make_repository(root, home)
 
     def _make_repository(self, root: Path, home: Path) -> None:
@@ -91,8 +91,7 @@ def git(root: Path, home: Path, *arguments: str) -> str:
 
 def _texts(case: Case, known: list[Host]) -> Iterator[str]:
     """Instructions, rules, skills, commands and subagents, whichever host they are for."""
-    specs = [host.instructions for host in known if host.instructions]
-    names = {INSTRUCTIONS, *(name for spec in specs for name in (*spec.own, *spec.hidden_by))}
+    names = {INSTRUCTIONS, *(name for host in known for name in host.instruction_files)}
     for source in {INSTRUCTIONS, *case.tree.named(INSTRUCTIONS)}:
         yield from (posixpath.join(posixpath.dirname(source), name) for name in names)
     yield from (name for name in os.listdir(case.root) if name.endswith(".md"))
@@ -101,14 +100,21 @@ def _texts(case: Case, known: list[Host]) -> Iterator[str]:
 
 
 def _with_imports(case: Case, paths: set[str]) -> set[str]:
-    waiting = list(paths)
-    while waiting:
-        path = waiting.pop()
-        for imported in imports_in(case.tree.data(path), path):
-            if imported not in paths:
-                paths.add(imported)
-                waiting.append(imported)
-    return paths
+    markdown = [path for path in paths if not path.endswith(SKILL_FILE)]
+    return paths | {imported for path in markdown for imported in imported_files(case.tree, path)}
+
+
+def _links(case: Case, paths: list[str]) -> dict[str, str]:
+    """The symlinks on the way to these files, each with what it leads to. Hosts treat them differently."""
+    links = {}
+    for path in paths:
+        while path:
+            folder, name = posixpath.split(path)
+            link = posixpath.join(case.tree.real(folder) or "", name)
+            if (target := case.tree.real(link)) and target != link:
+                links[link] = target
+            path = folder
+    return links
 
 
 def _config(case: Case, as_is: bool) -> bytes:

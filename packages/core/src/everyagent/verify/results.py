@@ -23,10 +23,11 @@ class Arrival(Record, frozen=True):
     percent: int | None = None
     tokens: int | None = None  # roughly, for all the times together
     why: str = ""  # it was not tried
+    known: str = ""  # the inventory's reason, for a double that it foresaw
 
     @property
     def is_fault(self) -> bool:
-        return self.state not in ("arrived", "not tried")
+        return self.state not in ("arrived", "not tried") and not self.known
 
 
 class Evidence(Record, frozen=True):
@@ -39,7 +40,7 @@ class Evidence(Record, frozen=True):
 def judge(script: Script, evidence: Evidence) -> list[Arrival]:
     # The longest request holds the whole conversation.
     received = max((turn.text for turn in evidence.outcome.turns), key=len)
-    ear = Ear(received, [item.text for item in script.expected])
+    ear = Ear(received, [*(item.text for item in script.expected), *script.other_texts])
     found = (_arrival(item, ear, evidence) for item in script.expected)
     return [_excused(item, script.provable) for item in found]
 
@@ -77,7 +78,15 @@ def _text(item: Expected, ear: Ear) -> Arrival:
     state: State = "repeated" if heard.times > 1 else "arrived"
     state = state if percent == 100 else "cut" if percent else "missing"
     size = round(tokens(item.text) * heard.share * heard.times)
-    return Arrival(item.feature, item.name, state, heard.times, percent, size)
+    return Arrival(
+        item.feature,
+        item.name,
+        state,
+        heard.times,
+        percent,
+        size,
+        known=item.known_double if state == "repeated" else "",
+    )
 
 
 def _is_named(item: Expected, received: str, host: Host) -> bool:

@@ -19,6 +19,7 @@ from everyagent.hosts.schema.host import Host
 from everyagent.hosts.schema.run import Run
 from everyagent.support.errors import UserError
 from everyagent.support.record import Record
+from everyagent.sync.inventory.model import Item
 from everyagent.verify import causes, mock_servers, project_copy, results, session
 from everyagent.verify.driver import Launch, drive, free_port
 from everyagent.verify.mock_servers import StandIns
@@ -47,6 +48,7 @@ class Report(Record, frozen=True):
     passed: bool
     hosts: list[HostReport]
     trust: list[Finding]  # of the real project; in the copy it was assumed
+    not_delivered: list[Item]  # the pieces of setup that some host is not given, and so were not looked for
     offline: bool  # the hosts had no network but the loopback
 
 
@@ -54,7 +56,6 @@ def verify(root: str, options: Options, progress: Callable[[HostReport], object]
     if os.name == "nt":
         raise UserError("`verify` needs process groups, so it does not run on Windows. It does in WSL.")
     first = Session()  # it loads while we plan
-    catalog.amend({})
     known, case = catalog.every(), Case(root, options.folder)
     hosts = _chosen(case, options.hosts)
     reports = {h.id: HostReport(h.id, "not installed" if h.run else "cannot be run") for h in hosts}
@@ -64,7 +65,13 @@ def verify(root: str, options: Options, progress: Callable[[HostReport], object]
     statuses = {report.status for report in reports.values()}
     is_complete = statuses == {"passed"} or not options.hosts
     passed = "passed" in statuses and "failed" not in statuses and is_complete
-    return Report(passed, list(reports.values()), _real_trust(case, hosts), bool(session.walls()))
+    return Report(
+        passed,
+        list(reports.values()),
+        _real_trust(case, hosts),
+        list(case.inventory.not_delivered()),
+        bool(session.walls()),
+    )
 
 
 def _real_trust(case: Case, hosts: list[Host]) -> list[Finding]:
@@ -73,12 +80,12 @@ def _real_trust(case: Case, hosts: list[Host]) -> list[Finding]:
 
 def _chosen(case: Case, names: tuple[str, ...]) -> list[Host]:
     selected = case.config.hosts
-    for host_id in (wanted := catalog.ids_in(names)):
+    for host_id in (wanted := case.tree.catalog.ids_in(names)):
         if host_id not in selected:
             raise UserError(
                 f"The project has not selected {host_id}. Run `everyagent init --host {host_id}`."
             )
-    return [catalog.find(host_id) for host_id in wanted or selected]
+    return [case.tree.catalog.find(host_id) for host_id in wanted or selected]
 
 
 def _run_all(
@@ -135,7 +142,7 @@ def _report(script: Script, evidence: Evidence, explainer: causes.Explainer) -> 
     host, outcome = evidence.host, evidence.outcome
     if outcome.status == 0 and outcome.turns:
         found = results.judge(script, evidence)
-        failures = explainer.of_arrivals(host, found)
+        failures = [*explainer.of_arrivals(host, found), *explainer.never_sent(host)]
     else:
         found, failures = [], [explainer.of_breakdown(host, outcome)]
     status: Literal["passed", "failed"] = "failed" if failures else "passed"

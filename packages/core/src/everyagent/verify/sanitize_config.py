@@ -71,12 +71,12 @@ def defused(data: bytes, path: str, allowed: Harmless, standins: StandIns) -> by
 
 def _harmless_keys(host: Host) -> Iterable[tuple[str, KeyPath]]:
     doctor = host.doctor
-    keys = [(setting.path, setting.key) for setting in configs.settings_of(host) if setting.how != "block"]
+    keys = [(setting.path, setting.key) for setting in host.all_settings if setting.how != "block"]
     keys += [(place.path, place.key) for place in host.rules if place.key]
     keys += [(path, want.key) for want in doctor.wants for path in want.paths]
     keys += [(path, (doctor.budget.key,)) for path in doctor.budget.paths] if doctor.budget else []
     keys += [(path, (name,)) for path, names in doctor.probe.keeps.items() for name in names]
-    return [(path, key) for path, key in keys if path in configs.paths_of(host)]
+    return [(path, key) for path, key in keys if path in host.config_files]
 
 
 def _kept(table: Table, path: str, allowed: Harmless, standins: StandIns) -> Iterator[tuple[KeyPath, Any]]:

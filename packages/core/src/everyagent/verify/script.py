@@ -5,18 +5,23 @@ import re
 from collections.abc import Iterator
 from functools import cache, cached_property
 
+from msgspec.structs import replace
+
 from everyagent.config.schema import Feature
 from everyagent.doctor.context import Case
-from everyagent.formats import blocks, frontmatter, text
+from everyagent.formats import frontmatter
 from everyagent.hosts.schema.host import Host
 from everyagent.hosts.schema.run import Run
 from everyagent.support import globs
 from everyagent.support.record import Record
+from everyagent.sync.context import make_context
+from everyagent.sync.features.instructions import as_rules
+from everyagent.sync.features.instructions.source import own_text
 from everyagent.sync.features.prompts import source as prompts_source
 from everyagent.sync.features.prompts.translate import path_in
 from everyagent.sync.features.skills import source as skills_source
 from everyagent.sync.model import Text
-from everyagent.sync.paths import SKILL_FILE
+from everyagent.sync.paths import INSTRUCTIONS, SKILL_FILE
 from everyagent.verify.steps import Step, read, say, shell, write
 
 MOST_READS = 20
@@ -37,6 +42,7 @@ class Expected(Record, frozen=True):
     description: str = ""
     pointer: str = ""  # a host may be told only where it is
     after_reading: str = ""  # a file that the model must read first
+    known_double: str = ""  # why the inventory expects it twice
     untried: str = ""  # why this run cannot show it
 
 
@@ -46,6 +52,7 @@ class Script(Record, frozen=True):
     props: dict[str, str]
     command: str  # the one to start
     provable: tuple[str, ...]  # the features that our tests have seen this host show
+    other_texts: tuple[str, ...]  # the host's own instruction files, which may share sentences with ours
 
 
 class Playwright:
@@ -74,7 +81,9 @@ class Playwright:
         steps = [*map(read, reads), *(step for feature in commits for step in _commit(feature, run))]
         props |= {COMMITS[feature][0]: CONFLICT for feature in commits if "shell" in run.tools}
         expected += [Expected(feature, "") for feature in commits]
-        return Script(tuple(expected), tuple(steps), props, command, self._provable[host.id])
+        return Script(
+            tuple(expected), tuple(steps), props, command, self._provable[host.id], self._own_texts(host)
+        )
 
     def _commits(self, host: Host, run: Run) -> tuple[str, ...]:
         """With the gate off, our hooks have no commit to refuse."""
@@ -83,15 +92,61 @@ class Playwright:
         return self.case.in_use(host, COMMITS if "shell" in run.tools else ["gate"] * ("write" in run.tools))
 
     def _instructions(self, host: Host) -> Iterator[Expected]:
-        for source in self.case.delivered(host, "instructions"):
-            content = text.decode(blocks.write(self.case.tree.data(source), source, {}), source)
-            folder = posixpath.dirname(source)
+        """Each `AGENTS.md`, also if something hides it, and the files that it imports or that are shared."""
+        tree, sources = self.case.tree, self.case.delivered(host, "instructions")
+        for source in sources:
+            content, folder = own_text(tree, source), posixpath.dirname(source)
+            expected = Expected(
+                "instructions", source, content, known_double=self._double(host, "instructions", source)
+            )
             if not folder or f"{self.case.folder}/".startswith(f"{folder}/"):
-                yield Expected("instructions", source, content)
+                yield expected
             elif host.instructions and host.instructions.nested == "always":
-                yield Expected("instructions", source, content, after_reading=f"{folder}/{PROP}")
+                yield replace(expected, after_reading=f"{folder}/{PROP}")
             else:
                 yield Expected("instructions", source, untried="loaded only in its folder; try --from")
+        for rule in self._derived_rules:
+            if not any(
+                item.path == rule.path for item in self.case.inventory.arriving(host.id, "instructions")
+            ):
+                continue
+            if "paths" in rule.document.fields:
+                yield Expected("instructions", rule.path, untried="it is about one folder only")
+            else:
+                pointer = "" if host.id in rule.native_readers else rule.path
+                double = self._double(host, "instructions", rule.path)
+                yield Expected(
+                    "instructions", rule.path, rule.document.body, pointer=pointer, known_double=double
+                )
+
+    def _double(self, host: Host, feature: str, name: str) -> str:
+        notes = (note for note in self.case.inventory.notes if note.code in ("twice", "read-anyway"))
+        return next(
+            (
+                note.text
+                for note in notes
+                if (note.host, note.feature) == (host.id, feature) and name in note.names
+            ),
+            "",
+        )
+
+    def _own_texts(self, host: Host) -> tuple[str, ...]:
+        own = (item for item in self.case.inventory.arriving(host.id, "instructions") if not item.is_source)
+        return tuple(
+            own_text(self.case.tree, item.path)
+            for item in own
+            if not self._double(host, "instructions", INSTRUCTIONS)
+        )
+
+    @cached_property
+    def _derived_rules(self) -> list[Text]:
+        outcome = self.case.outcome
+        context = make_context(outcome.tree, outcome.config, outcome.entries)
+        rules = self._texts("rules").values() if outcome.config.has("rules") else []
+        included = [
+            as_rules.with_included_text(context, rule) for rule in rules if "include" in rule.document.fields
+        ]
+        return [*as_rules.imported_rules(context), *included]
 
     def _rules(self, host: Host) -> Iterator[Expected]:
         for rule in self._delivered(host, "rules"):
@@ -101,7 +156,15 @@ class Playwright:
                 yield Expected("rules", rule.name, untried="no file matches its paths")
             else:
                 topic = str(fields.get("description", "")) if fields.get("on-demand") else ""
-                yield Expected("rules", rule.name, body, topic, rule.path, self._matching(scope))
+                yield Expected(
+                    "rules",
+                    rule.name,
+                    body,
+                    topic,
+                    rule.path,
+                    self._matching(scope),
+                    self._double(host, "rules", rule.name),
+                )
 
     def _listed(self, host: Host, command: str) -> Iterator[Expected]:
         for name in self.case.delivered(host, "skills"):
@@ -132,7 +195,11 @@ class Playwright:
 
     @cached_property
     def _skills(self) -> dict[str, str]:
-        offered = (skill for skill in skills_source.read_all(self.case.tree) if not skill.only_by_request)
+        offered = (
+            skill
+            for skill in skills_source.read_all(self.case.tree, self.case.planned_files)
+            if not skill.only_by_request and not skill.error
+        )
         mains = {skill.name: skill.files.get(SKILL_FILE) for skill in offered}
         return {
             name: str(frontmatter.read(main.data, name).fields.get("description", "")) if main else ""

@@ -8,7 +8,7 @@ import click
 from everyagent import project
 from everyagent.cli.options import json_option
 from everyagent.cli.output import print_json, say
-from everyagent.hosts import detect
+from everyagent.hosts import catalog, detect
 from everyagent.sessions import checkpoints, notes
 from everyagent.support.errors import UserError
 
@@ -26,7 +26,7 @@ def command(message: str | None, as_json: bool) -> None:
         notes.add(root, message)
     hosts = []
     with suppress(UserError):  # If several hosts are detected, the checkpoint names none.
-        hosts = detect.from_environment(os.environ)
+        hosts = detect.from_environment(os.environ, catalog.BUILT_IN)
     written = checkpoints.write(root, "command", hosts[0] if hosts else "")
     if as_json:
         print_json(written)

@@ -1,5 +1,6 @@
 import click
 
+from everyagent import project
 from everyagent.cli.options import chosen_hosts, complete_host, json_option
 from everyagent.cli.output import print_json, print_table, say
 from everyagent.hosts import catalog, support_table
@@ -13,7 +14,8 @@ def command(names: tuple[str, ...], as_json: bool) -> None:
 
     Example: everyagent hosts codex
     """
-    rows = [support_table.of(catalog.find(host_id)) for host_id in chosen_hosts(names, not names)]
+    known = catalog.for_project(project.find_root())
+    rows = [support_table.of(known.find(host_id)) for host_id in chosen_hosts(names, not names)]
     if as_json:
         print_json({"hosts": rows})
         return

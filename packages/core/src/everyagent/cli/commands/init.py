@@ -1,30 +1,43 @@
 import os
-from collections import Counter
 from functools import partial
+from pathlib import Path
 
 import click
+from msgspec.structs import replace
 
 from everyagent import project
-from everyagent.cli import setup_report, setup_run
+from everyagent.cli import inventory_report, setup_report, setup_run
 from everyagent.cli.commands import plugin
-from everyagent.cli.options import chosen_hosts, host_option, json_option
-from everyagent.cli.output import on_terminal, print_json, print_table, say, some_of
+from everyagent.cli.options import chosen_hosts, complete_host, host_option, json_option
+from everyagent.cli.output import on_terminal, print_json, say, some_of
 from everyagent.config.schema import FEATURES, Feature
-from everyagent.hosts import detect
+from everyagent.hosts import catalog, detect
 from everyagent.support.errors import UserError, did_you_mean
-from everyagent.sync import init
+from everyagent.sync import init, transaction
+from everyagent.sync.adoption.results import Adopted, Choices
 from everyagent.sync.engine import Outcome
+from everyagent.sync.inventory.collect import take_inventory
+from everyagent.sync.inventory.model import Inventory
 from everyagent.sync.tree.home import Home
 from everyagent.sync.tree.staging import Tree
 from everyagent.sync.tree.stores import Disk
 
-_COUNTED = ("instructions", "rules", "skills", "commands", "agents", "mcp", "permissions")
+
+def _features(_ctx: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> tuple[str, ...]:
+    names = tuple(name.strip().lower() for text in given for name in text.split(","))
+    for name in names:
+        if name not in FEATURES:
+            raise click.BadParameter(f"There is no feature {name!r}. {did_you_mean(name, list(FEATURES))}")
+    return names
 
 
-def _features(_ctx: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> list[str]:
-    names = [name.strip().lower() for text in given for name in text.split(",")]
-    for name in (name for name in names if name not in FEATURES):
-        raise click.BadParameter(f"There is no feature {name!r}. {did_you_mean(name, list(FEATURES))}")
+def _from_root(_ctx: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> tuple[str, ...]:
+    root = project.find_root()
+    # Only the folder's links are followed, because the file itself may be a link.
+    paths = [Path(one).absolute() for one in given]
+    names = tuple(project.relative(root, str(path.parent.resolve() / path.name)) for path in paths)
+    if any(map(project.is_outside, names)):
+        raise click.BadParameter(f"It must be in the project, {root}.")
     return names
 
 
@@ -35,21 +48,34 @@ _feature_option = partial(
     callback=_features,
     shell_complete=lambda _ctx, _option, typed: [name for name in FEATURES if name.startswith(typed)],
 )
+_path_option = partial(click.option, multiple=True, type=click.Path(exists=True), callback=_from_root)
 
 
 @click.command("init")
 @host_option
 @click.option("--all", "everything", is_flag=True, help="Every host that everyagent knows.")
-@_feature_option("--only", help="Switch the others off.")
-@_feature_option("--without", help=", ".join(FEATURES) + ".")
+@_feature_option("--only", help="Switch the other features off.")
+@_feature_option("--without", help="Switch a feature off: " + ", ".join(FEATURES) + ".")
+@click.option(
+    "--prefer",
+    metavar="HOST",
+    multiple=True,
+    shell_complete=complete_host,
+    help="Where hosts have different versions of something, take this host's.",
+)
+@_path_option("--share", metavar="FILE", help="Give one host's instruction file, such as CLAUDE.md, to all.")
+@_path_option("--exclude", metavar="DIR", help="Leave the instruction files in this folder alone.")
 @setup_run.dry_run_option
 @setup_run.global_option
 @json_option
 def command(
     hosts: tuple[str, ...],
     everything: bool,
-    only: list[Feature],
-    without: list[Feature],
+    only: tuple[Feature, ...],
+    without: tuple[Feature, ...],
+    prefer: tuple[str, ...],
+    share: tuple[str, ...],
+    exclude: tuple[str, ...],
     dry_run: bool,
     personal: bool,
     as_json: bool,
@@ -61,76 +87,93 @@ def command(
 
     Example: everyagent init --host claude --host codex
     """
-    host_ids: list[str] | None = chosen_hosts(hosts, everything, personal)
-    where = Home(project.user_root()) if personal else Disk(project.find_root())
-    if where.root == os.path.realpath(os.path.expanduser("~")):
+    disk = Home(project.user_root()) if personal else Disk(project.find_root())
+    if disk.root == os.path.realpath(os.path.expanduser("~")):
         raise UserError(
             "This is your home folder. Run `init` in a project, or `init --global` for your own setup."
         )
+    may_ask = on_terminal() and not as_json
+    host_ids: list[str] | None = chosen_hosts(hosts, everything, personal)
     if not (host_ids or personal):
-        host_ids = detect.from_environment(os.environ) or _ask(where.root, as_json)
+        host_ids = detect.from_environment(os.environ, catalog.for_project(disk.root)) or _ask_for_hosts(
+            disk.root, may_ask
+        )
     if host_ids is None:
         say("Skipped. Nothing was changed.")
         return
-    if not (personal or only or as_json or "docs" in without) and _declines_documents(where.root):
-        without = [*without, "docs"]
-    stage = partial(init.stage, host_ids=host_ids, only=only, without=without)
+    if may_ask and not (personal or only or "docs" in without) and _declines_documents(disk.root):
+        without = (*without, "docs")
+    preferred = tuple(host_id for name in prefer for host_id in chosen_hosts((name,), False, personal))
+    excluded = tuple(f"/{folder}" for folder in exclude)
+    options = init.Options(tuple(host_ids), only, without, excluded, Choices(preferred, (), share))
     if dry_run:
-        outcome = stage(Tree(where))
-        setup_run.preview(outcome, outcome.notes, as_json)
+        outcome = init.stage(Tree(disk), options).outcome
+        setup_run.preview(outcome, take_inventory(outcome).notes, as_json)
         return
-    outcome = setup_run.change(where, lambda tree: setup_run.unless_edited(stage(tree), as_json))
-    gate = setup_run.wire(outcome)
+    if may_ask:
+        from everyagent.cli import init_questions
+
+        inventory = take_inventory(init.stage(Tree(disk), options).outcome)
+        options = replace(options, choices=init_questions.ask(inventory, options.choices))
+    outcome = _run(disk, options, as_json)
+    if not (personal or as_json):
+        plugin.offer(tuple(host for host in outcome.config.hosts if outcome.config.has("hooks", host)))
+
+
+def _run(disk: Disk, options: init.Options, as_json: bool) -> Outcome:
+    adopted: list[Adopted] = []
+
+    def stage(tree: Tree) -> Outcome:
+        result = init.stage(tree, options)
+        adopted[:] = result.adopted
+        return setup_run.unless_edited(result.outcome, as_json)
+
+    outcome = transaction.run(disk, stage)
+    inventory, gate = take_inventory(outcome), setup_run.set_up_clone(outcome)
     if as_json:
-        extras = {"hosts": _counts(outcome), "adopted": outcome.adopted, "gate": gate}
-        print_json(setup_report.as_data(outcome, outcome.notes) | extras)
+        counts = inventory_report.counts(inventory, outcome.config.hosts)
+        extras = {
+            "hosts": counts,
+            "adopted": adopted,
+            "gate": gate,
+            "inventory": inventory_report.as_data(inventory),
+        }
+        print_json(setup_report.as_data(outcome, inventory.notes) | extras)
     else:
-        _show(outcome, gate)
-        if not personal:
-            plugin.offer(tuple(host for host in outcome.config.hosts if outcome.config.has("hooks", host)))
+        _show(outcome, adopted, inventory, gate)
+    return outcome
 
 
-def _ask(root: str, as_json: bool) -> list[str] | None:
-    """None if the user skips."""
-    is_set_up = project.is_set_up(root)
-    # Once a project is set up, the files of one host that others read too would look like a wish for it.
-    detected = [] if is_set_up else detect.in_repository(root)
-    if as_json or not on_terminal():
+def _ask_for_hosts(root: str, may_ask: bool) -> list[str] | None:
+    """Returns None if the user skips."""
+    known, is_set_up = catalog.for_project(root), project.is_set_up(root)
+    # Once a project is set up, it holds files that we wrote, and those say nothing about the team's hosts.
+    detected = [] if is_set_up else detect.in_repository(root, known)
+    if not may_ask:
         if not detected and not is_set_up:
             raise UserError("No host's files are here. Name one with --host; `everyagent hosts` lists them.")
         return detected
     from everyagent.cli import host_picker
     from everyagent.config.load import load
 
-    return host_picker.ask(detected, load(root).hosts if is_set_up else ())
+    return host_picker.ask(known, detected, load(root).hosts if is_set_up else ())
 
 
 def _declines_documents(root: str) -> bool:
-    """Asked once, when the project is set up."""
-    if project.is_set_up(root) or not on_terminal():
-        return False
+    """This is asked only once, when the project is set up."""
     question = "Let agents share decisions and notes, through an MCP server of ours?"
-    return not click.confirm(question, default=True)
+    return not project.is_set_up(root) and not click.confirm(question, default=True)
 
 
-def _counts(outcome: Outcome) -> dict[str, dict[str, int]]:
-    counts = Counter((delivery.host, delivery.feature) for delivery in outcome.plan.deliveries)
-    return {
-        host_id: {feature: counts[host_id, feature] for feature in _COUNTED}
-        for host_id in outcome.config.hosts
-    }
-
-
-def _show(outcome: Outcome, gate: list[str]) -> None:
-    for feature in dict.fromkeys(item.feature for item in outcome.adopted):
-        names = [item.name for item in outcome.adopted if item.feature == feature]
-        say(f"Adopted {feature}: {some_of(names)}")
+def _show(outcome: Outcome, adopted: list[Adopted], inventory: Inventory, gate: list[str]) -> None:
+    for feature in dict.fromkeys(item.feature for item in adopted):
+        say(f"Adopted {feature}: {some_of([item.name for item in adopted if item.feature == feature])}")
+    if nested := inventory_report.nested_instructions(inventory):
+        say(f"Nested instructions: {', '.join(nested)}")
+        say("  If one is a template or a test's input, leave its folder out with `init --exclude DIR`.")
     setup_report.show_changes(outcome)
     for line in [*gate, ""]:
         say(line)
-    counts = _counts(outcome)
-    print_table(
-        ["host", *_COUNTED], ([name, *(str(n or "-") for n in row.values())] for name, row in counts.items())
-    )
-    setup_report.show_notes("Notes", (note for note in outcome.notes if not note.is_step))
-    setup_report.show_notes("Left to you", (note for note in outcome.notes if note.is_step))
+    inventory_report.show_counts(inventory, outcome.config.hosts)
+    setup_report.show_notes("Notes", (note for note in inventory.notes if not note.is_step))
+    setup_report.show_notes("Next steps", (note for note in inventory.notes if note.is_step))

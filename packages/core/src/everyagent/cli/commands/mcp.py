@@ -7,15 +7,16 @@ from msgspec.structs import replace
 
 from everyagent import project
 from everyagent.cli import setup_run
-from everyagent.cli.options import complete_host, host_option, json_option
+from everyagent.cli.options import chosen_hosts, complete_host, host_option, json_option
 from everyagent.cli.output import print_json, print_table, say
 from everyagent.cli.setup_run import global_option
-from everyagent.config.load import host_ids, load
+from everyagent.config.load import load
 from everyagent.config.schema import Config
 from everyagent.config.servers import Server
 from everyagent.formats.structured import Table
+from everyagent.hosts import catalog
 from everyagent.support.errors import UserError, did_you_mean
-from everyagent.sync import edit_config, engine
+from everyagent.sync import edit_config, engine, transaction
 from everyagent.sync.engine import Outcome
 from everyagent.sync.features.mcp.credentials import literal_token
 from everyagent.sync.tree.home import Home
@@ -63,7 +64,7 @@ def add(
         raise click.UsageError("Give the server's URL, or its command after `--`.")
     variables = _pairs((text if "=" in text else f"{text}=${{{text}}}" for text in env), "=")
     try:
-        audience = host_ids(hosts, "--host")
+        audience = tuple(chosen_hosts(hosts, False, personal))
         server = Server(
             "".join(words[:1]), words[1:], variables, "", url, _pairs(headers, ":"), sse, audience
         )
@@ -112,7 +113,7 @@ def lend(names: tuple[str, ...], hosts: tuple[str, ...], as_json: bool) -> None:
 
     Example: everyagent mcp lend tracker --host hermes
     """
-    config, audience = load(project.set_up_root()), host_ids(hosts, "--host")
+    config, audience = load(project.set_up_root()), tuple(catalog.ids_in(hosts))
     _change(
         True,
         partial(_declared, {name: replace(_find(name, config), hosts=audience) for name in names}),
@@ -163,12 +164,12 @@ def _pairs(texts: Iterable[str], separator: str) -> dict[str, str]:
 def _change(personal: bool, servers: Callable[[Config], dict[str, Table | None]], as_json: bool) -> None:
     def stage(tree: Tree) -> Outcome:
         changed = servers(engine.read_config(tree))
-        edit_config.as_user(tree, lambda table: edit_config.with_servers(table, changed))
+        edit_config.edit(tree, lambda table: edit_config.with_servers(table, changed))
         return setup_run.unless_edited(engine.stage(tree), as_json)
 
-    outcome = setup_run.change(Home(project.user_root()) if personal else setup_run.disk(False), stage)
+    outcome = transaction.run(Home(project.user_root()) if personal else setup_run.disk(False), stage)
     notes = [note for note in outcome.notes if note.feature == "mcp"]
-    setup_run.report(outcome, notes, setup_run.wire(outcome), as_json)
+    setup_run.report(outcome, notes, setup_run.set_up_clone(outcome), as_json)
 
 
 def _declared(wanted: dict[str, Server], config: Config) -> dict[str, Table | None]:

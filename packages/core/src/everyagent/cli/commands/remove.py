@@ -5,10 +5,10 @@ from everyagent.cli.options import chosen_hosts, host_option, json_option
 from everyagent.cli.setup_run import dry_run_option, global_option
 from everyagent.gate.git_hooks import install
 from everyagent.support.errors import UserError
-from everyagent.sync import remove
+from everyagent.sync import remove, transaction
 from everyagent.sync.apply import leave_no_trace
 from everyagent.sync.engine import Outcome
-from everyagent.sync.targets import Note
+from everyagent.sync.notes import Note
 from everyagent.sync.tree.staging import Tree
 
 
@@ -32,7 +32,7 @@ def command(hosts: tuple[str, ...], everything: bool, dry_run: bool, personal: b
     where = setup_run.disk(personal)
 
     def stage(tree: Tree) -> Outcome:
-        outcome = remove.everything(tree) if everything else remove.some(tree, host_ids)
+        outcome = remove.remove_everything(tree) if everything else remove.remove_hosts(tree, host_ids)
         if everything and not (personal or dry_run):
             install.remove(tree.root)  # first, so that no git hook outlives the config
         return outcome
@@ -40,11 +40,12 @@ def command(hosts: tuple[str, ...], everything: bool, dry_run: bool, personal: b
     if dry_run:
         setup_run.preview(stage(Tree(where)), [], as_json)
         return
-    outcome = setup_run.change(where, stage)
+    outcome = transaction.run(where, stage)
     if personal and everything:
         leave_no_trace(where.root)
     notes = [note for note in outcome.notes if not note.host]
     notes += [
-        Note("", "", "left as it is: it was edited by hand", names=(e.entry.path,)) for e in outcome.edits
+        Note("kept", "", "", "left as it is: it was edited by hand", names=(e.entry.path,))
+        for e in outcome.edits
     ]
     setup_run.report(outcome, notes, [], as_json)

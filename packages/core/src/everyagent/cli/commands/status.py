@@ -1,14 +1,19 @@
 import click
 
 from everyagent import project, status
+from everyagent.cli import inventory_report
 from everyagent.cli.options import json_option
 from everyagent.cli.output import print_json, say
 from everyagent.sessions import relative_time
 from everyagent.support.errors import counted
+from everyagent.sync import engine
+from everyagent.sync.inventory.collect import take_inventory
+from everyagent.sync.tree.staging import Tree
+from everyagent.sync.tree.stores import Disk
 
 _GATE = {
-    "wired": "wired into git's hooks",
-    "not wired": "NOT wired, so commits are not checked. Run `everyagent sync`.",
+    "wired": "installed in git's hooks",
+    "not wired": "NOT installed, so commits are not checked. Run `everyagent sync`.",
     "off": "switched off",
     "no repository": "waits for a git repository",
     "not checked": "not checked",
@@ -17,18 +22,40 @@ _MOST_NAMED = 5
 
 
 @click.command("status")
+@click.option("--inventory", is_flag=True, help="List every piece of agent setup, and which hosts get it.")
 @json_option
-def command(as_json: bool) -> None:
+def command(inventory: bool, as_json: bool) -> None:
     """Show the hosts, drift, the gate and the latest work. It exits 0 whatever it finds.
 
     Example: everyagent status --json
     """
+    if inventory:
+        _show_inventory(as_json)
+        return
     found = status.of(project.find_root())
     if as_json:
         print_json(found)
         return
     for label, text in [("project", found.root), *_setup(found), *_work(found)]:
         say(f"{label:<12}{text}")
+
+
+def _show_inventory(as_json: bool) -> None:
+    outcome = engine.stage(Tree(Disk(project.set_up_root())), checking=True)
+    if as_json:
+        print_json(inventory_report.as_data(take_inventory(outcome)))
+    else:
+        inventory_report.show_all(take_inventory(outcome), outcome.config.hosts)
+
+
+def _inventory_line(counts: dict[str, int]) -> str:
+    line = counted(counts["pieces"], "piece")
+    if not counts["not_delivered"] and not counts["not_understood"]:
+        return f"{line}, all delivered"
+    missing = (
+        f"{counts['not_delivered']} not delivered to some host, {counts['not_understood']} not understood"
+    )
+    return f"{line}; {missing}. `everyagent status --inventory` lists them."
 
 
 def _setup(found: status.Status) -> list[tuple[str, str]]:
@@ -41,7 +68,8 @@ def _setup(found: status.Status) -> list[tuple[str, str]]:
         drift += [("", f"{item.path}: {item.problem}") for item in found.drift[:_MOST_NAMED]]
     else:
         drift = [("drift", "none")]
-    return [("hosts", ", ".join(found.hosts) or "none"), *drift, ("gate", _GATE[found.gate])]
+    setup = [("setup", _inventory_line(found.setup))] if found.setup else []
+    return [("hosts", ", ".join(found.hosts) or "none"), *setup, *drift, ("gate", _GATE[found.gate])]
 
 
 def _work(found: status.Status) -> list[tuple[str, str]]:

@@ -5,11 +5,12 @@ import click
 from everyagent.cli import setup_report, setup_run
 from everyagent.cli.options import json_option
 from everyagent.cli.output import print_json, say
-from everyagent.cli.setup_run import dry_run_option, fresh_tree, global_option
-from everyagent.sync import engine, locks
-from everyagent.sync.adoption import offers
+from everyagent.cli.setup_run import dry_run_option, global_option
+from everyagent.sync import engine, transaction
 from everyagent.sync.engine import Outcome
+from everyagent.sync.inventory.collect import take_inventory
 from everyagent.sync.tree.staging import Tree
+from everyagent.sync.tree.stores import Disk
 
 
 @click.command("sync")
@@ -24,31 +25,32 @@ def command(check: bool, dry_run: bool, pull: bool, force: bool, personal: bool,
 
     Example: everyagent sync --dry-run
     """
-    if pull + force + check > 1:
+    if [check, pull, force].count(True) > 1:
         raise click.UsageError("Give only one of --check, --pull and --force.")
-    where = setup_run.disk(personal)
-
-    def stage(tree: Tree) -> Outcome:
-        outcome = engine.stage(tree, force=force, checking=check)
-        return _pulled(fresh_tree(where), outcome) if pull and outcome.edits else outcome
-
+    disk = setup_run.disk(personal)
     if check:
-        _check(stage(Tree(where)), dry_run, as_json)
+        _check(engine.stage(Tree(disk), checking=True), dry_run, as_json)
     elif dry_run:
-        outcome = stage(Tree(where))
-        setup_run.preview(outcome, outcome.notes, as_json)
+        outcome = _stage(disk, Tree(disk), pull, force)
+        setup_run.preview(outcome, take_inventory(outcome).notes, as_json)
     else:
-        outcome = setup_run.change(where, lambda tree: setup_run.unless_edited(stage(tree), as_json))
-        notes = [*outcome.notes, *offers.notes(outcome.tree, outcome.config, outcome.entries)]
-        setup_run.report(outcome, notes, setup_run.wire(outcome), as_json)
-        for backup in setup_report.backups(outcome) if force and not as_json else ():
-            say(f"backup: {backup}")
+        outcome = transaction.run(
+            disk, lambda tree: setup_run.unless_edited(_stage(disk, tree, pull, force), as_json)
+        )
+        setup_run.report(outcome, take_inventory(outcome).notes, setup_run.set_up_clone(outcome), as_json)
+        if force and not as_json:
+            for backup in setup_report.backups(outcome):
+                say(f"backup: {backup}")
 
 
-def _pulled(tree: Tree, stopped: Outcome) -> Outcome:
+def _stage(disk: Disk, tree: Tree, pull_all: bool, force: bool) -> Outcome:
+    outcome = engine.stage(tree, force=force)
+    if not outcome.edits:
+        return outcome
     from everyagent.sync import pull
 
-    return engine.stage(tree, pull.stage(tree, stopped.edits, locks.read(tree).entries))
+    edits = [edit for edit in outcome.edits if pull_all or pull.is_main_file_edit(edit)]
+    return pull.stage(Tree(disk.reopened()), edits) if edits else outcome
 
 
 def _check(outcome: Outcome, with_diff: bool, as_json: bool) -> None:

@@ -7,6 +7,7 @@ from everyagent import project
 from everyagent.cli.findings import show_findings
 from everyagent.cli.options import host_option, json_option
 from everyagent.cli.output import print_json, print_table, say
+from everyagent.support.errors import counted
 from everyagent.verify.results import Arrival
 from everyagent.verify.run import HostReport, Options, Report, verify
 
@@ -66,11 +67,7 @@ def _show(report: Report) -> None:
         print_table(["host", *COLUMNS.values()], map(_row, ran))
         say()
     show_findings(failure for host in ran for failure in host.failures)
-    for why in dict.fromkeys(f"{a.feature}: {a.why}" for host in ran for a in host.arrivals if a.why):
-        say(f"Not tried, {why}.")
-    for host in ran:
-        for caveat in host.caveats:
-            say(f"Mind, {host.host}: {caveat}.")
+    _show_limits(report, ran)
     for status in ("not installed", "cannot be run"):
         if names := [host.host for host in report.hosts if host.status == status]:
             say(f"NOT CHECKED, {status}: {', '.join(names)}.")
@@ -84,6 +81,19 @@ def _show(report: Report) -> None:
     show_findings(report.trust)
 
 
+def _show_limits(report: Report, ran: list[HostReport]) -> None:
+    """What the run did not show, and what arrived with a drawback."""
+    for why in dict.fromkeys(f"{a.feature}: {a.why}" for host in ran for a in host.arrivals if a.why):
+        say(f"Not tried, {why}.")
+    if report.not_delivered:
+        count = counted(len(report.not_delivered), "piece")
+        say(f"Not looked for: {count} that some host is not given. See `everyagent status --inventory`.")
+    for host in ran:
+        doubles = [f"{item.name} {item.known}" for item in host.arrivals if item.known]
+        for note in [*doubles, *host.caveats]:
+            say(f"Note, {host.host}: {note}.")
+
+
 def _row(host: HostReport) -> list[str]:
     if not host.arrivals:
         return [host.host, "DID NOT RUN" if host.failures else "-"]
@@ -95,7 +105,7 @@ def _cell(found: list[Arrival]) -> str:
     tried = [item for item in found if item.state != "not tried"]
     if not tried:
         return "not tried" if found else "-"
-    faults = dict.fromkeys(_fault(item) for item in tried if item.is_fault)
+    faults = dict.fromkeys(_fault(item) for item in tried if item.state != "arrived")
     untried = [f"{len(found) - len(tried)} not tried"] * (len(found) > len(tried))
     if tried[0].feature in ("gate", "hooks"):
         return ", ".join(faults) or "refused"

@@ -71,6 +71,10 @@ def _at_session_start(features: list[str]) -> Iterator[Handler]:
         from everyagent.hooks.handlers import missed_sources
 
         yield missed_sources.list_skills
+    if "replaced-user-text" in features:
+        from everyagent.hooks.handlers import replaced_user_text
+
+        yield replaced_user_text.supply
     if "handoff" in features:
         from everyagent.hooks.handlers import handoff
 

@@ -63,7 +63,7 @@ def _host_runs_it(event: Event, hook: Hook) -> bool:
 
             settings = structured.read(data, path)
             originals = native_hooks.command_hooks(settings, CLAUDE_EVENT_NAMES[hook["event"]])
-            if any(entry["command"] == hook["command"] for _, entry in originals):
+            if any(native_hooks.same_command(entry["command"], hook["command"]) for _, entry in originals):
                 return True
     return False
 

@@ -131,7 +131,7 @@ class Doctor(Record, frozen=True):
     # Regular expressions for text over which it drops an instruction file. A space stands for any white
     # space, and `…` for up to eight words.
     refuses: tuple[str, ...] = ()
-    ignores_imports: Literal["", "always", "from a subfolder"] = ""  # `@path` in AGENTS.md
+    loses_imports_in_subfolder: bool = False  # started there, it follows no `@path` that leaves the folder
     reads_both: Setting | None = None  # with it, the host's own files do not hide AGENTS.md
     shadows: tuple[Shadow, ...] = ()
     strays: tuple[Stray, ...] = ()

@@ -90,5 +90,10 @@ class Events(Record, frozen=True):
         return [f"{self.path.rpartition('/')[0]}/{name}" for name in self.overridden_by]
 
     @property
+    def files(self) -> list[str]:
+        """The files from which the host reads the hooks that we write."""
+        return [path for path in (self.path, self.replaced_by, *self.override_files) if path]
+
+    @property
     def tools(self) -> tuple[str, ...]:
         return self.shell_tools + self.write_tools + self.read_tools + self.other_tools

@@ -29,6 +29,8 @@ class Place(Record, frozen=True, kw_only=True):
     key: tuple[str, ...] = ()
     needs: tuple[Setting, ...] = ()  # what makes the host read it
     breaks_on: str = ""  # text that makes the host drop the whole file
+    outside_readers: str = ""  # who reads it besides hosts; the user's own file is then never moved away
+    skipped_with: dict[str, Any] = {}  # front matter that makes this host skip a file that is for another
     active: str = ""  # a regular expression for syntax that only this host would act on
 
     def __post_init__(self) -> None:
@@ -75,6 +77,8 @@ class AgentPlace(DocumentPlace, frozen=True, kw_only=True):
     tools: dict[
         str, tuple[str, ...]
     ] = {}  # our names for tools, and the host's; empty where they are the same
+    tool_aliases: dict[str, str] = {}  # other names that the host accepts for one of its tools
+    tool_groups: tuple[str, ...] = ()  # its own sets of tools, whose members are named like a server's tools
     other_tools: tuple[str, ...] = ()  # patterns for the rest, to deny
     mcp_tool: ToolName = ""  # the name of a server's tool, from `{server}` and `{tool}`
 
@@ -123,8 +127,12 @@ class Instructions(Record, frozen=True):
     mention: Setting | None = None
     skill: str = ""  # where it goes as a skill, for a host that loads nothing else
     unless: Setting | None = None  # a setting of the user's that makes the bridge needless
-    hidden_by: tuple[str, ...] = ()  # files that hide `AGENTS.md`, with no remedy of ours
-    # Other hosts' copies that it reads as well: those at the root, those in subfolders, or both.
+    hidden_by: tuple[str, ...] = ()  # files that it reads in place of `AGENTS.md`; the first wins
+    merged_copy: str = ""  # the first of those, if only this host reads it; it then gets both texts there
+    fallbacks: tuple[str, ...] = ()  # files that it reads only while there is no `AGENTS.md`
+    follows_imports: bool = False  # it loads the files that `AGENTS.md` names with `@`
+    repeats_links: bool = False  # it loads a file twice if a symlink leads to it
+    # Other files that it reads as well: at the root, in subfolders, or both.
     overhears: dict[str, Literal["root", "nested", "both"]] = {}
     skips_same: bool = False  # it leaves out such a copy while it has the very same text
     nested: Literal["always", "at launch", "by setting", "never"] = "always"

@@ -1,18 +1,31 @@
-"""Looking through the hosts' own places for what is not yet ours."""
+"""What adopting a feature works from, and what it gives back."""
 
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 
-from everyagent.config.schema import Feature
+from everyagent.config.schema import Config, Feature
+from everyagent.formats import structured
+from everyagent.formats.structured import Table
 from everyagent.hosts.schema.host import Host
 from everyagent.hosts.schema.places import Place
 from everyagent.support.record import Record
 from everyagent.sync.lockfile import UNSEEN, Entry, Kind
+from everyagent.sync.notes import Code, Note
 from everyagent.sync.parts import digest_of
-from everyagent.sync.targets import KeyPath, Note
+from everyagent.sync.paths import parked, parked_key
+from everyagent.sync.targets import KeyPath
 from everyagent.sync.tree.staging import Tree
 from everyagent.sync.tree.stores import Blob
 
 _BY_USE = ("write", "existing", "read", "overhear")
+
+
+class Choices(Record, frozen=True):
+    """The user's answers, from options or from prompts."""
+
+    prefer: tuple[str, ...] = ()  # the hosts whose version wins a conflict
+    picked: tuple[tuple[str, str], ...] = ()  # for single conflicts: the name, and the winner's path
+    share: tuple[str, ...] = ()  # hosts' own instruction files to give to all hosts
 
 
 class Adopted(Record, frozen=True):
@@ -27,7 +40,63 @@ class Declared(Record, frozen=True):
     value: object
 
 
-Result = Entry | Note | Adopted | Declared
+class Unshared(Record, frozen=True):
+    """A piece of setup in a host's own place, and why the other hosts do not get it."""
+
+    feature: Feature
+    name: str
+    path: str
+    readers: tuple[str, ...]  # the hosts that read it there
+    code: Code = "not-adopted"
+    reason: str = "it is not shared yet"
+
+
+Result = Entry | Note | Adopted | Declared | Unshared
+
+
+class Adoption:
+    """The state that the adopters of all features look at. They stage new sources in `tree`."""
+
+    def __init__(self, tree: Tree, config: Config, entries: list[Entry], choices: Choices) -> None:
+        self.tree, self.config, self.entries, self.choices = tree, config, entries, choices
+        self.hosts = tree.catalog.every()  # all that we know, selected or not
+
+    @cached_property
+    def whole_files(self) -> set[str]:
+        """The files that we wrote or have adopted."""
+        return {entry.path for entry in self.entries if entry.kind == "file"}
+
+    @cached_property
+    def adopted_from(self) -> set[str]:
+        """The files that a source was made from, and that we never edit."""
+        return {entry.path for entry in self.entries if entry.kind == "origin" and entry.source}
+
+    def hosts_with(self, feature: Feature) -> list[Host]:
+        return [host for host in self.hosts if self.config.has(feature, host.id)]
+
+    def readers(self, feature: Feature, place: Place) -> tuple[str, ...]:
+        """The hosts that read a place, also through a link to its folder."""
+        wanted = self._real_place(place)
+        return tuple(host.id for host in self.hosts if wanted in map(self._real_place, host.places(feature)))
+
+    def owner_of(self, instruction_file: str) -> str:
+        """A host that reads this instruction file; the one that it is named after, if there is one."""
+        readers = [
+            host.id
+            for host in self.hosts
+            if any(f"/{instruction_file}".endswith(f"/{name}") for name in host.instruction_files)
+        ]
+        return next((host_id for host_id in readers if host_id in instruction_file.lower()), readers[0])
+
+    def new_real_path(self, path: str) -> str | None:
+        """The file behind `path`, if it is the team's and we have not dealt with it yet."""
+        real = self.tree.real(path)
+        is_known = real in self.whole_files or real in self.adopted_from
+        return real if self.tree.is_shared(path) and not is_known else None
+
+    def _real_place(self, place: Place) -> tuple[str | None, str]:
+        folder, _, rest = place.path.partition("/{name}")
+        return self.tree.real(folder), rest
 
 
 def places(hosts: Iterable[Host], feature: Feature) -> Iterator[tuple[Host, Place]]:
@@ -39,18 +108,15 @@ def places(hosts: Iterable[Host], feature: Feature) -> Iterator[tuple[Host, Plac
     return iter(first.values())
 
 
-def is_original(tree: Tree, path: str, owned: set[str]) -> bool:
-    """A link is not: it leads to something that is adopted in its own place, or is not the project's."""
-    return path not in owned and tree.real(path) == path and tree.is_shared(path)
-
-
 def claim(path: str, content: object, source: str, host_id: str, key: KeyPath = ()) -> Entry:
+    """Records that a file or key of the user's follows `source` from that source's next change on."""
     kind: Kind = "key" if key else "file"
     return Entry(path, kind, key, digest_of(content), source, UNSEEN, host_id)
 
 
-def origin(path: str, source: str, telltale: str) -> Entry:
-    return Entry(path, "origin", (telltale,), source=source)
+def origin(path: str, source: str, keyword: str = "") -> Entry:
+    """Records that `source` was made from a file that we never edit. It is there while `keyword` is."""
+    return Entry(path, "origin", (keyword,), source=source)
 
 
 def write_source(tree: Tree, path: str, blob: Blob) -> Entry:
@@ -58,10 +124,15 @@ def write_source(tree: Tree, path: str, blob: Blob) -> Entry:
     return Entry(path, "source", hash=digest_of(blob))
 
 
-def conflict(feature: Feature, name: str, paths: Iterable[str]) -> Note:
-    text = f"conflict: it differs between {' and '.join(paths)}; each host keeps its own"
-    return Note("", feature, text, names=(name,))
+def move_to_originals(tree: Tree, path: str, source: str) -> Entry:
+    """Moves a file of the user's out of the hosts' sight. `remove --all` moves it back."""
+    tree.stage(parked(path), tree.read(path))
+    tree.stage(path, None)
+    return Entry(path, "parked", source=source)
 
 
-def left_alone(feature: Feature, where: str, reason: object) -> Note:
-    return Note("", feature, f"not adopted: {reason}", names=(where,))
+def save_in_originals(tree: Tree, path: str, key: KeyPath, value: Table, source: str) -> Entry:
+    """Saves the value of a key that is about to be replaced. `remove --all` puts it back."""
+    saved = parked_key(path, key)
+    tree.stage(saved, Blob(structured.write(b"", saved, value)))
+    return Entry(path, "parked", key, source=source)

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from everyagent.config.docs import SERVER, SERVER_NAME
-from everyagent.formats import blocks
 from everyagent.hosts.schema.host import Host
 from everyagent.project import DOCS
 from everyagent.sync.context import Context
+from everyagent.sync.features.instructions.source import own_bytes
 from everyagent.sync.features.mcp import plan as mcp_plan
+from everyagent.sync.notes import Note
 from everyagent.sync.paths import INSTRUCTIONS
-from everyagent.sync.targets import Block, Delivery, Note, Planned
+from everyagent.sync.targets import Block, Delivery, Planned
 
 HINT = """\
 ## Project documents
@@ -23,7 +24,7 @@ the user. Use the `everyagent` MCP tools (`search_documents`, `read_document`, `
 """
 
 
-def plan(context: Context) -> Iterator[Planned]:
+def plan_documents(context: Context) -> Iterator[Planned]:
     hosts = context.hosts("docs")
     if hosts and _has_place_for_hint(context):
         yield Block("docs", HINT, path=INSTRUCTIONS)
@@ -38,11 +39,13 @@ def plan(context: Context) -> Iterator[Planned]:
 def _has_place_for_hint(context: Context) -> bool:
     """A new `AGENTS.md` makes some hosts stop reading a hand-written `CLAUDE.md`."""
     tree = context.tree
-    if blocks.write(tree.data(INSTRUCTIONS), INSTRUCTIONS, {}).strip():
-        return True
+    if own_bytes(tree, INSTRUCTIONS).strip():
+        return tree.is_shared(INSTRUCTIONS)
     return not tree.read("CLAUDE.md") and any(map(tree.under, (DOCS, *context.config.docs.folders)))
 
 
 def _step(host: Host) -> Note:
     command = f"everyagent mcp add --global --host {host.id} {SERVER_NAME} -- everyagent mcp serve"
-    return Note(host.id, "docs", f"it takes servers only at user level; for the tools, run `{command}`", True)
+    return Note(
+        "manual-step", host.id, "docs", f"it takes servers only at user level; for the tools, run `{command}`"
+    )

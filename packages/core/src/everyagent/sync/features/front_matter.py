@@ -5,6 +5,7 @@ from typing import Any
 from everyagent.config.load import host_ids
 from everyagent.formats.frontmatter import split_commas
 from everyagent.formats.structured import Table
+from everyagent.hosts.catalog import Catalog
 from everyagent.support.errors import UserError
 
 _KEYS = ("name", "description", "hosts", "native", "paths", "globs", "applyTo", "alwaysApply", "on-demand")
@@ -39,8 +40,8 @@ def flag(value: Any, key: str, path: str) -> bool:
     return spelling == "true"
 
 
-def audience(value: Any, path: str) -> tuple[str, ...]:
-    return host_ids(words(value, "hosts", path), path)
+def audience(catalog: Catalog, value: Any, path: str) -> tuple[str, ...]:
+    return host_ids(catalog, words(value, "hosts", path), path)
 
 
 def first_line(body: str) -> str:

@@ -1,19 +1,23 @@
 """A project's files as git holds them."""
 
 import os
+from functools import cached_property
 
 from everyagent import project
 from everyagent.support import git
 from everyagent.support.errors import UserError
 from everyagent.support.files import MAX_BYTES, check_size
-from everyagent.sync.tree.stores import Disk, Kind, file_kind
+from everyagent.sync.tree.stores import Disk, Kind, Store, file_kind
+
+# The files that have any of the attributes with which git changes content. A pathspec can only say "none".
+_FILTERED = (".", ":(exclude,attr:!filter !ident !working-tree-encoding)")
 
 
-class Snapshot:
+class Snapshot(Store):
     """A commit or, with no revision, the index. What is inside a submodule comes from the disk."""
 
     def __init__(self, root: str, revision: str | None) -> None:
-        self.root, self._disk = root, Disk(root)
+        self.root, self._revision, self._disk = root, revision, Disk(root)
         command = ("ls-tree", "-r", "-z", revision) if revision else ("ls-files", "--stage", "-z")
         rows = (row.partition("\t") for row in git.split(git.run(root, *command)))
         self._objects = {path: (head[:6], max(head.split(), key=len)) for head, _, path in rows}
@@ -35,12 +39,35 @@ class Snapshot:
         return file_kind(int(self._objects[path][0], 8))
 
     def data(self, path: str) -> bytes:
-        if path not in self._objects:
+        if path not in self._objects or self._is_filtered_and_checked_out(path):
             return self._disk.data(path)
         if not (found := self._blobs.read(self._objects[path][1], MAX_BYTES)):
             raise UserError(f"git cannot read {path}.")
         check_size(path, found[0])
         return found[1]
+
+    def _is_filtered_and_checked_out(self, path: str) -> bool:
+        """Git stores some files in another form, such as encrypted. The working tree has the real one.
+
+        No filter is run to get it, because one may need a key or the network.
+        """
+        return (
+            path in self._filtered and path not in self._changed and self._disk.kind(path) == self.kind(path)
+        )
+
+    @cached_property
+    def _filtered(self) -> set[str]:
+        if not any(path.endswith(".gitattributes") for path in self._objects) or not project.checkout(
+            self.root
+        ):
+            return set()
+        return set(git.split(git.run(self.root, "ls-files", "-z", "--", *_FILTERED)))
+
+    @cached_property
+    def _changed(self) -> set[str]:
+        revision = [self._revision] if self._revision else []
+        options = ("--name-only", "--no-renames", "--relative", "-z")
+        return set(git.split(git.run(self.root, "diff", *options, *revision, "--", *_FILTERED)))
 
     def link_target(self, path: str) -> str:
         if path not in self._objects:

@@ -1,7 +1,7 @@
 """A person's own setup: sources in our config folder, and targets wherever the hosts keep theirs."""
 
 import os
-from functools import cache, cached_property
+from functools import cached_property
 
 from everyagent import project
 from everyagent.hosts import catalog, user_level
@@ -15,10 +15,11 @@ HOME, ELSEWHERE = "~", "~root"
 class Home(Disk):
     """Links are followed anywhere, because dotfiles are usually links."""
 
+    is_repository = False
+
     def __init__(self, root: str) -> None:
         super().__init__(root)
         self._home = os.path.realpath(os.path.expanduser("~"))
-        self.host = cache(self._host)
 
     def locate(self, path: str) -> str:
         top, _, rest = path.partition("/")
@@ -42,8 +43,11 @@ class Home(Disk):
         """A host counts as installed by its folder, so that stays even when empty."""
         return not folder or any(f"{kept}/".startswith(f"{folder}/") for kept in self._host_folders)
 
-    def _host(self, host_id: str) -> Host:
-        return user_level.at_user_level(catalog.find(host_id), self._shortened)
+    def list_ahead(self) -> None:
+        """No git is involved."""
+
+    def adapt_host(self, host: Host) -> Host:
+        return user_level.at_user_level(host, self._shortened)
 
     def _shortened(self, absolute: str) -> str:
         real = os.path.realpath(absolute)
@@ -58,9 +62,12 @@ class Home(Disk):
 
     @cached_property
     def _fixed_parts(self) -> set[str]:
-        hosts = map(self.host, catalog.ids())
+        hosts = [self.adapt_host(host) for host in catalog.every()]
         places = (spot for host in hosts for feature in user_level.FEATURES for spot in host.places(feature))
-        return {spot.path.partition("/{name}")[0] for spot in places}
+        hook_files = [path for host in hosts if host.events for path in host.events.files]
+        return {
+            path.partition("/{name}")[0] for path in [*(place.path for place in places), *hook_files] if path
+        }
 
     @cached_property
     def _host_folders(self) -> list[str]:

@@ -1,32 +1,59 @@
-"""A project's files, with the changes that a run has staged but not yet made."""
+"""A project's files, with the changes that a run has staged but not yet written."""
 
+import copy
 import os
+import posixpath
 import re
 from bisect import bisect_left, insort
 from collections.abc import Iterable
 from functools import cached_property
 
+from everyagent.formats import links, structured
+from everyagent.formats.structured import Table
+from everyagent.hosts.catalog import TEAM_FOLDER, Catalog, read_team
 from everyagent.support.errors import UserError
 from everyagent.support.files import DRAFT_SUFFIX
 from everyagent.sync.tree.stores import Blob, Disk, Kind, Store
 
 LEADS_OUT = "leads outside the project, or to a file that git ignores"
-MAX_LINKED = 100_000  # files and folders that one folder's links lead to
+MAX_LINKED = 100_000  # the files and folders that one folder's links may lead to
 MAX_LINKS_IN_A_ROW = 8
-# Windows ignores dots and spaces at the end of a name, and has a short name for git's folder; macOS skips
-# invisible characters.
-_INVISIBLE = re.compile("[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]")
+# Names that would reach git's folder. Windows ignores dots and spaces at the end of a name, and has a short
+# name for the folder. macOS skips invisible characters.
 _FORBIDDEN = ("", ".git", "git~1")
+_INVISIBLE = re.compile("[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]")
 
 
 class Tree:
-    """Paths are relative to the root, with `/`. None of them leads outside it, or into git's folder."""
+    """Paths are relative to the root, with `/`. None of them leads outside it, or into git's folder.
+
+    A "real" path is one with its symlinks followed. A "shared" file is one that teammates get too.
+    """
 
     def __init__(self, store: Store) -> None:
         self.store, self.root = store, store.root
+        self.unignored: set[str] = set()  # files that git ignores today, and that this run makes it commit
         self._staged: dict[str, Blob | None] = {}
         self._stored: dict[str, Blob | None] = {}
         self._resolved: dict[str, tuple[str | None, Kind]] = {"": ("", "folder")}
+        self._unlisted: set[str] = set()  # staged files that git does not list yet
+        self._ignored: dict[str, bool] = {}
+        self._tables: dict[tuple[str, bytes], tuple[Table, str]] = {}
+
+    @cached_property
+    def catalog(self) -> Catalog:
+        """The hosts, with the changes that the descriptors in this tree make."""
+        team = read_team({path: self.data(path) for path in self.under(TEAM_FOLDER)})
+        return Catalog(team, self.store.adapt_host)
+
+    def fork(self) -> "Tree":
+        """A copy to try changes on. What is staged there does not show here."""
+        fork = copy.copy(self)
+        fork._staged, fork._listing = dict(self._staged), list(self._listing)
+        fork.unignored, fork._unlisted = set(self.unignored), set(self._unlisted)
+        return fork
+
+    # Reading.
 
     def real(self, path: str) -> str | None:
         """`path` with its links followed; None if it leads outside."""
@@ -39,8 +66,16 @@ class Tree:
         return self.stored(real) if real else None
 
     def data(self, path: str) -> bytes:
-        """The bytes of a file that may be missing."""
+        """The file's bytes; none if it is missing."""
         return blob.data if (blob := self.read(path)) else b""
+
+    def table(self, path: str) -> Table:
+        """A JSON, TOML or YAML file, only to look at. One that does not parse counts as empty."""
+        return self._parse(path)[0]
+
+    def parse_error(self, path: str) -> str:
+        """Why a JSON, TOML or YAML file does not parse; empty if it does."""
+        return self._parse(path)[1]
 
     def stored(self, real: str) -> Blob | None:
         """The file as it is, whatever is staged."""
@@ -50,46 +85,50 @@ class Tree:
             self._stored[real] = Blob(self.store.data(real), kind == "executable") if is_file else None
         return self._stored[real]
 
-    def stage(self, path: str, blob: Blob | None) -> None:
-        real = self.real(path)
-        if not real:
-            raise UserError(f"{path} {LEADS_OUT}. Nothing was changed.")
-        if blob and self.read(real) is None:
-            insort(self._listing, real)
-        self._staged[real] = blob
+    def is_folder(self, path: str) -> bool:
+        return self._resolve(path)[1] == "folder"
 
-    def set_apart(self, path: str, other: str) -> None:
-        """Where the disk ignores case, takes `path` for missing if its file is really `other`."""
-        disk, are_files = self.store, self.stored(path) and self.stored(other)
-        if are_files and isinstance(disk, Disk) and os.path.samefile(disk.locate(path), disk.locate(other)):
-            self._stored[path] = None
+    def relinked(self, data: bytes, old_path: str, new_path: str, moves_along: str = "") -> bytes:
+        """The Markdown of `old_path`, with its relative links rewritten to work from `new_path`.
 
-    def changes(self) -> dict[str, Blob | None]:
-        return {path: blob for path, blob in sorted(self._staged.items()) if blob != self.stored(path)}
+        Links into the folder `moves_along` stay as they are.
+        """
+        old_folder, new_folder = posixpath.dirname(old_path), posixpath.dirname(new_path)
+        if old_folder == new_folder or not self.store.is_repository:
+            return data
+        text = data.decode(errors="surrogateescape")
+        moved = links.moved(text, old_folder, new_folder, self._is_link_target, moves_along)
+        return moved.encode(errors="surrogateescape")
+
+    # Listing.
 
     def is_shared(self, path: str) -> bool:
-        """Whether it is a file that teammates get too."""
         real = self.real(path)
-        return bool(real and self._is_listed(real) and not _is_personal(path) and self.read(path))
+        if not real or not self._is_listed(real) or _is_personal(path) or not self.read(path):
+            return False
+        is_new = real in self._unlisted and self.store.is_repository and not real.startswith(".everyagent/")
+        return not (is_new and self.ignored([real]))
 
     def under(self, folder: str) -> list[str]:
         """The shared files below `folder`, through links and submodules."""
-        found, waiting, linked = [], [(folder, tuple[str, ...]())], 0
+        found, linked_count = [], 0
+        waiting: list[tuple[str, tuple[str, ...]]] = [(folder, ())]
         while waiting:
-            top, above = waiting.pop()
+            top, links_above = waiting.pop()
             real = self.real(top)
-            paths = self._listed_in(top, real) if real and real not in above else []
-            linked += len(paths) * bool(above)
-            if linked > MAX_LINKED or len(above) > MAX_LINKS_IN_A_ROW:
+            paths = self._listed_in(top, real) if real and real not in links_above else []
+            if links_above:
+                linked_count += len(paths)
+            if linked_count > MAX_LINKED or len(links_above) > MAX_LINKS_IN_A_ROW:
                 limits = f"{MAX_LINKED:,} files, and {MAX_LINKS_IN_A_ROW} links in a row"
                 raise UserError(f"The links in {folder} lead past the limit of {limits}.")
             for path in paths:
-                target, kind = self._resolve(path)
-                if (kind in ("file", "executable") and target not in self._staged) or self.read(path):
+                if self._is_file(path):
                     found.append(path)
-                elif kind == "folder":
-                    waiting.append((path, (*above, real or "")))
-        return _in_utf8(sorted(p for p in found if not _is_personal(p) and not p.endswith(DRAFT_SUFFIX)))
+                elif self.is_folder(path):
+                    waiting.append((path, (*links_above, real or "")))
+        shared = (path for path in found if not _is_personal(path) and not path.endswith(DRAFT_SUFFIX))
+        return _checked_names(sorted(shared))
 
     def links_out(self, folder: str) -> list[str]:
         """The links at or below `folder` that we do not follow."""
@@ -97,32 +136,86 @@ class Tree:
         return [path for path in self._listing[start:end] if self.real(path) is None]
 
     def named(self, *names: str) -> list[str]:
-        """The shared files, in any folder, with one of these names or relative paths."""
+        """The files, in any folder, with one of these names or relative paths."""
         endings = tuple(f"/{name}" for name in names)
         found = dict.fromkeys([path for path in self._listing if path.endswith(names)])
-        return _in_utf8([path for path in found if f"/{path}".endswith(endings) and self.read(path)])
+        return _checked_names([path for path in found if f"/{path}".endswith(endings) and self.read(path)])
+
+    def in_hidden_folders(self) -> list[str]:
+        """The listed paths that have a part which starts with a dot. Hosts keep their files there."""
+        return [path for path in self._listing if path[0] == "." or "/." in path]
 
     def ignored(self, paths: Iterable[str]) -> set[str]:
-        """Those that a commit of this repository would not hold."""
-        nominal = {real: path for path in paths if (real := self.real(path))}
-        in_submodules = {real for real in nominal if any(map(self._is_submodule, _with_parents(real)))}
-        return {
-            nominal[real] for real in in_submodules | self.store.ignored([*nominal.keys() - in_submodules])
-        }
+        """Those of `paths` that a commit of this repository would not hold."""
+        reals = {path: real for path in paths if (real := self.real(path)) and real not in self.unignored}
+        unknown = {*reals.values()} - self._ignored.keys()
+        in_submodules = {real for real in unknown if self._is_in_submodule(real)}
+        ignored = in_submodules | self.store.ignored([*unknown - in_submodules])
+        self._ignored |= {real: real in ignored for real in unknown}
+        return {path for path, real in reals.items() if self._ignored[real]}
+
+    # Staging.
+
+    def stage(self, path: str, blob: Blob | None) -> None:
+        """Stages new content for a file or, with None, its deletion."""
+        real = self.real(path)
+        if not real:
+            raise UserError(f"{path} {LEADS_OUT}. Nothing was changed.")
+        if blob and self.read(real) is None and not self._is_listed(real):
+            insort(self._listing, real)
+            self._unlisted.add(real)
+        self._staged[real] = blob
+
+    def unignore(self, path: str) -> None:
+        """Counts a file as shared from now on. The plan adds the line to `.gitignore` that makes it so."""
+        if self.ignored([path]):
+            self.unignored.add(path)
+            if self.read(path) and not self._is_listed(path):
+                insort(self._listing, path)
+
+    def treat_as_missing_if_same(self, path: str, other: str) -> None:
+        """On a disk that ignores case, `path` may only seem to exist because `other` does."""
+        disk = self.store
+        if not (isinstance(disk, Disk) and self.stored(path) and self.stored(other)):
+            return
+        if os.path.samefile(disk.locate(path), disk.locate(other)):
+            self._stored[path] = None
+
+    def changes(self) -> dict[str, Blob | None]:
+        return {path: blob for path, blob in sorted(self._staged.items()) if blob != self.stored(path)}
 
     @cached_property
     def _listing(self) -> list[str]:
         return sorted(self.store.listing())
+
+    def _parse(self, path: str) -> tuple[Table, str]:
+        key = (path, self.data(path))
+        if key not in self._tables:
+            try:
+                self._tables[key] = structured.read(key[1], path), ""
+            except UserError as error:
+                self._tables[key] = {}, error.reason
+        return self._tables[key]
+
+    def _is_file(self, path: str) -> bool:
+        """The same as `read`, without reading."""
+        real, kind = self._resolve(path)
+        return bool(self._staged[real]) if real in self._staged else kind in ("file", "executable")
+
+    def _is_link_target(self, path: str) -> bool:
+        """Only what git lists counts, so that every clone writes the same link."""
+        real = self.real(path)
+        return bool(real and (self._is_listed(real) or self._listed_in(real, real)))
 
     def _listed_in(self, folder: str, real: str) -> list[str]:
         """What is in the folder `real`, under the name `folder`."""
         kind = self._resolve(real)[1]
         if not (kind or self._staged):
             return []
-        inside = self._listing[
-            bisect_left(self._listing, f"{real}/") : bisect_left(self._listing, f"{real}0")
-        ]
-        if not inside and kind == "folder" and any(map(self._is_submodule, _with_parents(real))):
+        # "0" is the character after "/", so this range holds all paths in the folder.
+        start, end = bisect_left(self._listing, f"{real}/"), bisect_left(self._listing, f"{real}0")
+        inside = self._listing[start:end]
+        if not inside and kind == "folder" and self._is_in_submodule(real):
             inside = self.store.walk(real)
         return list(dict.fromkeys(folder + inner[len(real) :] for inner in inside))
 
@@ -130,27 +223,28 @@ class Tree:
         position = bisect_left(self._listing, real)
         return self._listing[position : position + 1] == [real]
 
-    def _is_submodule(self, real: str) -> bool:
-        """Git lists it, or a nested repository, as if it were one file."""
-        return self._resolve(real)[1] == "folder" and self._is_listed(real)
+    def _is_in_submodule(self, real: str) -> bool:
+        """Git lists a submodule, or a nested repository, as if it were one file."""
+        while real:
+            if self.is_folder(real) and self._is_listed(real):
+                return True
+            real = real.rpartition("/")[0]
+        return False
 
     def _resolve(self, path: str) -> tuple[str | None, Kind]:
         if path in self._resolved:
             return self._resolved[path]
-        self._resolved[path] = None, None  # stands if the links go round, or out
+        self._resolved[path] = None, None  # This stands if the links form a cycle, or lead outside.
         folder, _, name = path.rpartition("/")
         parent = None if _is_forbidden(name) or path.startswith("/") else self._resolve(folder)[0]
         if parent is not None:
             real = f"{parent}/{name}" if parent else name
             kind = self.store.kind(real)
-            self._resolved[path] = (
-                self._resolve(self.store.link_target(real)) if kind == "link" else (real, kind)
-            )
+            if kind == "link":
+                self._resolved[path] = self._resolve(self.store.link_target(real))
+            else:
+                self._resolved[path] = real, kind
         return self._resolved[path]
-
-
-def _with_parents(path: str) -> list[str]:
-    return [path, *_with_parents(path.rpartition("/")[0])] if path else []
 
 
 def _is_personal(path: str) -> bool:
@@ -158,13 +252,14 @@ def _is_personal(path: str) -> bool:
 
 
 def _is_forbidden(name: str) -> bool:
-    on_windows = os.name == "nt" and ("\\" in name or ":" in name)
+    is_windows_path = os.name == "nt" and ("\\" in name or ":" in name)
     visible = name if name.isascii() else _INVISIBLE.sub("", name)
-    return visible.rstrip(". ").lower() in _FORBIDDEN or "\0" in name or on_windows
+    return visible.rstrip(". ").lower() in _FORBIDDEN or "\0" in name or is_windows_path
 
 
-def _in_utf8(paths: list[str]) -> list[str]:
-    """The lock and the hosts' files can hold no other name."""
-    for path in (path for path in paths if not path.isascii() and re.search("[\ud800-\udfff]", path)):
-        raise UserError(f"The name of {path} is not UTF-8. Rename it; nothing was changed.")
+def _checked_names(paths: list[str]) -> list[str]:
+    """Refuses a name that is not UTF-8, because the lockfile and the hosts' files cannot hold one."""
+    for path in paths:
+        if not path.isascii() and re.search("[\ud800-\udfff]", path):
+            raise UserError(f"The name of {path} is not UTF-8. Rename it; nothing was changed.")
     return paths

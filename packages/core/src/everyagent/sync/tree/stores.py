@@ -8,6 +8,7 @@ from threading import Thread
 from typing import Literal, Protocol
 
 from everyagent import project
+from everyagent.hosts.schema.host import Host
 from everyagent.support import git
 from everyagent.support.errors import UserError
 from everyagent.support.files import check_size
@@ -24,7 +25,18 @@ class Blob(Record, frozen=True):
 
 
 class Store(Protocol):
+    """Defaults are given for what only some stores need, so they inherit from this class."""
+
     root: str
+    is_repository: bool = True  # False for a home folder, whose paths mean nothing on another machine
+
+    def list_ahead(self) -> None:
+        """Starts on `listing` in the background, if that takes time."""
+        return
+
+    def adapt_host(self, host: Host) -> Host:
+        """The host, with the places that it has in this store."""
+        return host
 
     def kind(self, path: str) -> Kind: ...
 
@@ -42,7 +54,7 @@ class Store(Protocol):
     def ignored(self, paths: list[str]) -> set[str]: ...
 
 
-class Disk:
+class Disk(Store):
     def __init__(self, root: str) -> None:
         self.root = root
         self._lister: Thread | None = None
@@ -57,6 +69,10 @@ class Disk:
         if not self._lister:
             self._lister = Thread(target=run)
             self._lister.start()
+
+    def reopened(self) -> "Disk":
+        """The same place, with nothing remembered about its files."""
+        return type(self)(self.root)
 
     def locate(self, path: str) -> str:
         return f"{self.root}/{path}"
@@ -90,7 +106,11 @@ class Disk:
         return ".." if is_file and self.ignored([path, target]) == {target} else target
 
     def listing(self) -> list[str]:
-        return list(self.committable) if self._is_in_git() else self.walk("")
+        if not self._is_in_git():
+            return self.walk("")
+        if project.CONFIG in self.committable or self.kind(project.FOLDER) != "folder":
+            return list(self.committable)
+        return list(self.committable | dict.fromkeys(self.walk(project.FOLDER)))  # A broad pattern hides it.
 
     def ignored(self, paths: list[str]) -> set[str]:
         if not paths or not self._is_in_git():
@@ -113,10 +133,15 @@ class Disk:
 
     @cached_property
     def _follows_git(self) -> bool:
-        """A setup that git ignores as a whole is one person's, so all of it counts."""
+        """A setup that git is told to ignore by name is one person's, so all of its files count."""
         if project.git_dir(self.root) is None:
             return False
-        return project.CONFIG in self.committable or not git.ignored(self.root, [project.CONFIG])
+        if project.CONFIG in self.committable:
+            return True
+        # The line is `FILE:NUMBER:PATTERN`, then a tab and the path.
+        rule = git.text(self.root, "check-ignore", "--verbose", project.CONFIG, ok=(0, 1)).partition("\t")[0]
+        pattern = rule.rpartition(":")[2]
+        return "everyagent" not in pattern or pattern.startswith("!")
 
     @cached_property
     def committable(self) -> dict[str, None]:

@@ -1,64 +1,146 @@
-"""Adopting Claude-style hooks. The original stays, so its host runs it even without everyagent."""
+"""Adopting hooks in Claude Code's format. The original stays, so its host runs it even without everyagent."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import msgspec
+from msgspec.structs import replace
 
 from everyagent.config.hooks import LONGEST_TIMEOUT, Hook
-from everyagent.config.schema import Config
 from everyagent.formats import structured
+from everyagent.formats.structured import Table
 from everyagent.hook_protocol import native_hooks
-from everyagent.hosts.schema.host import Host
+from everyagent.hosts.schema.hooks import Events
+from everyagent.support.errors import printable
+from everyagent.support.record import Record
 from everyagent.sync.adoption import results
-from everyagent.sync.adoption.results import Adopted, Declared, Result
+from everyagent.sync.adoption.results import Adopted, Adoption, Declared, Result, Unshared
+from everyagent.sync.features.translation import Untranslatable
 from everyagent.sync.paths import HOOK
-from everyagent.sync.tree.staging import Tree
 
 _CLAUDE_STYLE = ("claude", "codex")
 
 
-def adopt(tree: Tree, hosts: Iterable[Host], config: Config) -> Iterator[Result]:
-    declared = dict(config.hooks)
-    for events in (host.events for host in hosts if host.events and host.events.dialect in _CLAUDE_STYLE):
-        data = tree.data(events.path) if tree.is_shared(events.path) else b""
-        settings = {"hooks": structured.part(data, events.path, ("hooks",))}
-        for kind, event_name in events.names.items():
-            for matcher, entry in native_hooks.command_hooks(settings, event_name):
-                if "everyagent" in entry["command"]:
-                    continue
-                if not (hook := _hook(kind, matcher, entry)):
-                    yield results.left_alone(
-                        "hooks", entry["command"], "it uses options that only its host has"
-                    )
-                elif all(
-                    (old.event, old.command) != (kind, hook.command) or old.matcher != hook.matcher
-                    for old in declared.values()
-                ):
-                    name = _name(hook, declared)
-                    declared[name] = hook
-                    yield from (Adopted("hooks", name), Declared(("hooks", name), msgspec.to_builtins(hook)))
-                    yield results.origin(
-                        events.path, HOOK + name, max(re.findall(r"[\w./-]*", hook.command), key=len)
-                    )
+class Original(Record, frozen=True):
+    """One hook in a host's settings."""
+
+    events: Events
+    readers: tuple[str, ...]
+    event_name: str
+    matcher: str
+    entry: Table
+
+    @property
+    def label(self) -> str:
+        command = self.entry.get("command") or self.entry.get("bash") or self.entry.get("type")
+        return printable(f"{self.event_name}: {' '.join(str(command).split())[:60]}")
 
 
-def _hook(kind: str, matcher: str, entry: dict[str, object]) -> Hook | None:
-    given = {key: value for key, value in entry.items() if key not in ("type", "statusMessage")}
-    # At other events a matcher picks among causes, which only the original's host reports.
-    if matcher not in ("", "*") and not kind.endswith("-tool"):
-        return None
+def adopt_hooks(adoption: Adoption) -> Iterator[Result]:
+    declared = dict(adoption.config.hooks)
+    new: dict[str, list[Original]] = {}
+    for original in _originals(adoption):
+        try:
+            hook = _translated(original)
+        except Untranslatable as reason:
+            path, text = original.events.path, f"not adopted: {reason}"
+            yield Unshared("hooks", original.label, path, original.readers, "not-portable", text)
+            continue
+        name = _same_hook(hook, original, declared, new)
+        if not name:
+            name = _free_name(hook, declared)
+            declared[name], new[name] = hook, [original]
+        elif name in new:
+            declared[name] = replace(declared[name], matcher=_either(declared[name].matcher, hook.matcher))
+            new[name].append(original)
+    for name, originals in new.items():
+        hook, path = declared[name], originals[0].events.path
+        yield Unshared("hooks", name, path, tuple(host for one in originals for host in one.readers))
+        yield Adopted("hooks", name)
+        yield Declared(("hooks", name), msgspec.to_builtins(hook))
+        yield results.origin(path, HOOK + name, max(re.findall(r"[\w./-]*", hook.command), key=len))
+
+
+def _originals(adoption: Adoption) -> Iterator[Original]:
+    tree, seen = adoption.tree, set[str | None]()
+    with_hooks = [(host.id, host.events) for host in adoption.hosts_with("hooks") if host.events]
+    for _, events in with_hooks:
+        if tree.real(events.path) in seen or not tree.is_shared(events.path):
+            continue
+        seen.add(tree.real(events.path))
+        readers = tuple(host for host, other in with_hooks if events.path in (other.path, *other.also_runs))
+        for event_name, matcher, entry in native_hooks.all_hooks(tree.table(events.path)):
+            if "everyagent" not in str(entry):
+                yield Original(events, readers, event_name, matcher, entry)
+
+
+def _translated(original: Original) -> Hook:
+    events = original.events
+    if events.dialect not in _CLAUDE_STYLE:
+        raise Untranslatable("it is written for its host's own payloads and replies")
+    kind = next((kind for kind, name in events.names.items() if name == original.event_name), None)
+    if not kind:
+        raise Untranslatable("everyagent does not carry this event")
+    if problem := structured.encoding_error([original.entry, original.matcher]):
+        raise Untranslatable(problem)
+    matcher = "" if original.matcher == "*" else original.matcher
+    given = {key: value for key, value in original.entry.items() if key not in ("type", "statusMessage")}
     if isinstance(timeout := given.get("timeout"), int | float):
         given["timeout"] = min(timeout, LONGEST_TIMEOUT)
     try:
-        return msgspec.convert(given | {"event": kind, "matcher": "" if matcher == "*" else matcher}, Hook)
+        hook = msgspec.convert(given | {"event": kind, "matcher": _in_our_tool_names(matcher, events)}, Hook)
     except msgspec.ValidationError:
-        return None
+        hook = None
+    # At other events than a tool's, a matcher picks among causes that only the original's host reports.
+    if not hook or (matcher and not kind.endswith("-tool")):
+        raise Untranslatable("it uses options that only its host has")
+    return hook
 
 
-def _name(hook: Hook, taken: dict[str, Hook]) -> str:
+def _in_our_tool_names(matcher: str, events: Events) -> str:
+    """Our names for tools are Claude Code's."""
+    if events.dialect == "claude" or not (names := _tool_names(matcher)):
+        return matcher
+    ours = dict.fromkeys(events.shell_tools, "Bash") | dict.fromkeys(events.read_tools, "Read")
+    ours |= {tool: "Edit|Write" for tool in events.write_tools if tool not in ("Edit", "Write")}
+    return "|".join(dict.fromkeys("|".join(ours.get(name, name) for name in names).split("|")))
+
+
+def _tool_names(matcher: str) -> list[str]:
+    """The tools in a matcher that only lists some, such as `Edit|Write` or `^(Edit|Write)$`."""
+    listed = re.fullmatch(r"\^?\(?([\w|]+)\)?\$?", matcher)
+    return listed[1].split("|") if listed else []
+
+
+def _same_hook(
+    hook: Hook, original: Original, declared: dict[str, Hook], new: dict[str, list[Original]]
+) -> str:
+    """The name of the declared hook that this is another spelling of; empty if there is none."""
+    for name, other in declared.items():
+        if other.event != hook.event or not native_hooks.same_command(other.command, hook.command):
+            continue
+        is_covered = _either(other.matcher, hook.matcher) == other.matcher
+        # Two entries in one file are meant to be two hooks. In two files, they are one hook for two hosts.
+        is_for_other_host = name in new and all(one.events != original.events for one in new[name])
+        if is_covered or is_for_other_host:
+            return name
+    return ""
+
+
+def _either(one: str, other: str) -> str:
+    """A matcher for the tools of both. An empty one matches every tool."""
+    if not one or not other:
+        return ""
+    known = _tool_names(one) or one.split("|")
+    return "|".join([one, *(name for name in _tool_names(other) or other.split("|") if name not in known)])
+
+
+def _free_name(hook: Hook, taken: dict[str, Hook]) -> str:
+    """Names a hook after its script, or else after its event."""
     script = re.search(r"([\w-]+)\.(?:sh|py|js|mjs|ts|rb)\b", hook.command)
     stem = script[1] if script else hook.event
-    return next(
-        name for n in range(1, len(taken) + 2) if (name := f"{stem}-{n}".removesuffix("-1")) not in taken
-    )
+    name, number = stem, 1
+    while name in taken:
+        number += 1
+        name = f"{stem}-{number}"
+    return name

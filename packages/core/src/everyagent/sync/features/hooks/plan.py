@@ -7,81 +7,108 @@ from typing import cast
 from msgspec.structs import replace
 
 from everyagent.config.schema import Config
-from everyagent.formats import structured
 from everyagent.hook_protocol import launcher, subscriptions
 from everyagent.hook_protocol.subscriptions import Subscriptions
 from everyagent.hosts.placeholders import fill
 from everyagent.hosts.schema.hooks import Events
 from everyagent.hosts.schema.host import Host
-from everyagent.sync import level
+from everyagent.project import CONFIG
 from everyagent.sync.context import Context
-from everyagent.sync.targets import Delivery, File, Item, Key, Note, Planned, Target
+from everyagent.sync.notes import Note
+from everyagent.sync.paths import HOOK
+from everyagent.sync.targets import Delivery, File, Item, Key, Planned, Source, Target
 from everyagent.sync.tree.staging import Tree
 
-Forms = Callable[[str], dict[str, str]]  # for an event, the spellings of our command
+Forms = Callable[[str], dict[str, str]]  # for an event: our command, in the syntax of each shell
 
 
-def plan(context: Context) -> Iterator[Planned]:
-    wired: dict[str, Events] = {}
-    served: dict[str, list[str]] = {}  # by the host whose entries they run
+def plan_project_hooks(context: Context) -> Iterator[Planned]:
+    """The hosts' entries start the committed launcher, which finds everyagent if it is installed."""
+    yield from _plan(context, subscriptions.for_gate, launcher.commands)
+    users = {
+        host.id: host.events
+        for host in context.hosts("hooks")
+        if host.events and host.events.layout != "user"
+    }
+    owners = {owner: _events_of(context, owner) for owner in _hosts_by_owner(context)}
+    if users:
+        yield from _launcher(users | owners, context.config)
+
+
+def plan_personal_hooks(context: Context) -> Iterator[Planned]:
+    """The hosts' entries start this very program, and only for the person's own hooks and denials."""
+    return _plan(context, lambda _: Subscriptions({}), launcher.personal_commands)
+
+
+def _plan(
+    context: Context,
+    always_needed: Callable[[Events], Subscriptions],
+    commands: Callable[[str, Events, str], dict[str, str]],
+) -> Iterator[Planned]:
+    if context.config.has("hooks"):
+        for name, hook in context.config.hooks.items():
+            yield Source("hooks", name, CONFIG, hook.hosts, HOOK + name)
     for host in context.hosts("hooks"):
-        yield from _shortfalls(host, context.config)
+        yield from _team_hooks(host, context.config)
+    for owner, host_ids in _hosts_by_owner(context).items():
+        events = _events_of(context, owner)
+        needed = always_needed(events)
+        for host_id in host_ids:
+            needed = subscriptions.for_config(host_id, events, context.config, needed)
+        if not needed.tools:
+            continue
+        if events.replaced_by and context.tree.is_shared(events.replaced_by):
+            events = replace(events, path=events.replaced_by)
+        entries = {"scripts": _scripts, "shim": _shim}.get(events.layout, settings)
+        yield from _past_overrides(
+            context.tree, events, entries(events, needed, partial(commands, owner, events))
+        )
+        for host_id in host_ids:
+            yield Delivery(host_id, "hooks", "")
+            if events.manual_step:
+                yield Note("manual-step", host_id, "hooks", events.manual_step)
+
+
+def _hosts_by_owner(context: Context) -> dict[str, list[str]]:
+    """The selected hosts, by the host whose entries they run. That is mostly the host itself."""
+    by_owner: dict[str, list[str]] = {}
+    for host in context.hosts("hooks"):
         if host.events and host.events.layout != "user":
-            wired[host.id] = host.events
-            served.setdefault(host.events.uses_hooks_of or host.id, []).append(host.id)
-    for owner, names in served.items():
-        wired[owner] = cast(Events, level.host(context.tree, owner).events)
-        yield from _wiring(context, owner, wired[owner], names)
-    if wired and not level.is_personal(context.tree):
-        yield from _launcher(wired, context.config)
+            by_owner.setdefault(host.events.uses_hooks_of or host.id, []).append(host.id)
+    return by_owner
 
 
-def _launcher(wired: dict[str, Events], config: Config) -> Iterator[File]:
-    watched = (
-        subscriptions.for_config(name, events, config, Subscriptions({})) for name, events in wired.items()
-    )
-    alarms = {alarm for one in watched for alarm in one.trigger_words}
-    yield File(launcher.script(wired, alarms).encode(), path=launcher.PATH)
+def _events_of(context: Context, host_id: str) -> Events:
+    return cast(Events, context.tree.catalog.find(host_id).events)
+
+
+def _launcher(events_by_host: dict[str, Events], config: Config) -> Iterator[File]:
+    words: set[tuple[str, str]] = set()
+    for host_id, events in events_by_host.items():
+        words |= subscriptions.for_config(host_id, events, config, Subscriptions({})).trigger_words
+    yield File(launcher.script(events_by_host, words).encode(), path=launcher.PATH)
     # A shell cannot run a script that git checked out with CRLF.
     yield File(b"hook.sh text eol=lf\n", path=".everyagent/.gitattributes")
 
 
-def _shortfalls(host: Host, config: Config) -> Iterator[Note]:
+def _team_hooks(host: Host, config: Config) -> Iterator[Planned]:
     events = host.events
+    plugin_note = ""
+    if events and events.layout == "user":
+        plugin_note = f"it takes hooks only in {events.path}; its plugin puts them there"
+        yield Note("needs-plugin", host.id, "hooks", plugin_note, tuple(config.hooks_of(host.id)))
     for name, hook in config.hooks_of(host.id).items():
         if not events or hook.event not in events.names:
-            yield Note(host.id, "hooks", f"not delivered: the host has no {hook.event} event", names=(name,))
-    if events and events.layout == "user":
-        yield Note(host.id, "hooks", f"it takes hooks only in {events.path}; its plugin puts them there")
-
-
-def _wiring(context: Context, host_id: str, events: Events, served: list[str]) -> Iterator[Planned]:
-    """One host's entries, for those of it and its borrowers that are `served`."""
-    is_personal = level.is_personal(context.tree)
-    watched = Subscriptions({}) if is_personal else subscriptions.for_gate(events)
-    for name in served:
-        watched = subscriptions.for_config(name, events, context.config, watched)
-    if not watched.tools:
-        return
-    if events.replaced_by and _is_usable(context.tree, events.replaced_by):
-        events = replace(events, path=events.replaced_by)
-    forms = partial(launcher.personal_commands if is_personal else launcher.commands, host_id, events)
-    parts = {"scripts": _scripts, "shim": _shim}.get(events.layout, settings)(events, watched, forms)
-    yield from _past_overrides(context.tree, events, parts)
-    for name in served:
-        yield Delivery(name, "hooks", "")
-        if events.manual_step:
-            yield Note(name, "hooks", events.manual_step, is_step=True)
-
-
-def _is_usable(tree: Tree, path: str) -> bool:
-    return bool(tree.read(path)) and (level.is_personal(tree) or tree.is_shared(path))
+            text = f"not delivered: the host has no {hook.event} event"
+            yield Note("unsupported", host.id, "hooks", text, (name,))
+        elif not plugin_note:
+            yield Delivery(host.id, "hooks", name, (events.path,))
 
 
 def _past_overrides(tree: Tree, events: Events, parts: Iterable[Planned]) -> Iterator[Planned]:
     """Ours go where the user has hooks for that event, so that neither hides the other."""
     path = next(filter(tree.read, events.override_files), "")
-    taken = structured.read(tree.data(path), path) if path and _is_usable(tree, path) else {}
+    taken = tree.table(path) if path and tree.is_shared(path) else {}
     for part in parts:
         if isinstance(part, Item) and part.key[-1] in taken:
             yield Item(part.key[-1:], part.value, path=path)

@@ -1,18 +1,21 @@
 """Adopting a person's user-level instructions, where all their hosts have the same."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from everyagent.formats import blocks
-from everyagent.hosts.schema.host import Host
 from everyagent.sync.adoption import results
-from everyagent.sync.adoption.results import Adopted, Result
+from everyagent.sync.adoption.results import Adopted, Adoption, Result, Unshared
 from everyagent.sync.lockfile import UNSEEN, Entry, digest
 from everyagent.sync.paths import INSTRUCTIONS
-from everyagent.sync.tree.staging import Tree
 from everyagent.sync.tree.stores import Blob
 
 
-def adopt(tree: Tree, hosts: Iterable[Host], owned: set[str]) -> Iterator[Result]:
+def adopt_personal_instructions(adoption: Adoption) -> Iterator[Result]:
+    tree, hosts, owned = (
+        adoption.tree,
+        adoption.hosts_with("instructions"),
+        {entry.path for entry in adoption.entries},
+    )
     # A file that we never create is the host's own text, not the user's.
     places = [
         (host, spot.path) for host, spot in results.places(hosts, "instructions") if spot.use != "existing"
@@ -24,8 +27,12 @@ def adopt(tree: Tree, hosts: Iterable[Host], owned: set[str]) -> Iterator[Result
         if (data := blocks.write(tree.data(path), path, {})).strip()
     }
     versions = {digest(data): data for _, data in written.values()}
+    if preferred := [data for host_id, data in written.values() if host_id in adoption.choices.prefer]:
+        versions = {digest(preferred[0]): preferred[0]}
     if not tree.read(INSTRUCTIONS) and len(versions) > 1:
-        yield results.conflict("instructions", INSTRUCTIONS, written)
+        reason = f"conflict: it differs between {' and '.join(written)}; each host keeps its own"
+        for path, (host_id, _) in written.items():
+            yield Unshared("instructions", INSTRUCTIONS, path, (host_id,), "conflict", reason)
     elif not tree.read(INSTRUCTIONS) and versions:
         yield from (
             Adopted("instructions", INSTRUCTIONS),

@@ -1,176 +1,189 @@
-"""`AGENTS.md`, nested ones too, by the thinnest bridge that gets it to each host once."""
+"""Getting each `AGENTS.md` to each host: by nothing at all if it can, else by an import or a copy."""
 
 import posixpath
-import re
 from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from everyagent.formats import blocks, frontmatter, structured, text
+from everyagent.formats import blocks, frontmatter
 from everyagent.formats.frontmatter import Document
+from everyagent.hosts.schema.host import Host
 from everyagent.hosts.schema.places import Instructions
-from everyagent.project import CONFIG
 from everyagent.sync.context import Context
+from everyagent.sync.features.instructions import loading, source
 from everyagent.sync.lockfile import digest
+from everyagent.sync.notes import Note
 from everyagent.sync.paths import INSTRUCTIONS
-from everyagent.sync.targets import Block, Delivery, File, Note, Planned, Target, from_setting
+from everyagent.sync.targets import Block, Delivery, File, Key, Planned, Source, from_setting
 from everyagent.sync.tree.staging import Tree
 
-_IMPORT = re.compile(rb"```(?s:.*?)```|`[^`\n]*`|(?<![^\s\xbf])@([\w.][^\s,;)]*[\w])")
 _SKILL_DESCRIPTION = "This project's instructions. Load them before any work in the project."
-_NESTED_LIMITS = {
+_ONLY_IN_FOLDER = {
     "at launch": "read only when the host is started in that folder",
     "by setting": "read only if the user switches nested files on in the host",
-    "never": "not delivered: the host reads no nested instructions",
 }
 
-Blocks = dict[str | None, dict[str, str]]  # by real path, the text of each planned block
 
+class _FutureFiles:
+    """Markdown files as they will be once the planned blocks are in them."""
 
-def plan(context: Context, other_blocks: list[Block]) -> Iterator[Planned]:
-    """`other_blocks` are the blocks that the rest of the plan puts into Markdown files."""
-    planned: Blocks = {}
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._blocks: dict[str | None, dict[str, str]] = {}
 
-    def note_block(part: Planned) -> None:
+    def add(self, part: Planned) -> None:
         if isinstance(part, Block):
-            planned.setdefault(context.tree.real(part.path), {})[part.name] = part.text
+            self._blocks.setdefault(self._tree.real(part.path), {})[part.name] = part.text
 
+    def blocks_in(self, path: str) -> dict[str, str]:
+        return self._blocks.get(self._tree.real(path), {})
+
+    def data(self, path: str) -> bytes:
+        return source.with_blocks(self._tree.data(path), path, self.blocks_in(path))
+
+
+def plan_instructions(context: Context, other_blocks: list[Block]) -> Iterator[Planned]:
+    """`other_blocks` are the blocks that the rest of the plan puts into Markdown files."""
+    future = _FutureFiles(context.tree)
     for block in other_blocks:
-        note_block(block)
-    sources = _sources_to_be(context.tree, planned)
-    specs = {host.id: host.instructions for host in context.hosts("instructions") if host.instructions}
-    copies: list[Target] = []
-    # Mentions first: through a symlink, one may reach a host that would otherwise need a copy.
-    for host_id, spec in sorted(specs.items(), key=lambda pair: bool(pair[1].copy)):
-        for part in _plan_host(context, host_id, spec, sources, planned):
-            note_block(part)
-            copies += [part] if isinstance(part, Target) and part.source else []
+        future.add(block)
+    sources = _future_sources(context, future)
+    yield from (Source("instructions", path, path) for path in sources)
+    hosts = [host for host in context.hosts("instructions") if host.instructions]
+    # Imports are planned before copies, because an import that is added through a symlink ends up in
+    # AGENTS.md itself, and so must be in its copies.
+    for host in sorted(hosts, key=lambda host: not (host.instructions and host.instructions.mention)):
+        for part in _plan_host(context, host, sources, future):
+            future.add(part)
             yield part
-    for host_id, spec in specs.items():
-        for copy in copies:
-            where = "nested" if "/" in copy.source else "root"
-            name = copy.path.removeprefix(copy.source.removesuffix(INSTRUCTIONS))
-            if spec.overhears.get(name) in (where, "both") and not _skips(context.tree, spec, copy, planned):
-                problem = f"may arrive twice: this host also reads the copy that {copy.host} needs"
-                yield Note(host_id, "instructions", problem, names=(copy.source,))
+        yield from _raise_size_limit(host, sources, future)
+    if context.config.has("instructions"):
+        for path in sources:
+            yield from _update_originals(context, path, future)
 
 
-def _skips(tree: Tree, spec: Instructions, copy: Target, planned: Blocks) -> bool:
-    """Whether the host leaves the copy out for having the very same text."""
-    return (
-        spec.skips_same and isinstance(copy, File) and copy.data == _with_blocks(tree, copy.source, planned)
-    )
-
-
-def source_files(tree: Tree) -> list[str]:
-    """Not those inside hosts' folders, skills or another project."""
-    others = tuple(path.removesuffix(CONFIG) for path in tree.named(CONFIG) if path != CONFIG)
-    return [
-        path for path in tree.named(INSTRUCTIONS) if "/." not in f"/{path}" and not path.startswith(others)
-    ]
-
-
-def _sources_to_be(tree: Tree, planned: Blocks) -> list[str]:
-    """A file that holds only our blocks comes and goes with them."""
-    sources, will_be = source_files(tree), _with_blocks(tree, INSTRUCTIONS, planned)
-    if not tree.read(INSTRUCTIONS):
-        return [INSTRUCTIONS] * bool(will_be) + sources
-    return [path for path in sources if path != INSTRUCTIONS or will_be or not tree.data(path)]
-
-
-def imports_moved(data: bytes, tree: Tree, old_folder: str, new_folder: str) -> bytes:
-    """`@path` is relative to the file that holds it."""
-
-    def moved(found: re.Match[bytes]) -> bytes:
-        imported = posixpath.normpath(posixpath.join(old_folder, (found[1] or b"").decode()))
-        if not found[1] or not tree.is_shared(imported):
-            return found[0]
-        return b"@" + posixpath.relpath(f"/{imported}", f"/{new_folder}").encode()
-
-    return _IMPORT.sub(moved, data)
-
-
-def _plan_host(
-    context: Context, host_id: str, spec: Instructions, sources: list[str], planned: Blocks
-) -> Iterator[Planned]:
+def _future_sources(context: Context, future: _FutureFiles) -> list[str]:
+    """A root `AGENTS.md` that holds only our blocks comes and goes with them."""
     tree = context.tree
-    hidden = spec.copy and any(_is_hand_written(context, path) for path in tree.named(*spec.own))
-    bridged = bool(hidden or spec.skill or (spec.mention and not _is_configured(tree, spec)))
-    for source in sources:
-        folder = posixpath.dirname(source)
-        if folder and spec.nested != "always":
-            yield Note(host_id, "instructions", _NESTED_LIMITS[spec.nested], names=(source,))
-            if spec.nested == "never":
-                continue
-        yield Delivery(host_id, "instructions", source)
-        carriers = dict(_carriers(context, spec, source, planned))
-        if bridged and not carriers:
-            yield _bridge(context, host_id, spec, source, planned)
-        for path in (path for path, by_import in carriers.items() if by_import and not bridged):
-            yield Note(host_id, "instructions", f"arrives twice, because {path} imports it", names=(source,))
-    for path in filter(tree.read, spec.hidden_by) if sources and not (spec.copy and bridged) else ():
-        is_link = tree.real(path) == tree.real(INSTRUCTIONS)
-        if not is_link and digest(tree.data(path)) != digest(_with_blocks(tree, INSTRUCTIONS, planned)):
-            yield Note(host_id, "instructions", f"{path} hides {INSTRUCTIONS} from this host")
+    nested = [path for path in source.source_files(tree, context.config) if path != INSTRUCTIONS]
+    is_private = tree.read(INSTRUCTIONS) and not tree.is_shared(INSTRUCTIONS)
+    is_empty = tree.read(INSTRUCTIONS) and not tree.data(INSTRUCTIONS)
+    if not is_private and (future.data(INSTRUCTIONS) or is_empty):
+        return [INSTRUCTIONS, *nested]
+    return nested
 
 
-def _is_hand_written(context: Context, path: str) -> bool:
-    return path not in context.generated and context.tree.is_shared(path)
+def _plan_host(context: Context, host: Host, sources: list[str], future: _FutureFiles) -> Iterator[Planned]:
+    spec = host.instructions
+    assert spec
+    needs_bridge = _needs_bridge(context, spec)
+    for path in sources:
+        if "/" in path and spec.nested == "never":
+            text = "not delivered: the host reads no nested instructions"
+            yield Note("unsupported", host.id, "instructions", text, (path,))
+            continue
+        if "/" in path and spec.nested != "always":
+            yield Note("only-in-folder", host.id, "instructions", _ONLY_IN_FOLDER[spec.nested], (path,))
+        yield Delivery(host.id, "instructions", path)
+        if needs_bridge and not _has_own_bridge(context, spec, path):
+            yield _bridge(context, host.id, spec, path, future)
+    if INSTRUCTIONS in sources and spec.merged_copy:
+        yield from _merge_with_hiding_file(context, host.id, spec, future)
 
 
-def _is_configured(tree: Tree, spec: Instructions) -> bool:
-    if not spec.unless or not tree.is_shared(spec.unless.path):
-        return False
-    found = structured.lookup(structured.read(tree.data(spec.unless.path), spec.unless.path), spec.unless.key)
-    return spec.unless.value in (found if isinstance(found, list) else [found])
+def _needs_bridge(context: Context, spec: Instructions) -> bool:
+    """Whether the host would not read `AGENTS.md` by itself."""
+    if spec.copy:
+        return any(map(context.is_hand_written, context.tree.named(*spec.own)))
+    return bool(spec.skill or (spec.mention and not loading.is_configured(context.tree, spec)))
 
 
-def _carriers(
-    context: Context, spec: Instructions, source: str, planned: Blocks
-) -> Iterator[tuple[str, bool]]:
-    """The user's own files that already bring `source` to the host, and whether by an import."""
-    tree, folder = context.tree, posixpath.dirname(source)
-    for path in (posixpath.join(folder, name) for name in spec.own):
-        if _is_hand_written(context, path):
-            data = _with_blocks(tree, path, planned)
-            names = (found[1].decode() for found in _IMPORT.finditer(data) if found[1])
-            if source in (
-                posixpath.normpath(posixpath.join(posixpath.dirname(path), name)) for name in names
-            ):
-                yield path, True
-            elif _is_copy(tree, path, source):
-                yield path, False
+def _has_own_bridge(context: Context, spec: Instructions, path: str) -> bool:
+    """Whether a file of the team's already gives the host this text: a link, a copy or an import."""
+    tree = context.tree
+    for own in (posixpath.join(posixpath.dirname(path), name) for name in spec.own):
+        if tree.real(own) in context.originals_of(path):
+            return True
+        if context.is_hand_written(own) and _brings(tree, own, path):
+            return True
+    return False
 
 
-def _is_copy(tree: Tree, path: str, source: str) -> bool:
-    """Two files that hold nothing but our blocks are not alike."""
-    own, wanted = _with_blocks(tree, path, {}), _with_blocks(tree, source, {})
-    return digest(own) == digest(wanted) and (bool(own) or tree.real(path) == tree.real(source))
+def _brings(tree: Tree, own: str, path: str) -> bool:
+    """Our own blocks in `own` do not count, since they are what is being planned."""
+    wanted = source.statements(tree, [path])
+    is_copy = bool(wanted) and wanted <= source.statements(tree, [own])
+    same_files = [own, *source.imported_files(tree, own, source.own_text(tree, own))]
+    return is_copy or tree.real(path) in map(tree.real, same_files)
 
 
-def _bridge(context: Context, host_id: str, spec: Instructions, source: str, planned: Blocks) -> Planned:
-    tree, folder = context.tree, posixpath.dirname(source)
+def _bridge(context: Context, host_id: str, spec: Instructions, path: str, future: _FutureFiles) -> Planned:
+    folder = posixpath.dirname(path)
     if spec.mention:
         return from_setting(replace(spec.mention, path=posixpath.join(folder, spec.mention.path)))
     if spec.skill:
-        return _as_skill(posixpath.join(folder, spec.skill), _with_blocks(tree, source, planned))
-    path = posixpath.join(folder, spec.copy)
-    data = imports_moved(_with_blocks(tree, source, planned), tree, folder, posixpath.dirname(path))
-    basis = digest(_with_blocks(tree, source, {}))
-    if not _is_hand_written(context, path):
-        return File(data, path=path, source=source, basis=basis, host=host_id)
-    lines = blocks.without_markers(data.decode("utf-8-sig").replace("\r\n", "\n"))
-    return Block(
-        "instructions", lines.rstrip("\n") + "\n", path=path, source=source, basis=basis, host=host_id
-    )
+        return _as_skill(posixpath.join(folder, spec.skill), future.data(path))
+    return _copy(context, host_id, path, posixpath.join(folder, spec.copy), future)
+
+
+def _copy(context: Context, host_id: str, path: str, copy_path: str, future: _FutureFiles) -> File | Block:
+    """A whole file or, where the team has its own file of that name, a marked block in it."""
+    data = context.tree.relinked(future.data(path), path, copy_path)
+    basis = digest(source.own_bytes(context.tree, path))
+    if not context.is_hand_written(copy_path):
+        return File(data, path=copy_path, source=path, basis=basis, host=host_id)
+    lines = blocks.without_markers(source.as_text(data)).rstrip("\n") + "\n"
+    return Block("instructions", lines, path=copy_path, source=path, basis=basis, host=host_id)
 
 
 def _as_skill(path: str, data: bytes) -> File:
     fields = {"name": posixpath.basename(posixpath.dirname(path)), "description": _SKILL_DESCRIPTION}
-    body = blocks.without_markers(text.decode(data, INSTRUCTIONS).replace("\r\n", "\n")).strip()
+    body = blocks.without_markers(source.as_text(data)).strip()
     return File(frontmatter.write(b"", path, Document(fields, body)), path=path)
 
 
-def _with_blocks(tree: Tree, path: str, planned: Blocks) -> bytes:
-    """The file as it will be."""
-    return blocks.write(blocks.write(tree.data(path), path, {}), path, planned.get(tree.real(path), {}))
+def _merge_with_hiding_file(
+    context: Context, host_id: str, spec: Instructions, future: _FutureFiles
+) -> Iterator[Planned]:
+    """For a host that reads only one file, and would take another for `AGENTS.md`: one file with both."""
+    tree = context.tree
+    for hider in loading.hiding_files(spec, "", context.is_hand_written)[:1]:
+        if tree.real(hider) in context.originals_of(INSTRUCTIONS) or _brings(tree, hider, INSTRUCTIONS):
+            return
+        copy = _copy(context, host_id, INSTRUCTIONS, spec.merged_copy, future)
+        if isinstance(copy, File):
+            hidden_text = source.as_text(tree.relinked(source.own_bytes(tree, hider), hider, copy.path))
+            data = copy.data + b"\n" + blocks.without_markers(hidden_text).encode()
+            copy = replace(copy, data=data, source=hider, basis=digest(data))
+        yield copy
+
+
+def _update_originals(context: Context, path: str, future: _FutureFiles) -> Iterator[File]:
+    """Keeps the files that `AGENTS.md` was adopted from equal to it, our blocks included.
+
+    Copilot and VS Code read such a file beside `AGENTS.md`, and skip it only if it has the same bytes.
+    """
+    tree = context.tree
+    for entry in context.adopted.get(path, ()):
+        own, data = source.own_bytes(tree, entry.path), future.data(path)
+        as_source = tree.relinked(own, entry.path, path)
+        if as_source != own and as_source == source.own_bytes(tree, path):
+            data = source.with_blocks(own, entry.path, future.blocks_in(path))
+        elif as_source != own:
+            data = tree.relinked(data, path, entry.path)
+        blob = tree.read(entry.path)
+        executable = bool(blob and blob.executable)
+        basis = digest(future.data(path))
+        yield File(data, executable, path=entry.path, source=path, basis=basis, host=entry.adopted)
+
+
+def _raise_size_limit(host: Host, sources: list[str], future: _FutureFiles) -> Iterator[Key]:
+    """Sets the host's limit high enough for the instructions, where a project may set it."""
+    budget = host.doctor.budget
+    if not budget or not budget.paths or budget.paths[0].startswith(("~", "{")):
+        return
+    sizes = {path: len(future.data(path)) for path in sources}
+    needed = max((sum(sizes.get(one, 0) for one in source.with_parents(path)) for path in sources), default=0)
+    if needed > budget.size:
+        limit = 2 ** needed.bit_length()  # with room to spare, so that few edits change it
+        yield Key((budget.key,), limit, is_default=True, path=budget.paths[0])

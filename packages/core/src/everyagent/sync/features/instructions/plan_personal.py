@@ -6,16 +6,18 @@ from everyagent.formats import blocks, text
 from everyagent.sync import placement
 from everyagent.sync.context import Context
 from everyagent.sync.lockfile import digest
+from everyagent.sync.notes import Note
 from everyagent.sync.paths import INSTRUCTIONS
 from everyagent.sync.placement import Request
-from everyagent.sync.targets import Block, Body, Note, Planned
+from everyagent.sync.targets import Block, Body, Planned, Source
 
 
-def plan(context: Context) -> Iterator[Planned]:
+def plan_personal_instructions(context: Context) -> Iterator[Planned]:
     tree = context.tree
     data = blocks.write(tree.data(INSTRUCTIONS), INSTRUCTIONS, {})
     if not data.strip() or not context.config.has("instructions"):
         return
+    yield Source("instructions", INSTRUCTIONS, INSTRUCTIONS)
     originals = tuple(placement.originals(context, "instructions", INSTRUCTIONS, lambda spot: spot.path))
     # A host's file may be a link to the source.
     placed = placement.place(context, Request("instructions", (), originals, tree.real(INSTRUCTIONS) or ""))
@@ -35,6 +37,7 @@ def plan(context: Context) -> Iterator[Planned]:
                     digest(b""),
                 ):
                     yield Note(
+                        "info",
                         host_id,
                         "instructions",
                         f"now that {path} exists, the host no longer reads {fallback}",

@@ -1,118 +1,145 @@
 """Adopting MCP servers."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, cast
 
 from msgspec.structs import replace
 
-from everyagent.config import servers as declared
-from everyagent.config.docs import SERVER as OURS
+from everyagent.config import servers
+from everyagent.config.docs import SERVER as OUR_SERVER
 from everyagent.config.docs import SERVER_NAME
 from everyagent.config.servers import Server
 from everyagent.formats import structured
-from everyagent.hosts.schema.host import Host
 from everyagent.hosts.schema.places import ServerPlace
 from everyagent.project import CONFIG
-from everyagent.support.errors import UserError
+from everyagent.support.errors import printable
 from everyagent.support.record import Record
-from everyagent.sync.adoption import results
-from everyagent.sync.adoption.results import Adopted, Declared, Result
+from everyagent.sync.adoption import conflicts, other_tools, results
+from everyagent.sync.adoption.conflicts import Version
+from everyagent.sync.adoption.results import Adopted, Adoption, Declared, Result, Unshared
 from everyagent.sync.edit_config import server_table
-from everyagent.sync.features.mcp import translate as mcp_translate
-from everyagent.sync.features.mcp.credentials import literal_token
+from everyagent.sync.features.mcp import credentials, translate
 from everyagent.sync.features.translation import Untranslatable
-from everyagent.sync.lockfile import Slot
+from everyagent.sync.notes import Note
 from everyagent.sync.paths import SERVER
-from everyagent.sync.targets import Note
 from everyagent.sync.tree.staging import Tree
 
 
-class Original(Record, frozen=True):
-    name: str
-    host_id: str
-    place: ServerPlace
-    entry: Any
-
-    @property
-    def label(self) -> str:
-        return f"{self.name} in {self.place.path}"
+class Content(Record, frozen=True):
+    server: Server
+    entry: Any  # as it is written in its file
+    place: ServerPlace | None = None  # None for the config
 
 
-def adopt(
-    tree: Tree, hosts: Iterable[Host], existing: dict[str, Server], owned: set[Slot]
-) -> Iterator[Result]:
-    by_name: dict[str, list[tuple[Original, Server]]] = {}
-    for host, spot in results.places(hosts, "mcp"):
-        place = cast(ServerPlace, spot)
-        if not tree.is_shared(place.path):
-            yield from _advise_on_personal(tree, host.id, place)
-            continue
-        for original in _originals(tree, host.id, place):
-            if (place.path, "key", (*place.key, original.name), "") not in owned:
-                try:
-                    server = _translated(original)
-                    by_name.setdefault(original.name, []).append((original, server))
-                except Untranslatable as reason:
-                    yield results.left_alone("mcp", original.label, f"{reason}, so it stays there alone")
-    for name, copies in sorted(by_name.items()):
-        if name == SERVER_NAME and name not in existing and all(server == OURS for _, server in copies):
-            continue  # our own, whose entry in the lock was lost
-        yield from _adopt_one(name, existing.get(name), copies)
+def adopt_servers(adoption: Adoption) -> Iterator[Result]:
+    by_name: dict[str, list[Version[Content]]] = {}
+    for host_id, place in _shared_places(adoption):
+        readers = adoption.readers("mcp", place)
+        for name, entry in _new_entries(adoption, place).items():
+            try:
+                content = Content(_translated(name, entry, host_id, place), entry, place)
+            except Untranslatable as reason:
+                text = f"not adopted: {reason}, so it stays in {place.path} alone"
+                yield Unshared("mcp", printable(name), place.path, readers, "not-portable", text)
+            else:
+                by_name.setdefault(name, []).append(Version(content, place.path, host_id, readers))
+    for name, versions in sorted(by_name.items()):
+        if declared := adoption.config.mcp.get(name):
+            versions.insert(0, Version(Content(declared, server_table(declared)), CONFIG))
+        elif name == SERVER_NAME and all(version.content.server == OUR_SERVER for version in versions):
+            continue  # It is our own, and its entry in the lockfile was lost.
+        yield from _adopt_one(adoption, name, versions)
+    yield from _tokens_in_ignored_files(adoption)
 
 
-def _adopt_one(name: str, source: Server | None, copies: list[tuple[Original, Server]]) -> Iterator[Result]:
-    native = {host_id: keys for _, server in copies for host_id, keys in server.native.items()}
-    wanted = source or replace(copies[0][1], native=native)
-    if not all(_says_the_same(wanted, original, server) for original, server in copies):
-        yield results.conflict(
-            "mcp", name, [CONFIG] * bool(source) + [original.place.path for original, _ in copies]
-        )
+def _all_places(adoption: Adoption) -> Iterator[tuple[str, ServerPlace]]:
+    hosts = [*other_tools.as_hosts(adoption.tree), *adoption.hosts_with("mcp")]
+    return ((host.id, cast(ServerPlace, place)) for host, place in results.places(hosts, "mcp"))
+
+
+def _shared_places(adoption: Adoption) -> list[tuple[str, ServerPlace]]:
+    """A link and the file that it leads to count as one."""
+    by_real_path: dict[str | None, tuple[str, ServerPlace]] = {}
+    for host_id, place in _all_places(adoption):
+        if adoption.tree.is_shared(place.path):
+            by_real_path.setdefault(adoption.tree.real(place.path), (host_id, place))
+    return list(by_real_path.values())
+
+
+def _new_entries(adoption: Adoption, place: ServerPlace) -> dict[str, Any]:
+    """The servers in a place that we neither wrote nor have adopted."""
+    real = adoption.tree.real(place.path)
+    entries = [entry for entry in adoption.entries if adoption.tree.real(entry.path) == real]
+    known = {entry.key[-1] for entry in entries if entry.kind == "key" and entry.key[:-1] == place.key}
+    known |= {entry.source.removeprefix(SERVER) for entry in entries if entry.kind == "origin"}
+    return {name: entry for name, entry in _entries_in(adoption.tree, place).items() if name not in known}
+
+
+def _entries_in(tree: Tree, place: ServerPlace) -> dict[str, Any]:
+    found = structured.lookup(tree.table(place.path), place.key)
+    return found if isinstance(found, dict) else {}
+
+
+def _translated(name: str, entry: Any, host_id: str, place: ServerPlace) -> Server:
+    if not servers.NAME.fullmatch(name):
+        raise Untranslatable("other hosts would not take its name")
+    if problem := structured.encoding_error(entry):
+        raise Untranslatable(problem)
+    server = credentials.placeholders_as_variables(name, translate.from_host(entry, host_id, place))
+    if advice := credentials.literal_token(server):
+        raise Untranslatable(advice)
+    if host_id not in other_tools.IDS:
+        translate.to_host(server, host_id, place)  # If this fails, we could not keep the original up to date.
+    elif server.hosts:
+        raise Untranslatable("it limits the server's tools, which other hosts would ignore")
+    return replace(server, native={}) if host_id in other_tools.IDS else server
+
+
+def _adopt_one(adoption: Adoption, name: str, versions: list[Version[Content]]) -> Iterator[Result]:
+    decision = conflicts.decide(adoption, name, versions, _mean_the_same)
+    yield from conflicts.report("mcp", name, versions, decision)
+    if not (winner := decision.winner):
         return
-    if not source:
-        yield from (Adopted("mcp", name), Declared(("mcp", name), server_table(wanted)))
-    for original, _ in copies:
-        key = (*original.place.key, name)
-        yield results.claim(original.place.path, original.entry, SERVER + name, original.host_id, key)
+    source = SERVER + name
+    if not winner.is_source:
+        native = {host: keys for one in decision.matching for host, keys in one.content.server.native.items()}
+        yield Adopted("mcp", name)
+        yield Declared(("mcp", name), server_table(replace(winner.content.server, native=native)))
+    for version in [*decision.matching, *decision.replaced]:
+        place, entry = version.content.place, version.content.entry
+        key = (*place.key, name) if place else ("mcp", name)
+        if version.host_id in other_tools.IDS:
+            yield results.origin(version.path, source, name)
+        elif place:
+            claim = results.claim(version.path, entry, source, version.host_id, key)
+            yield replace(claim, basis="") if version in decision.replaced else claim
+        if version in decision.replaced:
+            yield results.save_in_originals(adoption.tree, version.path, key, entry, source)
 
 
-def _says_the_same(wanted: Server, original: Original, server: Server) -> bool:
-    """Compared in the original's dialect, which may be unable to say all that `wanted` does."""
-    host_id, place = original.host_id, original.place
+def _mean_the_same(winner: Version[Content], other: Version[Content]) -> bool:
+    """They are compared in the other one's dialect, which may be unable to say all that the winner does."""
+    wanted, server, place = winner.content.server, other.content.server, other.content.place
+    if not place:
+        return wanted == server
+    if not winner.is_source:
+        wanted = replace(wanted, native=server.native | wanted.native)
     try:
-        same = (
-            mcp_translate.to_host(wanted, host_id, place).fields
-            == mcp_translate.to_host(server, host_id, place).fields
-        )
+        entries = [translate.to_host(one, other.host_id, place).fields for one in (wanted, server)]
     except Untranslatable:
         return False
-    return same and (wanted.hosts == server.hosts or (host_id in wanted.hosts and not server.hosts))
+    same_audience = wanted.hosts == server.hosts or (other.host_id in wanted.hosts and not server.hosts)
+    return entries[0] == entries[1] and same_audience
 
 
-def _originals(tree: Tree, host_id: str, place: ServerPlace) -> list[Original]:
-    table = structured.part(tree.data(place.path), place.path, place.key)
-    return (
-        [Original(name, host_id, place, entry) for name, entry in table.items()]
-        if isinstance(table, dict)
-        else []
-    )
-
-
-def _translated(original: Original) -> Server:
-    if not declared.NAME.fullmatch(original.name):
-        raise Untranslatable("other hosts would not take its name")
-    server = mcp_translate.from_host(original.entry, original.host_id, original.place)
-    if advice := literal_token(server):
-        raise Untranslatable(advice)
-    mcp_translate.to_host(
-        server, original.host_id, original.place
-    )  # or we could not keep the original up to date
-    return server
-
-
-def _advise_on_personal(tree: Tree, host_id: str, place: ServerPlace) -> Iterator[Note]:
-    with suppress(UserError):  # we take nothing from the file, so its faults are not ours to stop for
-        for original in _originals(tree, host_id, place):
+def _tokens_in_ignored_files(adoption: Adoption) -> Iterator[Note]:
+    """We take nothing from such a file. But a token may be the only reason why git ignores it."""
+    for host_id, place in _all_places(adoption):
+        if adoption.tree.is_shared(place.path):
+            continue
+        for name, entry in _entries_in(adoption.tree, place).items():
             with suppress(Untranslatable):
-                if advice := literal_token(mcp_translate.from_host(original.entry, host_id, place)):
-                    yield results.left_alone("mcp", original.label, f"git ignores the file, and {advice}")
+                if advice := credentials.literal_token(translate.from_host(entry, host_id, place)):
+                    text = f"not adopted: git ignores the file, and {advice}"
+                    yield Note("info", "", "mcp", text, (f"{name} in {place.path}",))

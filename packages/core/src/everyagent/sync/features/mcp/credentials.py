@@ -6,12 +6,47 @@ from contextlib import suppress
 from itertools import pairwise
 from typing import Any
 
+from msgspec.structs import replace
+
 from everyagent.config.servers import VARIABLE, Server
 from everyagent.secrets import scan
 from everyagent.secrets.names import is_secret_setting
 
 _ASSIGNMENT = re.compile(r"(?<![\w-])([\w-]+)(?:=|: *)(?=((?:Bearer |Basic )?[^&\s]{0,200}))")
+# Words that ask the reader to fill something in. No real token is made of them.
+_PLACEHOLDER = re.compile(
+    r"(?i)(?P<scheme>(?:Bearer |Basic )?)"
+    r"(?:<[a-z_ .-]+>|x{3,}|\.{3}"
+    r"|(?:[a-z]+[-_ ])*(?:your|here|placeholder|changeme|replace|insert|todo)(?:[-_ ][a-z]+)*)"
+)
 _PASSWORD_IN_URL = re.compile(r"://[^/:@\s]*:([^/@\s]+)@")
+
+
+def placeholders_as_variables(name: str, server: Server) -> Server:
+    """Replaces each value such as `YOUR_KEY_HERE` by a reference to a variable."""
+
+    def variable(key: str, *, with_prefix: bool) -> str:
+        words = f"{name}_{key}" if with_prefix else key
+        return "${" + re.sub(r"\W+", "_", words, flags=re.ASCII).strip("_").lstrip("0123456789").upper() + "}"
+
+    def replaced(key: str, value: str, *, with_prefix: bool) -> str:
+        match = _PLACEHOLDER.fullmatch(value)
+        if not match or not is_secret_setting(key):
+            return value
+        return match["scheme"] + variable(
+            "token" if match["scheme"] else key.strip("-"), with_prefix=with_prefix
+        )
+
+    args = list(server.args)
+    for position, word in enumerate(server.args):
+        flag, equals, value = word.partition("=")
+        if equals:
+            args[position] = flag + equals + replaced(flag, value, with_prefix=flag.startswith("-"))
+        elif position and server.args[position - 1].startswith("--"):
+            args[position] = replaced(server.args[position - 1], word, with_prefix=True)
+    env = {key: replaced(key, value, with_prefix=False) for key, value in server.env.items()}
+    headers = {key: replaced(key, value, with_prefix=True) for key, value in server.headers.items()}
+    return replace(server, args=tuple(args), env=env, headers=headers)
 
 
 def literal_token(server: Server) -> str:

@@ -6,18 +6,21 @@ from typing import cast
 
 from everyagent.config.servers import Server
 from everyagent.hosts.schema.places import ServerPlace
+from everyagent.project import CONFIG
 from everyagent.sync import placement
 from everyagent.sync.context import Context
 from everyagent.sync.features.mcp.translate import to_host
 from everyagent.sync.features.translation import Untranslatable
 from everyagent.sync.lockfile import digest_value
+from everyagent.sync.notes import Note
 from everyagent.sync.paths import SERVER
 from everyagent.sync.placement import Choice, Request
-from everyagent.sync.targets import Key, Note, Planned
+from everyagent.sync.targets import Key, Planned, Source
 
 
-def plan(context: Context) -> Iterator[Planned]:
+def plan_servers(context: Context) -> Iterator[Planned]:
     for name, server in sorted(context.config.mcp.items()):
+        yield Source("mcp", name, CONFIG, server.hosts, SERVER + name)
         yield from plan_one(context, name, server, SERVER + name)
 
 
@@ -32,7 +35,8 @@ def plan_one(context: Context, name: str, server: Server, source: str) -> Iterat
         place, host_id = cast(ServerPlace, choice.place), choice.host.id
         entry = to_host(server, host_id, place)
         yield Key((*place.key, name), entry.fields, path=place.path, source=source, basis=basis, host=host_id)
-        yield from (Note(host_id, "mcp", loss, names=(name,)) for loss in entry.losses)
+        for reader in placed.readers_of(choice):
+            yield from (Note("changed", reader, "mcp", loss, (name,)) for loss in entry.losses)
 
 
 def _objection(context: Context, server: Server, choice: Choice) -> str:

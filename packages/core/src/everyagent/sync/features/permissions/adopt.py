@@ -1,54 +1,84 @@
 """Adopting permission rules. An allow stays with its host until the user moves it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import cast
 
 from msgspec.structs import replace
 
 from everyagent.config.permissions import DECISIONS, Rule
-from everyagent.config.schema import Config
 from everyagent.formats import structured, text
 from everyagent.formats.structured import Table
-from everyagent.hosts.schema.host import Host
 from everyagent.hosts.schema.places import PermissionPlace
+from everyagent.support.errors import printable
 from everyagent.sync.adoption import results
-from everyagent.sync.adoption.results import Adopted, Declared, Result
+from everyagent.sync.adoption.results import Adopted, Adoption, Declared, Result, Unshared
 from everyagent.sync.features.permissions import translate as permissions_translate
 from everyagent.sync.features.permissions.plan import target
 from everyagent.sync.features.translation import Untranslatable
-from everyagent.sync.lockfile import Slot
+from everyagent.sync.lockfile import Slot, digest_value
 from everyagent.sync.parts import entry_for
 from everyagent.sync.paths import permission_source
 from everyagent.sync.placement import Choice
 from everyagent.sync.tree.staging import Tree
 
+_NO_KIND = "other"  # of an entry that is no rule of ours
 Written = tuple[
     str, str, str, str
 ]  # the file, the host's word for the decision, the kind if known, the entry
 
 
-def adopt(tree: Tree, hosts: Iterable[Host], config: Config, owned: set[Slot]) -> Iterator[Result]:
+def adopt_permissions(adoption: Adoption) -> Iterator[Result]:
+    # By decision, kind, pattern and host; an empty host stands for all.
     known = {
-        (decision, *rule[1:], host): rule
-        for (decision, rule), to in config.permission_rules().items()
-        for host in to or ("",)
+        (decision, rule.kind, rule.pattern, host_id): rule
+        for (decision, rule), audience in adoption.config.permission_rules().items()
+        for host_id in audience or ("",)
     }
-    for host, spot in results.places(hosts, "permissions"):
-        place, choice = cast(PermissionPlace, spot), Choice(host, spot)
-        ours = {word: decision for decision, word in place.decisions.items()}
-        for path, word, kind, entry in _written(tree, place, {slot[0] for slot in owned}):
-            rule, decision = permissions_translate.from_host(entry, kind, place), ours.get(word)
-            if not rule or not decision or not _round_trips(decision, rule, entry, place):
-                continue
-            if place.shape != "prefixes" and entry_for(target(decision, rule, entry, choice)).slot in owned:
-                continue
-            only = host.id if decision == "allow" else ""
-            same = known.get((decision, *rule[1:], "")) or known.get((decision, *rule[1:], only))
-            if not same:
-                known[decision, *rule[1:], only] = rule
-                yield Adopted("permissions", f"{decision} {rule.text}" + f" (for {only} alone)" * bool(only))
-                yield Declared((*(("host", only) if only else ()), "permissions", decision), [rule.text])
-            yield from _claim(path, decision, same or rule, entry, choice)
+    for host, place in results.places(adoption.hosts_with("permissions"), "permissions"):
+        yield from _adopt_place(adoption, Choice(host, place), known)
+
+
+def _adopt_place(
+    adoption: Adoption, choice: Choice, known: dict[tuple[str, str, str, str], Rule]
+) -> Iterator[Result]:
+    place, host_id = cast(PermissionPlace, choice.place), choice.host.id
+    decisions = {word: decision for decision, word in place.decisions.items()}
+    slots = {entry.slot for entry in adoption.entries}
+    for path, word, kind, entry in _written(adoption.tree, place, adoption.whole_files, slots):
+        if _is_ours(slots, place, path, word, kind, entry):
+            continue
+        readers = adoption.readers("permissions", place)
+        rule, decision = permissions_translate.from_host(entry, kind, place), decisions.get(word)
+        if (
+            not rule
+            or not decision
+            or structured.encoding_error(entry)
+            or not _round_trips(decision, rule, entry, place)
+        ):
+            reason = "not adopted: other hosts have no rule that means the same"
+            yield Unshared("permissions", printable(f"{word} {entry}"), path, readers, "not-portable", reason)
+            continue
+        only = host_id if decision == "allow" else ""
+        key = (decision, rule.kind, rule.pattern)
+        same = known.get((*key, "")) or known.get((*key, only))
+        if not same:
+            known[(*key, only)] = rule
+            name = f"{decision} {rule.text}"
+            yield Unshared("permissions", name, path, readers)
+            yield Adopted("permissions", f"{name} (for {only} alone)" if only else name)
+            table = ("host", only, "permissions") if only else ("permissions",)
+            yield Declared((*table, decision), [rule.text])
+        yield from _claim(path, decision, same or rule, entry, choice)
+
+
+def _is_ours(slots: set[Slot], place: PermissionPlace, path: str, word: str, kind: str, entry: str) -> bool:
+    """Whether we wrote the rule, or have adopted it."""
+    if structured.encoding_error(entry):
+        return False
+    if place.shape == "lists":
+        return (path, "item", (*place.key, word), digest_value(entry)) in slots
+    table = (*place.key, place.tools[kind]) if kind in place.tools else place.key
+    return (path, "key", (*table, entry), "") in slots
 
 
 def _claim(path: str, decision: str, rule: Rule, entry: str, choice: Choice) -> Iterator[Result]:
@@ -66,7 +96,9 @@ def _round_trips(decision: str, rule: Rule, entry: str, place: PermissionPlace) 
         return False
 
 
-def _written(tree: Tree, place: PermissionPlace, owned_files: set[str]) -> Iterator[Written]:
+def _written(
+    tree: Tree, place: PermissionPlace, owned_files: set[str], slots: set[Slot]
+) -> Iterator[Written]:
     if place.shape == "prefixes":
         folder, suffix = place.path.rpartition("/")[0], place.path.rpartition(".")[2]
         for path in (
@@ -74,16 +106,23 @@ def _written(tree: Tree, place: PermissionPlace, owned_files: set[str]) -> Itera
         ):
             yield from ((path, word, "command", prefix) for word, prefix in _prefixes(tree, path))
         return
-    shared = tree.is_shared(place.path)
-    rules = structured.part(tree.data(place.path), place.path, place.key) if shared else None
+    rules = structured.lookup(tree.table(place.path), place.key) if tree.is_shared(place.path) else None
     if not isinstance(rules, dict):
         return
-    for word, entries in rules.items() if place.shape == "lists" else ():
-        listed = entries if isinstance(entries, list) else ()
-        yield from ((place.path, word, "", entry) for entry in listed if isinstance(entry, str))
-    for kind, tool in place.tools.items():
-        if isinstance(table := rules.get(tool), dict):
-            yield from ((place.path, word, kind, pattern) for pattern, word in _without_exceptions(table))
+    for word, entries in rules.items():
+        if place.shape == "lists":
+            listed = entries if isinstance(entries, list) else [entries]
+            yield from ((place.path, word, "", str(entry)) for entry in listed)
+        elif not isinstance(entries, dict):
+            yield place.path, str(entries), _NO_KIND, word
+        else:
+            kind = next((kind for kind, tool in place.tools.items() if tool == word), _NO_KIND)
+            portable = dict(_without_exceptions(entries))
+            for pattern, decision in entries.items():
+                if pattern in portable and kind != _NO_KIND:
+                    yield place.path, decision, kind, pattern
+                elif not _is_ours(slots, place, place.path, decision, kind, pattern):
+                    yield place.path, str(decision), _NO_KIND, f"{word}: {pattern}"
 
 
 def _prefixes(tree: Tree, path: str) -> list[tuple[str, str]]:

@@ -8,29 +8,38 @@ from everyagent.config.permissions import DECISIONS, Rule
 from everyagent.formats import structured
 from everyagent.hosts.schema.host import Host
 from everyagent.hosts.schema.places import PermissionPlace
+from everyagent.project import CONFIG
 from everyagent.sync import placement
 from everyagent.sync.context import Context
 from everyagent.sync.features.permissions import translate as permissions_translate
 from everyagent.sync.features.translation import Untranslatable
 from everyagent.sync.lockfile import digest_value
+from everyagent.sync.notes import Code, Note
 from everyagent.sync.paths import PERMISSION, permission_source
 from everyagent.sync.placement import Choice, Request
-from everyagent.sync.targets import Delivery, File, Item, Key, Note, Planned, Target, from_setting
+from everyagent.sync.targets import Delivery, File, Item, Key, Planned, Source, Target, from_setting
 
 
-def plan(context: Context) -> Iterator[Planned]:
+def plan_permissions(context: Context) -> Iterator[Planned]:
     prefixes: dict[str, list[tuple[str, str]]] = {}
     tables = _Tables(context)
     for (decision, rule), audience in context.config.permission_rules().items():
         source, name = permission_source(decision, rule.text), f"{decision} {rule.text}"
+        yield Source("permissions", name, CONFIG, audience, source)
         found = placement.originals(context, "permissions", source, lambda spot: spot.path)
         request = Request("permissions", audience, (*found,))
         placed = placement.place(context, request, partial(_objection, tables, decision, rule))
         for host in context.hosts("permissions"):
             if host.id in placed.served:
-                yield Delivery(host.id, "permissions", name)
+                yield Delivery(host.id, "permissions", name, placed.served[host.id])
             elif host.id in (audience or (host.id,)):
-                yield _fallback(context, host, decision, rule, dict(reversed(placed.problems))[host.id])
+                yield _fallback(
+                    context,
+                    host,
+                    decision,
+                    rule,
+                    next(text for who, _, text in placed.problems if who == host.id),
+                )
         for choice in placed.choices:
             place = cast(PermissionPlace, choice.place)
             yield from map(from_setting, place.needs)
@@ -61,12 +70,9 @@ class _Tables:
 
     def __init__(self, context: Context) -> None:
         self._tree = context.tree
-        self._parsed: dict[str, Any] = {}
 
     def find(self, path: str, key: tuple[str, ...]) -> Any:
-        if path not in self._parsed:
-            self._parsed[path] = structured.read(self._tree.data(path), path)
-        return structured.lookup(self._parsed[path], key)
+        return structured.lookup(self._tree.table(path), key)
 
     def stricter(self, decision: str, rule: Rule, place: PermissionPlace) -> tuple[str, ...]:
         """The patterns that ours must not outrank. To ask about everything else is only a default."""
@@ -103,5 +109,9 @@ def _fallback(context: Context, host: Host, decision: str, rule: Rule, problem: 
             problem = "not delivered: its hooks do not say which server is called"
         else:
             return Delivery(host.id, "permissions", name)
-    verdict = "not delivered" if decision == "allow" else "NOT enforced"
-    return Note(host.id, "permissions", problem.replace("not delivered", verdict), names=(name,))
+    code: Code = (
+        "needs-plugin" if decision == "deny" and events and events.layout == "user" else "not-enforced"
+    )
+    if decision == "allow":
+        return Note("unsupported", host.id, "permissions", problem, (name,))
+    return Note(code, host.id, "permissions", problem.replace("not delivered", "NOT enforced"), (name,))

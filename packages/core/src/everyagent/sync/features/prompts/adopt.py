@@ -1,138 +1,192 @@
 """Adopting rules, commands and subagents."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterator
 from typing import cast
+
+from msgspec.structs import replace
 
 from everyagent.config.schema import Feature
 from everyagent.formats import frontmatter
 from everyagent.formats.frontmatter import Document
 from everyagent.formats.structured import Table
-from everyagent.hosts.schema.host import Host
 from everyagent.hosts.schema.places import CommandPlace, DocumentPlace
+from everyagent.support.errors import UserError
 from everyagent.support.record import Record
-from everyagent.sync.adoption import results
-from everyagent.sync.adoption.results import Adopted, Result
-from everyagent.sync.features.prompts import source as sources
-from everyagent.sync.features.prompts import translate as prompts_translate
+from everyagent.sync.adoption import conflicts, other_tools, results
+from everyagent.sync.adoption.conflicts import Version, comparable
+from everyagent.sync.adoption.results import Adopted, Adoption, Result, Unshared
+from everyagent.sync.features.instructions.source import own_bytes
+from everyagent.sync.features.prompts import source, translate
 from everyagent.sync.features.translation import Untranslatable
-from everyagent.sync.lockfile import digest
 from everyagent.sync.model import Text
 from everyagent.sync.paths import DOCUMENTS, INSTRUCTIONS
 from everyagent.sync.tree.staging import Tree
 from everyagent.sync.tree.stores import Blob
 
-# Two versions agree only if these are the same in both; any other key may be missing from one.
-_BINDING = ("paths", "on-demand", "tools", "disallowedTools")
+# Two versions are the same only if these keys are. The others, such as a description, are only hints.
+_BINDING_KEYS = ("paths", "on-demand", "tools", "disallowedTools")
 
 
 class Original(Record, frozen=True):
+    """A file in one of the hosts' places."""
+
     path: str
     name: str
     host_id: str
     place: DocumentPlace
+    readers: tuple[str, ...]
 
 
-def candidates(tree: Tree, hosts: Iterable[Host], feature: Feature, owned: set[str]) -> Iterator[Original]:
-    seen = set(owned)
-    # Longer endings first: `x.agent.md` is not the subagent "x.agent".
-    for host, spot in sorted(
-        results.places(hosts, feature), key=lambda pair: -len(pair[1].path.partition("}")[2])
-    ):
-        place = cast(DocumentPlace, spot)
-        folder, templated, _ = place.path.partition("/{name}")
-        is_skill = isinstance(place, CommandPlace) and place.is_skill
-        for path in () if is_skill else tree.under(folder) if templated else [place.path]:
-            name = prompts_translate.name_in(place, path)
-            if (
-                name
-                and prompts_translate.path_in(place, name) == path
-                and results.is_original(tree, path, seen)
-            ):
-                seen.add(path)
-                if not _is_bridge(tree, path):
-                    yield Original(path, name, host.id, place)
+class Content(Record, frozen=True):
+    text: Text
+    data: bytes  # the source file that it would become
 
 
-def adopt(tree: Tree, hosts: Iterable[Host], feature: Feature, owned: set[str]) -> Iterator[Result]:
-    existing = {_key(text.name): text for text in sources.read_all(tree, feature)}
-    by_name: dict[str, list[tuple[Original, Document, Text]]] = {}
-    for original in candidates(tree, hosts, feature, owned):
+def adopt_prompts(adoption: Adoption, feature: Feature) -> Iterator[Result]:
+    by_name: dict[str, list[Version[Content]]] = {}
+    for original in _originals(adoption, feature):
+        found = Unshared(feature, original.name, original.path, original.readers)
         try:
-            document, text = _translated(tree, feature, original)
-            by_name.setdefault(_key(original.name), []).append((original, document, text))
+            content = _translated(adoption.tree, feature, original)
         except Untranslatable as reason:
-            yield results.left_alone(feature, original.path, reason)
-    for key, copies in by_name.items():
-        source, first = existing.get(key), copies[0][2]
-        versions = [*([source] if source else []), *(text for _, _, text in copies)]
-        # An existing source is the user's, so it must already say all that the copies say.
-        if not all(_agree(one, other) for one in versions for other in versions) or (
-            source and not all(_covers(source, text) for text in versions)
-        ):
-            paths = [*([source.path] if source else []), *(original.path for original, _, _ in copies)]
-            yield results.conflict(feature, first.name, paths)
+            yield replace(found, code="not-portable", reason=f"not adopted: {reason}")
+        except UserError as error:
+            yield replace(found, code="unreadable", reason=f"not adopted: {error.reason}")
+        else:
+            version = Version(content, original.path, original.host_id, original.readers)
+            by_name.setdefault(source.name_key(original.name), []).append(version)
+    existing = (
+        {source.name_key(text.name): text for text in source.read_all(adoption.tree, feature)}
+        if by_name
+        else {}
+    )
+    for key, versions in by_name.items():
+        if text := existing.get(key):
+            versions.insert(0, Version(Content(text, adoption.tree.data(text.path)), text.path))
+        yield from _adopt_one(adoption, feature, versions)
+
+
+def _originals(adoption: Adoption, feature: Feature) -> list[Original]:
+    """A link and the file that it leads to count as one, in the dialect of the file's own place."""
+    tree = adoption.tree
+    by_real_path: dict[str, Original] = {}
+    for original in sorted(
+        _files_in_places(adoption, feature), key=lambda one: tree.real(one.path) != one.path
+    ):
+        real = adoption.new_real_path(original.path)
+        if real and not real.startswith(DOCUMENTS[feature]) and not is_bridge(tree, original.path):
+            first = by_real_path.setdefault(real, original)
+            by_real_path[real] = replace(first, readers=(*first.readers, *original.readers))
+    return list(by_real_path.values())
+
+
+def _files_in_places(adoption: Adoption, feature: Feature) -> Iterator[Original]:
+    tools = other_tools.as_hosts(adoption.tree)
+    places = list(results.places([*tools, *adoption.hosts_with(feature)], feature))
+    # The other tools' sources come first. Then longer endings: `x.agent.md` is not the subagent "x.agent".
+    places.sort(key=lambda pair: (pair[0].id not in other_tools.IDS, -len(pair[1].path.partition("}")[2])))
+    for host, any_place in places:
+        place = cast(DocumentPlace, any_place)
+        folder, has_name, _ = place.path.partition("/{name}")
+        if not has_name or (isinstance(place, CommandPlace) and place.is_skill):
             continue
-        if not source:
-            yield Adopted(feature, first.name)
-            yield results.write_source(tree, first.path, _source_file(tree, copies))
-        for original, _, _ in copies:
-            yield results.claim(
-                original.path, tree.read(original.path), (source or first).path, original.host_id
-            )
+        paths = adoption.tree.under(folder)
+        readers = adoption.readers(feature, place) if paths else ()
+        for path in paths:
+            name = translate.name_in(place, path)
+            if name and translate.path_in(place, name) == path:
+                yield Original(path, name, host.id, place, readers)
 
 
-def _key(name: str) -> str:
-    return name.replace("/", "-").lower()
-
-
-def _is_bridge(tree: Tree, path: str) -> bool:
-    """Empty, or the user's own way of bringing in `AGENTS.md`."""
-    data = tree.data(path)
+def is_bridge(tree: Tree, path: str) -> bool:
+    """Whether the file is empty, or is the team's own way of giving `AGENTS.md` to a host."""
+    data = tree.data(path).strip()
+    body = re.sub(rb"\A---(?s:.*?)\n---|\s+", b"", data)
+    main = re.sub(rb"\A---(?s:.*?)\n---|\s+", b"", own_bytes(tree, INSTRUCTIONS).strip())
+    is_import = len(body) < 400 and re.search(rb"@[./]*AGENTS\.md", body)
     return (
-        not data.strip()
-        or digest(data) == digest(tree.data(INSTRUCTIONS))
-        or f"@{INSTRUCTIONS}".encode() in data
+        not data
+        or tree.real(path) == tree.real(INSTRUCTIONS)
+        or bool(body and body == main)
+        or bool(is_import)
     )
 
 
-def _translated(tree: Tree, feature: Feature, original: Original) -> tuple[Document, Text]:
-    document = prompts_translate.from_host(
-        feature, tree.data(original.path), original.path, original.host_id, original.place
-    )
+def _translated(tree: Tree, feature: Feature, original: Original) -> Content:
+    path, place = f"{DOCUMENTS[feature]}/{original.name}.md", original.place
+    data, host_id = tree.relinked(tree.data(original.path), original.path, path), original.host_id
+    if host_id in other_tools.IDS:
+        data = other_tools.in_claude_dialect(host_id, data, original.path)
+        document = _read_tool_file(feature, data, original)
+    else:
+        document = translate.from_host(feature, data, original.path, host_id, place)
     if feature == "agents" and not document.fields.get("description"):
         raise Untranslatable("it has no `description`")
-    path = f"{DOCUMENTS[feature]}/{original.name}.md"
-    text = sources.read(feature, path, frontmatter.write(b"", path, document))
-    prompts_translate.to_host(
-        text, original.host_id, original.place
-    )  # or we could not keep the original up to date
-    return document, text
+    # Starting from the original's own text keeps its comments.
+    start = b"" if place.body_key else frontmatter.read_and_repair(data, original.path)[0]
+    data = frontmatter.write(start, original.path, document)
+    text = source.read(feature, path, data, tree.catalog)
+    translate.to_host(text, host_id, place)  # If this fails, we could not keep the original up to date.
+    return Content(text, data)
 
 
-def _agree(one: Text, other: Text) -> bool:
-    ours, theirs = one.document.fields, other.document.fields
-    keys = (ours.keys() & theirs.keys()) | {*_BINDING}
-    same_text = (one.name, one.document.body, one.hosts) == (other.name, other.document.body, other.hosts)
-    return same_text and all(ours.get(key) == theirs.get(key) for key in keys)
+def _read_tool_file(feature: Feature, data: bytes, original: Original) -> Document:
+    document = frontmatter.read(data, original.path)
+    return Document(source.normalised(feature, document.fields, original.path), document.body)
 
 
-def _covers(source: Text, copy: Text) -> bool:
-    missing = copy.document.fields.keys() - source.document.fields.keys() - {"name"}
-    return not missing and all(source.native.get(host_id) == keys for host_id, keys in copy.native.items())
+def _adopt_one(adoption: Adoption, feature: Feature, versions: list[Version[Content]]) -> Iterator[Result]:
+    tree, name = adoption.tree, versions[0].content.text.name
+    decision = conflicts.decide(adoption, name, versions, _mean_the_same)
+    yield from conflicts.report(feature, name, versions, decision)
+    if not (winner := decision.winner):
+        return
+    path = versions[0].path if versions[0].is_source else winner.content.text.path
+    for version in decision.replaced:
+        yield results.move_to_originals(tree, tree.real(version.path) or version.path, path)
+    if not winner.is_source:
+        yield Adopted(feature, name)
+        yield results.write_source(tree, path, _source_file(winner, decision.matching))
+    for version in decision.matching:
+        if version.host_id in other_tools.IDS:
+            yield results.origin(version.path, path)
+        else:
+            real = tree.real(version.path) or version.path
+            yield results.claim(real, tree.read(real), path, version.host_id)
 
 
-def _source_file(tree: Tree, copies: list[tuple[Original, Document, Text]]) -> Blob:
-    """Made from the first original's own text, so that its comments come along."""
-    original, document, text = copies[0]
+def _mean_the_same(winner: Version[Content], other: Version[Content]) -> bool:
+    if winner.is_source and not _covers(winner.content.text, other.content.text):
+        return False
+    return _meaning(winner.content.text) == _meaning(other.content.text)
+
+
+def _meaning(text: Text) -> object:
+    fields = text.document.fields
+    binding = [
+        sorted(value) if isinstance(value := fields.get(key), list) else value for key in _BINDING_KEYS
+    ]
+    return comparable(text.document.body), text.hosts, binding
+
+
+def _covers(source_text: Text, copy: Text) -> bool:
+    """An existing source is the user's, and is not added to. So it must have all the keys of the copy."""
+    missing = copy.document.fields.keys() - source_text.document.fields.keys() - {"name"}
+    return not missing and all(source_text.native.get(host) == keys for host, keys in copy.native.items())
+
+
+def _source_file(winner: Version[Content], matching: list[Version[Content]]) -> Blob:
+    """The winner's file, with the keys that only the other hosts' versions have."""
+    data, path = winner.content.data, winner.content.text.path
+    if winner.host_id in other_tools.IDS:
+        return Blob(data)
     fields: Table = {}
     native: Table = {}
-    for _, version, _ in reversed(copies):
-        fields |= version.fields
-        native |= version.fields.get("native", {})
-    start = (
-        b""
-        if original.place.body_key
-        else frontmatter.read_and_repair(tree.data(original.path), original.path)[0]
-    )
-    merged = Document(fields | ({"native": native} if native else {}), document.body)
-    return Blob(frontmatter.write(start, text.path, merged))
+    for version in [*reversed(matching), winner]:
+        written = frontmatter.read(version.content.data, path).fields
+        fields |= written
+        native |= written.get("native", {})
+    if native:
+        fields["native"] = native
+    return Blob(frontmatter.write(data, path, Document(fields, winner.content.text.document.body)))

@@ -1,60 +1,92 @@
 """Rules, commands and subagents: one file each, or all rules in one."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import cast
 
 from msgspec.structs import replace
 
 from everyagent.config.schema import Feature
-from everyagent.formats import blocks
+from everyagent.formats import blocks, structured
+from everyagent.formats.frontmatter import Document
 from everyagent.hook_protocol import scoped_rules
 from everyagent.hosts.schema.places import CommandPlace, DocumentPlace, RulePlace
-from everyagent.sync import level, placement
+from everyagent.sync import placement
 from everyagent.sync.context import Context
-from everyagent.sync.features.prompts import rules
-from everyagent.sync.features.prompts import translate as prompts_translate
-from everyagent.sync.features.prompts.source import read_all
+from everyagent.sync.features.instructions import as_rules
+from everyagent.sync.features.instructions import source as instructions
+from everyagent.sync.features.prompts import rules, source, subagents, translate
 from everyagent.sync.features.translation import Untranslatable
 from everyagent.sync.lockfile import digest_value
 from everyagent.sync.model import Text
-from everyagent.sync.paths import DOCUMENTS, SKILLS
-from everyagent.sync.placement import Choice, Request
-from everyagent.sync.targets import Block, File, Key, Note, Planned, Target
+from everyagent.sync.notes import Note
+from everyagent.sync.paths import DOCUMENTS, INSTRUCTIONS, SKILLS
+from everyagent.sync.placement import Choice, Placement, Request
+from everyagent.sync.targets import Block, File, Key, Planned, Source, Target
+
+# Gives the text as it goes into a place. The last argument says whether that place holds the user's original.
+Renderer = Callable[[Text, DocumentPlace, bool], Text]
 
 
-def plan(context: Context, feature: Feature) -> Iterator[Planned]:
+def plan_prompts(
+    context: Context, feature: Feature, render: Renderer, derived: Iterable[Text] = ()
+) -> Iterator[Planned]:
     gathered: dict[str, tuple[RulePlace, list[Text]]] = {}
-    hooked = _hooked_places(context) if feature == "rules" else set()
-    for text in read_all(context.tree, feature):
-        # A pointer to a person's rule must hold in every project.
-        shown = (
-            replace(text, path=f"{context.tree.root}/{text.path}")
-            if level.is_personal(context.tree)
-            else text
+    for text in [*_texts(context, feature), *derived]:
+        # Text that is derived from instructions is reported as the file that it comes from.
+        reported: tuple[Feature, str] = (
+            ("instructions", text.path) if text.is_derived else (feature, text.name)
         )
-        found = (
-            *placement.originals(
-                context, feature, text.path, partial(prompts_translate.path_in, name=text.name)
-            ),
-        )
+        yield Source(*reported, text.path, text.hosts, "", text.is_derived, text.native_readers)
+        if text.is_derived and not text.hosts:
+            continue
+        path_in = partial(translate.path_in, name=text.name)
+        originals = tuple(placement.originals(context, feature, text.path, path_in))
+        request = Request(feature, text.hosts, originals)
         placed = placement.place(
-            _for_name(context, text, found),
-            Request(feature, text.hosts, found),
-            partial(_objection, context, text),
+            _for_name(context, text, originals), request, partial(_objection, context, text)
         )
-        yield from placement.report(placed, feature, text.name)
+        yield from placement.report(placed, *reported)
         for choice in placed.choices:
-            # An original of the user's keeps its text.
-            is_hooked = (
-                choice.place.path in hooked and "paths" in text.document.fields and choice not in found
-            )
-            written = rules.as_pointer(text) if is_hooked else shown
+            written = render(text, cast(DocumentPlace, choice.place), choice in originals)
             if isinstance(choice.place, RulePlace) and choice.place.gathers:
                 gathered.setdefault(choice.place.path, (choice.place, []))[1].append(written)
+                losses = rules.losses_when_gathered(choice.place)
             else:
-                yield from _file(written, text.path, choice)
-    yield from (_gathering(place, members) for place, members in gathered.values())
+                file, losses = _file(context, written, text.path, choice, placed)
+                yield file
+            for host_id in placed.readers_of(choice):
+                yield from (Note("changed", host_id, reported[0], loss, reported[1:]) for loss in losses)
+    yield from (_gathered_rules(context, place, members) for place, members in gathered.values())
+
+
+def _texts(context: Context, feature: Feature) -> Iterator[Text]:
+    for text in source.read_all(context.tree, feature):
+        if feature == "rules" and "include" in text.document.fields:
+            yield as_rules.with_included_text(context, text)
+        else:
+            yield text
+
+
+def render_for_project(context: Context, text: Text, place: DocumentPlace, is_original: bool) -> Text:
+    """The text with links that work from its place; or only a pointer, if our hook brings the text."""
+    is_scoped = text.feature == "rules" and "paths" in text.document.fields
+    if (
+        is_scoped
+        and not is_original
+        and not text.is_derived
+        and place.path in _places_served_by_hook(context)
+    ):
+        return rules.as_pointer(text)
+    # A host does not say which file the text of a key is in, so the model takes its links from the root.
+    path = INSTRUCTIONS if place.key else translate.path_in(place, text.name)
+    body = context.tree.relinked(text.document.body.encode(), text.path, path).decode()
+    return replace(text, document=Document(text.document.fields, body))
+
+
+def render_for_person(context: Context, text: Text, _place: DocumentPlace, _is_original: bool) -> Text:
+    """A pointer to a person's rule must hold in every project, so it has the full path."""
+    return replace(text, path=f"{context.tree.root}/{text.path}")
 
 
 def _for_name(context: Context, text: Text, originals: tuple[Choice, ...]) -> Context:
@@ -63,55 +95,84 @@ def _for_name(context: Context, text: Text, originals: tuple[Choice, ...]) -> Co
         return context
     everyone = (*context.selected, *(original.host for original in originals))
     nested = {place.path for host in everyone for place in host.commands if place.nested}
-    hosts = (
-        replace(
-            host, commands=tuple(place for place in host.commands if place.nested or place.path not in nested)
-        )
-        for host in context.selected
-    )
+    hosts = []
+    for host in context.selected:
+        usable = tuple(place for place in host.commands if place.nested or place.path not in nested)
+        hosts.append(replace(host, commands=usable))
     return replace(context, selected=tuple(hosts))
 
 
-def _hooked_places(context: Context) -> set[str]:
-    """Where a host looks that gets scoped rules from our hook."""
-    hosts = () if level.is_personal(context.tree) else context.selected
-    hooked = (host for host in hosts if scoped_rules.delivered_by_hook(host, context.config))
-    return {place.path for host in hooked for place in host.rules if not place.globs_key}
+def _places_served_by_hook(context: Context) -> set[str]:
+    """The places of the hosts that get a path-scoped rule's text from our hook."""
+    hosts = (
+        host
+        for host in context.selected
+        if scoped_rules.delivered_by_hook(host, context.config, context.tree.catalog)
+    )
+    return {place.path for host in hosts for place in host.rules if not place.globs_key}
 
 
 def _objection(context: Context, text: Text, choice: Choice) -> str:
-    place = cast(DocumentPlace, choice.place)
+    """Why the text cannot go into this place; empty if it can."""
+    tree, place = context.tree, cast(DocumentPlace, choice.place)
     skill = f"{SKILLS}/{text.name.replace('/', '-')}"
-    if isinstance(place, CommandPlace) and place.is_skill and context.tree.under(skill):
+    if isinstance(place, CommandPlace) and place.is_skill and tree.under(skill):
         return f"the host takes commands as skills, and {skill} has the name"
+    if place.path == INSTRUCTIONS and (hidden := _file_hidden_by_new_index(context)):
+        return f"a new {INSTRUCTIONS} would hide {hidden} from some hosts; `everyagent init` adopts it"
+    for need in place.needs:
+        if need.how == "block" and tree.real(need.path) in (
+            tree.real(INSTRUCTIONS),
+            *context.originals_of(INSTRUCTIONS),
+        ):
+            return f"{need.path} must stay the same as {INSTRUCTIONS}"
     try:
-        prompts_translate.to_host(text, choice.host.id, place)
+        translate.to_host(text, choice.host.id, place, _ignores_limits(context, choice))
     except Untranslatable as reason:
         return str(reason)
     return ""
 
 
-def _file(text: Text, source: str, choice: Choice) -> Iterator[Planned]:
+def _file_hidden_by_new_index(context: Context) -> str:
+    if instructions.own_bytes(context.tree, INSTRUCTIONS):
+        return ""
+    names = (name for host in context.known if host.instructions for name in host.instructions.fallbacks)
+    return next(filter(context.is_hand_written, names), "")
+
+
+def _ignores_limits(context: Context, choice: Choice) -> bool:
+    options = context.config.host.get(choice.host.id)
+    return bool(options and options.ignore_tool_limits)
+
+
+def _file(
+    context: Context, text: Text, source_path: str, choice: Choice, placed: Placement
+) -> tuple[File, tuple[str, ...]]:
+    """The host's file, and what is lost in it."""
     place, host_id = cast(DocumentPlace, choice.place), choice.host.id
-    rendering, path = (
-        prompts_translate.to_host(text, host_id, place),
-        prompts_translate.path_in(place, text.name),
-    )
-    yield File(
-        prompts_translate.encode(rendering, place, path),
-        path=path,
-        source=source,
-        basis=text.basis,
-        host=host_id,
-    )
-    yield from (Note(host_id, text.feature, loss, names=(text.name,)) for loss in rendering.losses)
+    rendering = translate.to_host(text, host_id, place, _ignores_limits(context, choice))
+    rendering = replace(rendering, fields=rendering.fields | placed.skip_keys.get(place.path, {}))
+    losses = rendering.losses
+    if text.feature == "agents":
+        losses += tuple(subagents.untranslated(text, host_id, context.known))
+    path = translate.path_in(place, text.name)
+    data = translate.encode(rendering, place, path)
+    return File(data, path=path, source=source_path, basis=text.basis, host=host_id), losses
 
 
-def _gathering(place: RulePlace, members: list[Text]) -> Target:
+def _gathered_rules(context: Context, place: RulePlace, members: list[Text]) -> Target:
+    """All rules in one file or key. Where the team has its own text there, they go into a marked block."""
     content, basis = rules.gathered(members, place), digest_value([rule.basis for rule in members])
-    path, source = place.path, DOCUMENTS["rules"]
-    if place.gathers != "texts":
-        return Block("rules", blocks.without_markers(content), path=path, source=source, basis=basis)
+    path, source_path = place.path, DOCUMENTS["rules"]
     if place.key:
-        return Key(place.key, content, path=path, source=source, basis=basis)
-    return File(content.encode(), path=path, source=source, basis=basis)
+        is_teams = (path, place.key) not in context.generated_keys and isinstance(
+            structured.lookup(context.tree.table(path), place.key), str
+        )
+    else:
+        is_teams = context.is_hand_written(path)
+    if place.gathers != "texts" or is_teams:
+        lines = blocks.without_markers(content)
+        return Block("rules", lines, inside=place.key, path=path, source=source_path, basis=basis)
+    if place.key:
+        return Key(place.key, content, path=path, source=source_path, basis=basis)
+    return File(content.encode(), path=path, source=source_path, basis=basis)

@@ -79,3 +79,9 @@ def _topic(rule: Text) -> str:
 
 def _listed(globs: list[str]) -> str:
     return ", ".join(f"`{' '.join(glob.split())}`" for glob in globs)
+
+
+def losses_when_gathered(place: RulePlace) -> tuple[str, ...]:
+    if place.gathers == "index":
+        return ("the host has no rules, so it is only told to read the file",)
+    return ()

@@ -7,6 +7,7 @@ from everyagent.config.schema import Feature
 from everyagent.formats import frontmatter
 from everyagent.formats.frontmatter import Document
 from everyagent.formats.structured import Table
+from everyagent.hosts.catalog import BUILT_IN, Catalog
 from everyagent.support.errors import UserError
 from everyagent.support.record import convert
 from everyagent.sync.features.front_matter import audience, flag, respelled, words
@@ -19,22 +20,26 @@ from everyagent.sync.tree.staging import Tree
 def read_all(tree: Tree, feature: Feature) -> list[Text]:
     paths = [path for path in tree.under(DOCUMENTS[feature]) if path.lower().endswith((".md", ".mdc"))]
     found: dict[str, Text] = {}
-    for text in (read(feature, path, tree.data(path)) for path in paths):
-        # Some hosts have no subfolders, and some disks no letter case.
-        other = found.setdefault(text.name.replace("/", "-").lower(), text)
+    for text in (read(feature, path, tree.data(path), tree.catalog) for path in paths):
+        other = found.setdefault(name_key(text.name), text)
         if other is not text:
             raise UserError(f"{other.path} and {text.path} would get the same name. Rename one.")
     return list(found.values())
 
 
-def read(feature: Feature, path: str, data: bytes) -> Text:
+def name_key(name: str) -> str:
+    """Names with one key collide, because some hosts have no subfolders and some disks no letter case."""
+    return name.replace("/", "-").lower()
+
+
+def read(feature: Feature, path: str, data: bytes, catalog: Catalog = BUILT_IN) -> Text:
     document = frontmatter.read(data, path)
     fields = normalised(feature, document.fields, path)
     if feature == "agents" and not fields.get("description"):
         raise UserError(f"{path}: a subagent needs a `description` in its front matter.")
-    hosts = audience(fields.pop("hosts", None), path)
+    hosts = audience(catalog, fields.pop("hosts", None), path)
     native = by_host_id(
-        convert(fields.pop("native", None) or {}, dict[str, Table], f"{path}: `native`"), path
+        catalog, convert(fields.pop("native", None) or {}, dict[str, Table], f"{path}: `native`"), path
     )
     name = path.removeprefix(DOCUMENTS[feature] + "/").rpartition(".")[0]
     return Text(feature, name, path, digest(data), Document(fields, document.body), hosts, native)

@@ -28,19 +28,15 @@ def name_in(place: DocumentPlace, path: str) -> str | None:
     return path[len(before) : len(path) - len(after)] if fits else None
 
 
-def to_host(text: Text, host_id: str, place: DocumentPlace) -> Rendering:
+def to_host(text: Text, host_id: str, place: DocumentPlace, ignore_limits: bool = False) -> Rendering:
+    """`ignore_limits` sends a subagent also to a host that would let it use more tools than it should."""
     if (active := _active(text.document.body, place)) and host_id not in text.hosts:
         raise Untranslatable(f"the host would act on `{active}`; name the host in `hosts` if it should")
-    is_meant = host_id in text.hosts or host_id in text.native
-    if (
-        isinstance(place, AgentPlace)
-        and not place.limit_holds
-        and subagents.is_limited(text)
-        and not is_meant
-    ):
-        raise Untranslatable(
-            "the host does not keep to tool limits; name it in `hosts` to send it all the same"
-        )
+    is_meant = ignore_limits or host_id in text.hosts or host_id in text.native
+    breaks_limits = isinstance(place, AgentPlace) and not place.limit_holds
+    if breaks_limits and not is_meant and not subagents.may_change_files_and_run_commands(text):
+        setting = f"`ignore_tool_limits = true` under [host.{host_id}]"
+        raise Untranslatable(f"the host does not keep to tool limits; set {setting} to send it anyway")
     dialect, source = _DIALECTS[text.feature], text.document.fields
     own: Rendering = dialect.to_host(text, place)
     named = {"name": text.name.replace("/", "-")} | source

@@ -1,88 +1,138 @@
 """Adopting skills."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+
+from msgspec.structs import replace
 
 from everyagent.formats import frontmatter
 from everyagent.formats.frontmatter import Document
-from everyagent.hosts.schema.host import Host
-from everyagent.sync.adoption import results
-from everyagent.sync.adoption.results import Adopted, Result
+from everyagent.sync.adoption import conflicts, other_tools, results
+from everyagent.sync.adoption.conflicts import Version, comparable
+from everyagent.sync.adoption.results import Adopted, Adoption, Result, Unshared
 from everyagent.sync.features.front_matter import first_line
-from everyagent.sync.features.skills import source as skills_source
+from everyagent.sync.features.skills import source
 from everyagent.sync.model import Skill
-from everyagent.sync.parts import digest_of
-from everyagent.sync.paths import RECEIPT, SKILL_FILE, SKILLS
+from everyagent.sync.paths import RECEIPT, SKILL_FILE, SKILLS, UNSHARED_SKILLS
 from everyagent.sync.tree.staging import Tree
 from everyagent.sync.tree.stores import Blob
 
 
-def candidates(tree: Tree, hosts: Iterable[Host], owned: set[str]) -> Iterator[tuple[str, str, list[str]]]:
-    """The host, folder and files of each skill that is neither a source nor ours."""
-    for host, place in results.places(hosts, "skills"):
-        top = place.path.removesuffix("/{name}")
-        for folder, paths in (
-            skills_source.folders(tree, top).items() if tree.real(top) != tree.real(SKILLS) else ()
-        ):
-            is_direct = folder.rpartition("/")[0] == top  # deeper ones are the host's own, or a collection
-            if (
-                is_direct
-                and results.is_original(tree, f"{folder}/{SKILL_FILE}", owned)
-                and f"{folder}/{RECEIPT}" not in paths
-            ):
-                yield host.id, folder, paths
-
-
-def adopt(tree: Tree, hosts: Iterable[Host], owned: set[str]) -> Iterator[Result]:
-    sources = {
-        name.lower(): skill
-        for skill in skills_source.read_all(tree)
-        for name in (skill.name, skill.folder_name)
-    }
-    by_name: dict[str, list[tuple[str, Skill]]] = {}
-    offered = list(candidates(tree, hosts, owned))
-    read = skills_source.read(tree, {folder: paths for _, folder, paths in offered})
-    for (host_id, _, _), skill in zip(offered, read, strict=True):
-        by_name.setdefault(skill.name.lower(), []).append((host_id, skill))
-    for name, copies in by_name.items():
-        first = copies[0][1]
-        source = sources.get(name) or sources.get(first.folder_name.lower())
-        versions = [*([source] if source else []), *(skill for _, skill in copies)]
-        if any(_fingerprint(version) != _fingerprint(first) for version in versions):
-            yield results.conflict("skills", first.name, (version.folder for version in versions))
-        elif not source and tree.ignored([f"{SKILLS}/{first.folder_name}/{SKILL_FILE}"]):
-            yield results.left_alone("skills", first.folder, f"git ignores {SKILLS}")
+def adopt_skills(adoption: Adoption) -> Iterator[Result]:
+    by_name: dict[str, list[Version[Skill]]] = {}
+    for version in _originals(adoption):
+        skill = version.content
+        found = Unshared("skills", skill.name, version.path, version.readers)
+        if skill.error:
+            yield replace(found, code="unreadable", reason=f"not adopted: {skill.error}")
         else:
-            sources[first.folder_name.lower()] = source or first
-            yield from _adopt_one(tree, source, copies)
+            by_name.setdefault(skill.name.lower(), []).append(version)
+    if not by_name:
+        return
+    sources = source.read_all(adoption.tree, adoption.whole_files)
+    taken = {name.lower(): skill for skill in sources for name in (skill.name, skill.folder_name)}
+    for name, versions in by_name.items():
+        first = versions[0].content
+        if existing := taken.get(name) or taken.get(first.folder_name.lower()):
+            versions.insert(0, Version(existing, existing.folder, readers=_readers(adoption, existing)))
+        yield from _adopt_one(adoption, versions, taken)
 
 
-def _adopt_one(tree: Tree, source: Skill | None, copies: list[tuple[str, Skill]]) -> Iterator[Result]:
-    first = copies[0][1]
-    folder = source.folder if source else f"{SKILLS}/{first.folder_name}"
-    if not source:
-        yield Adopted("skills", first.name)
-        for name, blob in (first.files | {SKILL_FILE: _completed(first)}).items():
-            yield results.write_source(tree, f"{folder}/{name}", blob)
-    for host_id, skill in copies:
-        for name in skill.files:
-            yield results.claim(
-                path := f"{skill.folder}/{name}", tree.read(path), f"{folder}/{name}", host_id
-            )
+def _originals(adoption: Adoption) -> list[Version[Skill]]:
+    """The skills in hosts' own folders. A link and the folder that it leads to count as one."""
+    tree = adoption.tree
+    sources = {
+        tree.real(f"{folder}/{SKILL_FILE}")
+        for top in (SKILLS, UNSHARED_SKILLS)
+        for folder in source.folders(tree, top)
+    }
+    by_real_path: dict[str, Version[Skill]] = {}
+    for host, place in results.places(
+        [*other_tools.as_hosts(tree), *adoption.hosts_with("skills")], "skills"
+    ):
+        top = place.path.removesuffix("/{name}")
+        if tree.real(top) == tree.real(SKILLS):
+            continue
+        for folder, paths in source.folders(tree, top).items():
+            real = adoption.new_real_path(f"{folder}/{SKILL_FILE}")
+            if not real or real in sources or f"{folder}/{RECEIPT}" in paths:
+                continue
+            if folder.rpartition("/")[0] != top and not tree.store.is_repository:
+                continue  # A host keeps its built-in skills in such subfolders.
+            first = by_real_path.get(real) or Version(source.read_one(tree, folder, paths), folder, host.id)
+            by_real_path[real] = replace(first, readers=(*first.readers, *adoption.readers("skills", place)))
+    return list(by_real_path.values())
 
 
-def _completed(skill: Skill) -> Blob:
+def _readers(adoption: Adoption, skill: Skill) -> tuple[str, ...]:
+    place = f"{SKILLS}/{{name}}"
+    if not skill.folder.startswith(SKILLS):
+        return ()
+    return tuple(host.id for host in adoption.hosts if place in (one.path for one in host.skills))
+
+
+def _adopt_one(
+    adoption: Adoption, versions: list[Version[Skill]], taken: dict[str, Skill]
+) -> Iterator[Result]:
+    tree, name = adoption.tree, versions[0].content.name
+    decision = conflicts.decide(adoption, name, versions, _mean_the_same)
+    yield from conflicts.report("skills", name, versions, decision)
+    if not (winner := decision.winner):
+        return
+    folder = versions[0].path if versions[0].is_source else _new_folder(tree, winner.content)
+    for version in decision.replaced:
+        for path in _real_paths(tree, version.content).values():
+            yield results.move_to_originals(tree, path, f"{folder}/{SKILL_FILE}")
+    if not winner.is_source:
+        taken[winner.content.folder_name.lower()] = replace(winner.content, folder=folder)
+        yield Adopted("skills", name)
+        files = source.files_for(tree, winner.content, folder)
+        files[SKILL_FILE] = _with_required_keys(files[SKILL_FILE], winner.content)
+        yield from (results.write_source(tree, f"{folder}/{name}", blob) for name, blob in files.items())
+    for version in decision.matching:
+        for name, path in _real_paths(tree, version.content).items():
+            if version.host_id in other_tools.IDS:
+                yield results.origin(path, f"{folder}/{name}")
+            elif tree.read(f"{folder}/{name}"):
+                yield results.claim(path, tree.read(path), f"{folder}/{name}", version.host_id)
+
+
+def _new_folder(tree: Tree, skill: Skill) -> str:
+    """A source must be committed, so it goes into our own folder if git ignores the usual one."""
+    usual = f"{SKILLS}/{skill.folder_name}"
+    is_usable = tree.real(usual) and not tree.ignored([f"{usual}/{SKILL_FILE}"]) and not tree.is_folder(usual)
+    return usual if is_usable else f"{UNSHARED_SKILLS}/{skill.folder_name}"
+
+
+def _real_paths(tree: Tree, skill: Skill) -> dict[str, str]:
+    return {name: real for name in skill.files if (real := tree.real(f"{skill.folder}/{name}"))}
+
+
+def _with_required_keys(main: Blob, skill: Skill) -> Blob:
     """Claude Code does without a name and a description; other hosts do not."""
-    main, path = skill.files[SKILL_FILE], f"{skill.folder}/{SKILL_FILE}"
+    path = f"{skill.folder}/{SKILL_FILE}"
     document = frontmatter.read(main.data, path)
     needed = {"name": skill.folder_name, "description": first_line(document.body) or skill.folder_name}
     missing = {key: value for key, value in needed.items() if not document.fields.get(key)}
     if not missing:
         return main
-    return Blob(
-        frontmatter.write(main.data, path, Document(document.fields | missing, document.body)),
-        main.executable,
+    data = frontmatter.write(main.data, path, Document(document.fields | missing, document.body))
+    return Blob(data, main.executable)
+
+
+def _mean_the_same(winner: Version[Skill], other: Version[Skill]) -> bool:
+    one, two = winner.content, other.content
+    if one.folder_name != two.folder_name or one.files.keys() != two.files.keys() or one.error:
+        return False
+    return all(
+        one.files[name].data == two.files[name].data or _meaning(one, name) == _meaning(two, name)
+        for name in one.files
     )
 
 
-def _fingerprint(skill: Skill) -> object:
-    return skill.folder_name, {name: digest_of(blob) for name, blob in skill.files.items()}
+def _meaning(skill: Skill, name: str) -> object:
+    """White space means nothing in Markdown, but may in a script."""
+    data = skill.files[name].data
+    if name == SKILL_FILE:
+        document = frontmatter.read(data, name)
+        return document.fields, comparable(document.body)
+    return comparable(data.decode(errors="replace")) if name.endswith(".md") else data.replace(b"\r\n", b"\n")

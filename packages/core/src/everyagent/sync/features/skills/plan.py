@@ -2,45 +2,100 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
+from everyagent.hosts.schema.host import Host
+from everyagent.support.errors import UserError
 from everyagent.sync import placement
 from everyagent.sync.context import Context
-from everyagent.sync.features.skills import source as skills_source
+from everyagent.sync.features.skills import source
 from everyagent.sync.model import Skill
+from everyagent.sync.notes import Note
 from everyagent.sync.placement import Choice, Placement, Request
-from everyagent.sync.targets import File, Note, Planned
+from everyagent.sync.targets import File, Planned, Source
 
 
-def plan(context: Context) -> Iterator[Planned]:
-    known: dict[object, Placement] = {}  # nearly all skills ask the same question
-    for skill in skills_source.read_all(context.tree):
+def plan_skills(context: Context) -> Iterator[Planned]:
+    placements: dict[object, Placement] = {}  # Nearly all skills are placed alike, so the result is reused.
+    for skill in source.read_all(context.tree, context.generated):
+        yield Source("skills", skill.name, skill.folder, skill.hosts)
+        if skill.error and f"{skill.folder}/{skill.main_file}" in context.copied_sources:
+            raise UserError(f"{skill.error} Nothing was changed.")  # Going on would delete its copies.
+        if skill.error:
+            yield Note("unreadable", "", "skills", f"not delivered: {skill.error}", (skill.name,))
+            continue
         request = Request("skills", skill.hosts, tuple(_originals(context, skill)), _own_place(skill))
-        question = request.audience, request.source, *((c.host.id, c.place.path) for c in request.originals)
-        placed = known.get(question) or known.setdefault(question, placement.place(context, request))
+        blind = _hosts_that_miss_the_source(context, skill)
+        key = (
+            skill.hosts,
+            request.source,
+            blind,
+            *((one.host.id, one.place.path) for one in request.originals),
+        )
+        if key not in placements:
+            placements[key] = placement.place(_without_place(context, blind, request.source), request)
+        placed = placements[key]
         yield from placement.report(placed, "skills", skill.name)
-        yield from (Note("", "skills", problem, names=(skill.folder,)) for problem in skill.problems)
+        yield from (Note(code, "", "skills", text, (skill.folder,)) for code, text in skill.problems)
         for choice in placed.choices:
-            yield from _copy(skill, choice)
-        for host in context.selected if skill.only_by_request else ():
-            if host.id in placed.served and (limit := host.limits.get("disable-model-invocation")):
-                yield Note(host.id, "skills", limit, names=(skill.name,))
+            yield from _copy(context, skill, choice)
+        if skill.only_by_request:
+            yield from _manual_only_notes(context, skill, placed)
 
 
 def _own_place(skill: Skill) -> str:
     return "/".join([*skill.folder.split("/")[:2], "{name}"])
 
 
+def _hosts_that_miss_the_source(context: Context, skill: Skill) -> tuple[str, ...]:
+    """Some hosts skip a skill whose main file is a link, or one that is in a group folder."""
+    tree, main = context.tree, f"{skill.folder}/{skill.main_file}"
+    traits = set()
+    if tree.real(main) != f"{tree.real(skill.folder)}/{skill.main_file}":
+        traits.add("linked file")
+    if skill.folder.count("/") > 2:
+        traits.add("group folder")
+    return tuple(host.id for host in context.selected if traits.intersection(host.skips_skills_with))
+
+
+def _without_place(context: Context, host_ids: tuple[str, ...], path: str) -> Context:
+    def changed(host: Host) -> Host:
+        return replace(host, skills=tuple(place for place in host.skills if place.path != path))
+
+    hosts = (changed(host) if host.id in host_ids else host for host in context.selected)
+    return replace(context, selected=tuple(hosts))
+
+
 def _originals(context: Context, skill: Skill) -> Iterator[Choice]:
-    main = next(name for name in skill.files if name.upper() == "SKILL.MD")
-    return placement.originals(
-        context,
-        "skills",
-        f"{skill.folder}/{main}",
-        lambda spot: f"{spot.path.replace('{name}', skill.folder_name)}/{main}",
-    )
+    """An original may be in a group folder, so its place is found by how its path starts."""
+    for entry in context.adopted.get(f"{skill.folder}/{skill.main_file}", ()):
+        yield from placement.original_place(
+            context,
+            "skills",
+            entry,
+            lambda place: _folder_in(context, skill, place.path) + f"/{skill.main_file}",
+        )
 
 
-def _copy(skill: Skill, choice: Choice) -> Iterator[File]:
-    folder = choice.place.path.replace("{name}", skill.folder_name)
-    for name, blob in skill.files.items():
-        path, source = f"{folder}/{name}", f"{skill.folder}/{name}"
-        yield File(blob.data, blob.executable, path=path, source=source, host=choice.host.id, group=folder)
+def _folder_in(context: Context, skill: Skill, place: str) -> str:
+    """Where the skill goes in a place: where the team had it, or else directly in the place's folder."""
+    top = place.removesuffix("{name}")
+    for entry in context.adopted.get(f"{skill.folder}/{skill.main_file}", ()):
+        if entry.path.startswith(top):
+            return entry.path.rpartition("/")[0]
+    return top + skill.folder_name
+
+
+def _copy(context: Context, skill: Skill, choice: Choice) -> Iterator[File]:
+    folder = _folder_in(context, skill, choice.place.path)
+    for name, blob in source.files_for(context.tree, skill, folder).items():
+        path, source_path = f"{folder}/{name}", f"{skill.folder}/{name}"
+        yield File(
+            blob.data, blob.executable, path=path, source=source_path, host=choice.host.id, group=folder
+        )
+
+
+def _manual_only_notes(context: Context, skill: Skill, placed: Placement) -> Iterator[Note]:
+    for host in context.selected:
+        if host.id in placed.served and (limit := host.limits.get("disable-model-invocation")):
+            yield Note("changed", host.id, "skills", limit, (skill.name,))

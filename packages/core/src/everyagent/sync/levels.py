@@ -1,0 +1,83 @@
+"""A project's setup and a person's own (`--global`) share one engine. A `Level` holds all that differs."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from everyagent.config.schema import Config
+from everyagent.hosts import catalog, user_level
+from everyagent.support.record import Record
+from everyagent.sync.context import Context
+from everyagent.sync.features import documents, gitignore
+from everyagent.sync.features.hooks.plan import plan_personal_hooks, plan_project_hooks
+from everyagent.sync.features.instructions import as_rules
+from everyagent.sync.features.instructions.plan import plan_instructions
+from everyagent.sync.features.instructions.plan_personal import plan_personal_instructions
+from everyagent.sync.features.mcp.plan import plan_servers
+from everyagent.sync.features.permissions.plan import plan_permissions
+from everyagent.sync.features.prompts.plan import (
+    Renderer,
+    plan_prompts,
+    render_for_person,
+    render_for_project,
+)
+from everyagent.sync.features.skills.plan import plan_skills
+from everyagent.sync.model import Text
+from everyagent.sync.targets import Block, Delivery, Planned, Target
+from everyagent.sync.tree.home import Home
+from everyagent.sync.tree.staging import Tree
+
+
+class Level(Record, frozen=True):
+    option: str  # what follows a command's name to select this level
+    plan: Callable[[Context], list[Planned]]
+    selected_hosts: Callable[[Config], tuple[str, ...]]
+    is_project: bool  # It is shared through git, so it has a gate, and needs a config.
+
+
+def _plan_project(context: Context) -> list[Planned]:
+    parts = [
+        *_plan_common(context, partial(render_for_project, context), list(as_rules.imported_rules(context))),
+        *documents.plan_documents(context),
+        *plan_project_hooks(context),
+        *(Delivery(host.id, "gate", "") for host in context.hosts("gate")),
+    ]
+    # These two come last, because they depend on what the others write.
+    parts += plan_instructions(context, [part for part in parts if isinstance(part, Block)])
+    parts += gitignore.plan_exceptions(context, [part for part in parts if isinstance(part, Target)])
+    return parts
+
+
+def _plan_personal(context: Context) -> list[Planned]:
+    return [
+        *_plan_common(context, partial(render_for_person, context), []),
+        *plan_personal_hooks(context),
+        *plan_personal_instructions(context),
+    ]
+
+
+def _plan_common(context: Context, render: Renderer, more_rules: list[Text]) -> Iterator[Planned]:
+    if context.config.has("skills"):
+        yield from plan_skills(context)
+    if context.config.has("rules"):
+        yield from plan_prompts(context, "rules", render, more_rules)
+    if context.config.has("commands"):
+        yield from plan_prompts(context, "commands", render)
+    if context.config.has("agents"):
+        yield from plan_prompts(context, "agents", render)
+    if context.config.has("mcp"):
+        yield from plan_servers(context)
+    yield from plan_permissions(context)
+
+
+def _named_and_installed(config: Config) -> tuple[str, ...]:
+    """A person's setup goes to every host that they have, besides those that they name."""
+    installed = [host.id for host in catalog.every() if user_level.is_installed(host)]
+    return tuple(sorted({*config.hosts, *installed}))
+
+
+PROJECT = Level("", _plan_project, lambda config: config.hosts, is_project=True)
+PERSONAL = Level(" --global", _plan_personal, _named_and_installed, is_project=False)
+
+
+def level_of(tree: Tree) -> Level:
+    return PERSONAL if isinstance(tree.store, Home) else PROJECT
