@@ -7,7 +7,7 @@ from tests.sync import skill
 
 HOSTS = ["claude", "codex", "copilot", "cursor", "gemini", "opencode", "pi", "zed"]
 SKILLS = "skills/*/SKILL.md"
-# Where each reader looks, as the hosts were seen to. Of the patterns in one text, the first that matches wins.
+# Where each reader looks, as seen on the hosts. Of the patterns in one text, the first that matches wins.
 READERS = {
     "claude": [
         "*CLAUDE.md",
@@ -81,7 +81,8 @@ def generate(random):
         "opencode.json": {"theme": "dark"},
     }
     for folder in (".claude", ".codex", ".agents"):
-        choices[f"{folder}/skills/{(picked := name())}/SKILL.md"] = skill(picked, text())
+        picked = name()
+        choices[f"{folder}/skills/{picked}/SKILL.md"] = skill(picked, text())
     files = {path: content for path, content in choices.items() if random.random() < 0.35}
     if "AGENTS.md" in files and random.random() < 0.5:
         files[random.choice(["CLAUDE.md", "GEMINI.md"])] = random.choice(["-> AGENTS.md", files["AGENTS.md"]])

@@ -82,8 +82,8 @@ def test_rulesync_is_imported_and_its_output_follows_the_new_sources(repo):
     files = {
         ".gitignore": "AGENTS.md\nCLAUDE.md\n.claude/\n",
         ".rulesync/rules/overview.md": '---\nroot: true\ntargets: ["*"]\n---\nUse pnpm. MAIN\n',
-        ".rulesync/rules/ts.md": '---\nroot: false\ntargets: [claudecode, cursor]\nglobs: ["*.ts"]\n---\nRULE\n',
-        ".rulesync/subagents/r.md": "---\nname: r\ndescription: Reviews\nclaudecode:\n  tools: Read\n---\nReview.\n",
+        ".rulesync/rules/ts.md": '---\ntargets: [claudecode, cursor]\nglobs: ["*.ts"]\n---\nRULE\n',
+        ".rulesync/subagents/r.md": "---\ndescription: Reviews\nclaudecode:\n  tools: Read\n---\nReview.\n",
         ".rulesync/mcp.json": {"mcpServers": {"db": {"type": "stdio", "command": "db", "env": {}}}},
         "AGENTS.md": "Use pnpm. MAIN\n",
         "CLAUDE.md": "Use pnpm. MAIN\n",
@@ -92,7 +92,7 @@ def test_rulesync_is_imported_and_its_output_follows_the_new_sources(repo):
     report = adopt(repo, files)
     assert not notes(report, "own-version") and not problems(repo)
     rule = document(repo, ".everyagent/rules/ts.md").fields
-    assert (rule["hosts"], rule["globs"]) == (["claude", "cursor"], ["*.ts"])
+    assert (rule["hosts"], rule["paths"]) == (["claude", "cursor"], ["*.ts"])
     assert document(repo, ".claude/agents/r.md").fields["tools"] == "Read"
     assert "MAIN" in assert_a_clone_is_in_sync(repo).read("AGENTS.md")
     for source in ("AGENTS.md", ".everyagent/rules/ts.md"):

@@ -1,5 +1,8 @@
 """The main instructions reach every host, wherever the team has them."""
 
+import json
+import sys
+
 import pytest
 
 from tests.adoption import (
@@ -11,8 +14,8 @@ from tests.adoption import (
     states,
     write,
 )
-Terminal = None
-from tests.sync import holders, replace, table
+from tests.real import terminal
+from tests.sync import holders, replace, skill, table
 
 TEXT = "# Rules\n\nUse pnpm. MAIN\n"
 RULE = {".claude/rules/tone.md": "Be brief. RULE\n"}
@@ -46,10 +49,10 @@ def test_an_edit_of_either_file_reaches_the_other(repo, edited):
 
 def test_edits_of_both_files_stop_the_run(repo):
     adopt(repo, {"CLAUDE.md": TEXT})
-    replace(repo, "CLAUDE.md", "pnpm", "yarn")
+    replace(repo, "CLAUDE.md", "pnpm", "bower")
     replace(repo, "AGENTS.md", "pnpm", "bun")
     assert "CLAUDE.md was edited by hand" in repo.run("sync", expect=1).stdout
-    assert (holders(repo, "yarn"), holders(repo, "Use bun")) == (["CLAUDE.md"], ["AGENTS.md"])
+    assert (holders(repo, "bower"), holders(repo, "Use bun")) == (["CLAUDE.md"], ["AGENTS.md"])
 
 
 def test_deleting_agents_md_does_not_delete_the_original(repo):
@@ -123,10 +126,9 @@ def test_what_only_one_host_gets_is_measured_and_can_be_shared(repo):
 def test_on_a_terminal_init_offers_to_share_and_asks_about_a_conflict(repo):
     commands = {".claude/commands/fix.md": "ONE\n", ".opencode/commands/fix.md": "TWO\n"}
     write(repo, {"AGENTS.md": TEXT, "CLAUDE.md": "Run vitest. EXTRA\n"} | commands)
-    with Terminal(repo, "everyagent", "init", "--host=claude,opencode", "--without=docs,hooks") as terminal:
-        terminal.answer("Give that text to opencode too?", "y")
-        terminal.answer("each keeps its own", "2")
-        terminal.wait_for("Next steps|opencode  ")
+    keys = json.dumps([["Give that text to opencode too?", "y\r"], ["each keeps its own", "2\r"]])
+    command = ["everyagent", "init", "--host=claude,opencode", "--without=docs,hooks"]
+    repo.call(sys.executable, terminal.__file__, "permissions", keys, *command)
     assert holders(repo, "EXTRA") == [".opencode/rules/claude.md", "CLAUDE.md"]
     assert holders(repo, "ONE") == [".everyagent/originals/.claude/commands/fix.md"]
 
@@ -192,16 +194,15 @@ def test_links_lead_to_their_files_wherever_the_text_goes(repo):
     files = {
         "docs/style.md": "Tabs.\n",
         ".claude/notes/a.md": "A\n",
-        ".github/copilot-instructions.md": "See [style](../docs/style.md), `[no](../x)`, [web](https://a.invalid).\n",
+        ".github/copilot-instructions.md": "See [style](../docs/style.md), `[no](../x)`, [w](https://a.test)",
         ".claude/commands/git/fix.md": "See [style](../../../docs/style.md#tabs).\n",
         ".cursor/rules/look.mdc": "---\nalwaysApply: true\n---\nSee [style](mdc:docs/style.md).\n",
-        ".claude/skills/s/SKILL.md": "---\nname: s\ndescription: S\n---\n[a](../../notes/a.md) [t](../t/SKILL.md)\n",
+        ".claude/skills/s/SKILL.md": skill("s", "[a](../../notes/a.md) [t](../t/SKILL.md)"),
     }
     adopt(repo, files)
-    assert repo.read("AGENTS.md").startswith(
-        "See [style](docs/style.md), `[no](../x)`, [web](https://a.invalid)."
-    )
-    assert "(../../docs/style.md#tabs)" in repo.read(".cursor/commands/git-fix.md")
+    assert repo.read("AGENTS.md").startswith("See [style](docs/style.md), `[no](../x)`, [w](https://a.test)")
+    assert "(../../../docs/style.md#tabs)" in repo.read(".codex/skills/git-fix/SKILL.md")
+    assert "(../../docs/style.md)" in repo.read(".claude/rules/look.md")
     assert "[style](docs/style.md)" in table(repo, ".codex/config.toml")["developer_instructions"]
     assert "[a](../../../.claude/notes/a.md) [t](../t/SKILL.md)" in repo.read(".agents/skills/s/SKILL.md")
     assert repo.read(".claude/skills/s/SKILL.md") == files[".claude/skills/s/SKILL.md"]

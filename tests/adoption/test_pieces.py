@@ -90,7 +90,7 @@ def test_what_is_not_adopted_is_named(repo):
 @pytest.mark.parametrize(
     ("path", "content"),
     [
-        (".claude/agents/bad.md", "---\nname: bad\ntools: [a,\n  {\n---\nBody.\n"),
+        (".claude/agents/bad.md", "---\nname: bad\ntools: [a,\n---\nBody.\n"),
         (".claude/skills/bad/SKILL.md", "---\nname: bad\n"),
         (".agents/skills/bad/SKILL.md", "---\nname: bad\n"),
         (".cursor/rules/bad.mdc", b"caf\xe9\n"),
@@ -102,7 +102,7 @@ def test_what_is_not_adopted_is_named(repo):
 )
 def test_a_broken_file_is_named_and_left_and_the_rest_is_adopted(repo, path, content):
     report = adopt(repo, {path: content, ".claude/agents/good.md": subagent("good")})
-    assert any(path in note["text"] for note in notes(report, "unreadable"))
+    assert any(path in f"{note['names']} {note['text']}" for note in notes(report, "unreadable"))
     assert repo.snapshot()[path] == repo.before[path]
     assert repo.exists(".opencode/agents/good.md")
     assert_removal_restores(repo)
@@ -193,7 +193,7 @@ def test_one_hook_in_two_hosts_spellings_is_one_hook(repo):
 def test_a_subagent_keeps_its_abilities_or_each_loss_is_named(repo):
     files = {
         ".github/agents/lead.agent.md": subagent("lead", "tools: [read, agent, docs/*, githubRepo]\n"),
-        ".opencode/agents/ops.md": "---\ndescription: Ops\npermission:\n  bash:\n    '*': ask\n    ls: allow\n---\nRun.\n",
+        ".opencode/agents/ops.md": subagent("ops", "permission: {bash: {'*': ask, ls: allow}}\n"),
     }
     report = adopt(repo, files, hosts="claude")
     assert document(repo, ".claude/agents/lead.md").fields["tools"] == "Read, Agent, mcp__docs"

@@ -28,7 +28,8 @@ PROOFS = {
 def hosts_run_by(test):
     module, function = test.split(".")
     marks = getattr(importlib.import_module(f"tests.real.{module}"), function).pytestmark
-    return next(mark.args[1] for mark in marks if mark.args[:1] == ("host",))
+    hosts = next(mark.args[1] for mark in marks if mark.args[:1] == ("host",))
+    return [host if isinstance(host, str) else host.values[0] for host in hosts]
 
 
 @pytest.mark.parametrize("feature", support_table.FEATURES)

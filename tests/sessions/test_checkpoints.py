@@ -138,6 +138,7 @@ def test_status(project):
     assert project.run("status").stdout.splitlines() == [
         f"project     {project.root}",
         "hosts       claude, codex, pi",
+        "setup       nothing to share yet",
         "drift       1 file. Run `everyagent sync`.",
         "            .everyagent/hook.sh: edited by hand",
         "gate        wired into git's hooks",

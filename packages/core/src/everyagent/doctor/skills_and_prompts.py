@@ -43,8 +43,11 @@ def clashing_skills(case: Case, host: Host) -> Iterator[Finding]:
     places = [locate(host, place.path) for place in (*host.skills, *(host.user.skills if host.user else ()))]
     for name in case.delivered(host, "skills"):
         paths = [f"{place.replace('{name}', name)}/{SKILL_FILE}" for place in places]
+        paths_and_source = [*paths, f"{SKILLS}/{name}/{SKILL_FILE}"]
         ours = [
-            path for path in paths if case.tree.real(path) in case.planned_files or path.startswith(SKILLS)
+            path
+            for path in paths_and_source
+            if case.tree.real(path) in case.planned_files or path.startswith(SKILLS)
         ]
         if not any(path not in ours and os.path.exists(os.path.join(case.root, path)) for path in paths):
             continue

@@ -50,6 +50,8 @@ def _show_inventory(as_json: bool) -> None:
 
 def _inventory_line(counts: dict[str, int]) -> str:
     line = counted(counts["pieces"], "piece")
+    if not any(counts.values()):
+        return "nothing to share yet"
     if not counts["not_delivered"] and not counts["not_understood"]:
         return f"{line}, all delivered"
     missing = (
