@@ -36,7 +36,7 @@ TASKS = {
     "release": ["scripts/release.py"],
     "publish": ["scripts/publish.py"],
     "pin": [
-        f"-m uv pip compile -q {CORE}/pyproject.toml --group dev --universal --python-version 3.11"
+        f"-m uv pip compile -q {CORE}/pyproject.toml --group dev --universal --python-version 3.15"
         f" --no-header --no-annotate -o {PINS.name}"
     ],
 }

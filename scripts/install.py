@@ -42,8 +42,8 @@ def put_on_path() -> None:
 
 
 def main(arguments: list[str]) -> int:
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit("everyagent needs Python 3.11 or newer.")
+    if sys.version_info < (3, 15):
+        sys.exit("everyagent needs Python 3.15 or newer.")
     install()
     put_on_path()
     if Path.cwd().resolve().is_relative_to(CHECKOUT):

@@ -25,18 +25,16 @@ IGNORED_NAMES = {"__pycache__", ".venv", ".DS_Store", "dist", "uv.lock"}
 def render(host: Host, plugin: Plugin) -> Iterator[tuple[Path, str]]:
     core = tomllib.loads((CORE / "pyproject.toml").read_text("utf-8"))["project"]
     module = f"everyagent_{host.id}"
-    entry_points = f'\n[project.entry-points."{plugin.entry_points}"]\neveryagent = "{module}"'
     values = {
         "id": host.id,
         "name": host.name,
         "version": core["version"],
         "description": core["description"],
-        "entry_points": entry_points if plugin.entry_points else "",
     }
     templates = {
         "pyproject.toml": "package/pyproject.toml.in",
         "README.md": "package/README.md",
-        f"src/{module}/__init__.py": f"launchers/{plugin.launcher}",
+        f"src/{module}/__init__.py": "package/__init__.py",
         **{f"src/{module}/{path}": f"manifests/{name}" for path, name in plugin.manifests.items()},
     }
     for path, name in templates.items():

@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+import tomllib
 from collections.abc import Callable
 from functools import cache
 from hashlib import sha256
@@ -16,8 +17,9 @@ import platformdirs
 from everyagent.hosts.schema.run import Package
 
 CACHE = Path(os.environ.get("EVERYAGENT_TOOLS") or platformdirs.user_cache_path("everyagent") / "tools")
-NODE = 24
+NODE = 26
 PYTHON = ">=3.11,<3.13"  # The versions that aider supports.
+WINDOWS_PYTHON = "3.14"  # conda-forge has no 3.15 for Windows yet.
 NPM_SETTINGS_TO_KEEP = ("userconfig", "cache")  # npm gets another HOME, but these stay in the real one.
 UV = (sys.executable, "-m", "uv", "-q")
 
@@ -67,12 +69,18 @@ def windows_python(project: Path) -> Path:
     folder = CACHE / f"windows-python-{sha256(project.read_bytes()).hexdigest()[:8]}"
 
     def build() -> None:
-        _conda(Package("conda-forge", "python", "3.11"), folder, "--platform=win-64")
-        system = ("--python-platform=windows", "--python-version=3.11", "--only-binary=:all:")
-        _call(*UV, "pip", "install", *system, "--target", folder / "Lib/site-packages", "-r", project)
+        _conda(Package("conda-forge", "python", WINDOWS_PYTHON), folder, "--platform=win-64")
+        system = ("--python-platform=windows", f"--python-version={WINDOWS_PYTHON}", "--only-binary=:all:")
+        _call(
+            *UV, "pip", "install", *system, "--target", folder / "Lib/site-packages", *_dependencies(project)
+        )
 
     _build_once(folder, build)
     return folder
+
+
+def _dependencies(project: Path) -> list[str]:
+    return list(tomllib.loads(project.read_text("utf-8"))["project"]["dependencies"])
 
 
 def _folder(package: Package) -> Path:

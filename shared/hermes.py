@@ -1,4 +1,4 @@
-"""Written by `everyagent plugin install`, for a Hermes in another Python environment than everyagent's."""
+"""Written by `everyagent plugin install`. It runs in Hermes's own Python, which is older than ours."""
 
 import json
 import os

@@ -18,7 +18,7 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.11"
+          python-version: "3.15"
       - run: python scripts/dev.py release --check
       - run: python scripts/dev.py release --build
       - run: python scripts/dev.py publish "dist/${GITHUB_REF_NAME#v}" --trusted-publishing always

@@ -16,7 +16,7 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.11"
+          python-version: "3.15"
       - uses: mamba-org/setup-micromamba@v2
       # The tests put hosts into namespaces, which Ubuntu keeps from ordinary users by default.
       - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
@@ -27,14 +27,13 @@ jobs:
       fail-fast: false
       matrix:
         os: [ubuntu-latest, macos-latest]
-        python: ["3.11", "3.13"]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 30
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: ${{ matrix.python }}
+          python-version: "3.15"
       - run: python scripts/dev.py quick tests
 
   # The tests need a POSIX system, so Windows gets a first use, with git and the gate.
@@ -45,7 +44,7 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.11"
+          python-version: "3.15"
       - run: python -m pip install ./packages/core
       - shell: bash
         run: |

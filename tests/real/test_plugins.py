@@ -1,8 +1,6 @@
 """Each host's plugin, installed and removed by the host's own commands, in real sessions."""
 
 import os
-import subprocess
-from pathlib import Path
 
 import pytest
 
@@ -136,18 +134,12 @@ def test_pi_has_commands_and_a_tool_that_only_reads(repo, drive):
     assert repo.exists(".everyagent/lock.json")
 
 
-def test_hermes_runs_us_in_its_own_process_and_gets_what_it_missed(repo, drive, tmp_path):
-    python, checkout = installed("hermes").with_name("python"), Path(__file__).parents[2]
-    packages = [checkout / "packages/core", checkout / "packages/hermes"]
-    target = ["--no-sources", "--python", python, "--target", tmp_path / "added"]
-    subprocess.run([*toolbox.UV, "pip", "install", *target, *packages], check=True)
-    added = {"PYTHONPATH": str(tmp_path / "added")}
-    repo.call(python, "-m", "everyagent", "plugin", "install", "--host", "hermes", env=added)
-    assert not (repo.home / ".hermes/plugins").exists()
+def test_hermes_gets_what_it_missed(repo, drive):
+    plugin(repo, "hermes", "install")
     repo.write("AGENTS.md", "Migrations are append-only.\n")
     set_up(repo, "hermes")
     for cwd in (".", "sub"):
-        outcome = drive("hermes", shell("git commit -nam Forced"), say("Done."), cwd=cwd, env=added)
+        outcome = drive("hermes", shell("git commit -nam Forced"), say("Done."), cwd=cwd)
         assert REFUSAL in outcome.results[0]
         assert outcome.heard.count("Migrations are append-only") == 1
         assert outcome.heard.count(".agents/skills/deploy/SKILL.md: Ships a release.") == 1

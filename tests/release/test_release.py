@@ -130,10 +130,8 @@ def requirement(released, source, package):
 
 @pytest.mark.parametrize("installer", ["pip", "uv tool"])
 @pytest.mark.parametrize("source", ["wheel", "git"])
-@pytest.mark.parametrize("version", ["3.11", "3.13"])
-def test_each_host_package_installs_and_runs_init(released, tmp_path, version, source, installer):
-    is_ours = sys.version.startswith(f"{version}.")
-    python = sys.executable if is_ours else tool("conda-forge", "python", version, "python")
+def test_each_host_package_installs_and_runs_init(released, tmp_path, source, installer):
+    python = sys.executable
     user = Repo(tmp_path, tmp_path / "home")
     core, uv = requirement(released, source, "core"), (sys.executable, "-m", "uv")
     if installer == "pip":
@@ -159,17 +157,6 @@ def test_each_host_package_installs_and_runs_init(released, tmp_path, version, s
         )
         assert f'hosts = ["{host}"]' in user.read(f"{host}/.everyagent/config.toml")
     shutil.rmtree(tmp_path)
-
-
-@pytest.mark.parametrize("version", ["3.11.0", "3.15"])
-def test_the_oldest_and_the_newest_python(released, tmp_path, version):
-    """Their regular expressions and their libraries differ, even between two releases of 3.11."""
-    uv, python = (sys.executable, "-m", "uv"), tmp_path / "bin/python"
-    released.call(*uv, "venv", "--python", tool("conda-forge", "python", version, "python"), tmp_path)
-    wanted = ("-r", "requirements-dev.txt", requirement(released, "wheel", "core"))
-    released.call(*uv, "pip", "install", "--compile-bytecode", "-p", python, *wanted, env=INSTALLING)
-    tests = ("tests/formats", "tests/sync/test_lived_in.py", "tests/gate/test_attribution.py")
-    released.call(python, "-m", "pytest", "-q", "-p", "no:cacheprovider", *tests)
 
 
 def test_the_readmes_installer_sets_a_repository_up(released, repo):

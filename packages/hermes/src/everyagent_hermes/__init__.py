@@ -1,7 +1,4 @@
 from everyagent.__main__ import main_for
-from everyagent.plugins.in_process import register
-
-__all__ = ["main", "register"]
 
 
 def main() -> None:

@@ -1,13 +1,11 @@
 """Options and lookups that several commands share."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
 from everyagent import project
-
-F = TypeVar("F", bound=Callable[..., None])
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
 
@@ -38,7 +36,7 @@ def chosen_hosts(names: tuple[str, ...], everything: bool, personal: bool = Fals
     return list(known.ids()) if everything else known.ids_in(names)
 
 
-def together(*options: Callable[[Any], Any]) -> Callable[[F], F]:
+def together[F: Callable[..., None]](*options: Callable[[Any], Any]) -> Callable[[F], F]:
     """Combines several options into one decorator."""
 
     def decorate(command: F) -> F:

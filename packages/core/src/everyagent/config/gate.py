@@ -1,6 +1,6 @@
 """The config's `[gate]` table. A check is set by a bare mode, or by a table where it needs more."""
 
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Literal
 
 from msgspec import Meta
 
@@ -80,8 +80,5 @@ class Gate(Record, frozen=True):
     commands: dict[str, Command] = {}
 
 
-T = TypeVar("T", bound=Check | Attribution)
-
-
-def as_table(setting: Mode | T, kind: type[T]) -> T:
+def as_table[T: Check | Attribution](setting: Mode | T, kind: type[T]) -> T:
     return kind(mode=setting) if isinstance(setting, str) else setting

@@ -1,7 +1,7 @@
 """Reading the config."""
 
 from collections.abc import Iterable
-from typing import Any, TypeVar
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -16,8 +16,6 @@ from everyagent.project import CONFIG
 from everyagent.support import versioned
 from everyagent.support.errors import UserError
 from everyagent.support.record import convert
-
-T = TypeVar("T")
 
 MISSING = (
     f"{CONFIG} is missing, or is a link out of the project. Restore it, or run `everyagent remove --all`."
@@ -50,7 +48,7 @@ def host_ids(catalog: Catalog, names: Iterable[str], origin: str) -> tuple[str, 
         raise UserError(f"{origin}: {error}") from None
 
 
-def by_host_id(catalog: Catalog, table: dict[str, T], origin: str) -> dict[str, T]:
+def by_host_id[T](catalog: Catalog, table: dict[str, T], origin: str) -> dict[str, T]:
     return {host_ids(catalog, [name], origin)[0]: value for name, value in table.items()}
 
 

@@ -24,7 +24,7 @@ _CONFLICT = re.compile(rb"(?m)^[\x80-\xff]*(<{7}|>{7}|={7}\r?$)")
 def is_strict_json(data: bytes) -> bool:
     try:
         json.loads(data)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return False
     return True
 

@@ -57,7 +57,7 @@ class Index:
                     raise UserError(f"The documents cannot be indexed: {error}.") from None
                 self._delete_if_damaged(error)
 
-    def __enter__(self) -> "Index":
+    def __enter__(self) -> Index:
         return self
 
     def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:

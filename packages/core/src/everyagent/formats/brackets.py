@@ -14,7 +14,7 @@ from everyagent.support.record import Record
 class Node(Record, frozen=True):
     start: int
     end: int
-    members: "list[Member] | None" = None  # None for a scalar
+    members: list[Member] | None = None  # None for a scalar
 
 
 class Member(Record, frozen=True):

@@ -7,7 +7,7 @@ from typing import Any
 from everyagent.formats import brackets
 from everyagent.formats.text import Unreadable, newline_of, spliced
 
-# Atomic groups, since Python before 3.11.5 gets `*+` wrong after a group.
+# The groups are atomic, so that no input can make a match backtrack.
 _STRING = r'"(?>(?:[^"\\\n]+|\\.)*)"'
 _COMMENT = r"//[^\r\n]*+|/\*(?s:.*?)\*/"
 _SPACE = rf"(?>(?:\s+|{_COMMENT})*)"

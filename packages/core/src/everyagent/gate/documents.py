@@ -1,7 +1,5 @@
 """The documents check: structure that a change breaks. An ordinary commit loads no document."""
 
-from __future__ import annotations
-
 import os
 from contextlib import closing
 from typing import TYPE_CHECKING

@@ -3,8 +3,6 @@
 Each commit starts it twice, for the index and for the message, so imports wait until they are needed.
 """
 
-from __future__ import annotations
-
 import os
 import re
 import sys

@@ -49,7 +49,7 @@ def _package_script(folder: str, name: str) -> str:
     try:
         scripts = json.loads(_read(folder, "package.json"))["scripts"]
         return "\n".join(scripts.get(prefix + name, "") for prefix in ("pre", "", "post"))
-    except (ValueError, LookupError, TypeError, AttributeError):
+    except ValueError, LookupError, TypeError, AttributeError:
         return ""
 
 

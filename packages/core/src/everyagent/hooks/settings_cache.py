@@ -3,8 +3,6 @@
 Parsing those files takes longer than a whole hook should, so the result is cached until one of them changes.
 """
 
-from __future__ import annotations
-
 import os
 
 from everyagent import hosts, project
@@ -88,7 +86,7 @@ def _config_or_default(root: str) -> tuple[Config, Catalog]:
 
     try:
         return load_config(root), catalog.for_project(root)
-    except (UserError, OSError, ValueError):
+    except UserError, OSError, ValueError:
         return Config(), catalog.BUILT_IN
 
 

@@ -44,7 +44,7 @@ class LoopStore(Store):
         try:
             with self.runner_lock(wait=0):
                 loop = self.load()
-        except (AlreadyRunning, OSError):  # In a sandbox, the lock file may be read-only.
+        except AlreadyRunning, OSError:  # In a sandbox, the lock file may be read-only.
             return loop
         return replace(loop, state="killed") if loop.state == "running" else loop
 

@@ -89,7 +89,7 @@ def update_document(
     return _library().update(id, revision, changes, body or None).message()
 
 
-def _library() -> "Library":
+def _library() -> Library:
     from everyagent.documents import library
 
     return library.for_project()

@@ -72,7 +72,7 @@ def find_problem(skill: InstalledSkill, generations: tuple[str, ...], *, check_c
     receipt_file = os.path.join(skill.path, RECEIPT)
     try:
         receipt = store.decode(read(receipt_file), receipt_file, Receipt)
-    except (OSError, msgspec.MsgspecError):
+    except OSError, msgspec.MsgspecError:
         return "its receipt is missing or unreadable"
     if receipt.skill != skill.hash or receipt.generation not in generations:
         return "its receipt is for another generation"

@@ -11,7 +11,7 @@ import os
 import shutil
 from contextlib import suppress
 from functools import cache
-from typing import Literal, TypeVar
+from typing import Literal
 
 import msgspec
 from msgspec import field
@@ -27,7 +27,6 @@ from everyagent.support.record import Record
 from everyagent.sync.tree.stores import Blob
 
 VERSION = 1
-T = TypeVar("T")
 
 
 class Pack(Record, frozen=True):
@@ -178,13 +177,13 @@ def delete() -> None:
         os.removedirs(path())
 
 
-def decode(data: bytes, file: str, kind: type[T]) -> T:
+def decode[T](data: bytes, file: str, kind: type[T]) -> T:
     """Parses the state, a manifest or a receipt, which all share one format version."""
     table = msgspec.json.decode(data, type=dict[str, object])
     return msgspec.convert(versioned.upgrade(table, file, VERSION), kind)
 
 
-def _load(file: str, kind: type[T]) -> T:
+def _load[T](file: str, kind: type[T]) -> T:
     with open(file, "rb") as opened:
         data = opened.read()
     try:

@@ -34,8 +34,6 @@ def targets(plugin: HostPlugin) -> Iterator[Target]:
             f"everyagent, from a wheel or a checkout: pip install ./packages/core ./packages/{name}"
         )
     yield from map(plugin.target, plugin.descriptor.settings)
-    if plugin.is_in_process:
-        return
     if plugin.package:
         yield from _manifests_skill_and_commands(plugin, plugin.package)
     if plugin.host.events and plugin.descriptor.hooks:

@@ -1,6 +1,6 @@
 """The plugin for Hermes. It passes each of Hermes's hooks to `ask`, and decides nothing itself.
 
-`plugin install` copies this file to a Hermes in another Python, so it imports only the standard library.
+`plugin install` copies this file to Hermes, so it must run on Python 3.11 with only the standard library.
 """
 
 import json

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from everyagent.hosts import catalog, user_level
 from everyagent.hosts.schema.host import Host
 from everyagent.hosts.schema.places import Setting
-from everyagent.hosts.schema.plugin import FOLDER, Command, Plugin
+from everyagent.hosts.schema.plugin import Command, Plugin
 from everyagent.hosts.schema.user import User
 from everyagent.support.errors import UserError
 from everyagent.support.record import Record
@@ -21,13 +21,8 @@ class HostPlugin(Record, frozen=True):
     user: User  # its `[user]` table
 
     @property
-    def is_in_process(self) -> bool:
-        """Whether the host is in our Python environment, where it finds the plugin without any files."""
-        return bool(self.descriptor.module and find_spec(self.descriptor.module))
-
-    @property
     def folder(self) -> str:
-        return self.locate(FOLDER if self.is_in_process else self.descriptor.folder)
+        return self.locate(self.descriptor.folder)
 
     @property
     def receipt_file(self) -> str:

@@ -3,8 +3,6 @@
 One rule loads in 10 ms, and all rules in 250 ms. Compiling them all takes seconds, so the result is cached.
 """
 
-from __future__ import annotations
-
 import os
 import sys
 from functools import cache

@@ -63,7 +63,7 @@ def outlines() -> Outlines:
             cache_key, stored = marshal.loads(opened.read())
         if cache_key == engine.cache_key():
             return dict(stored)
-    except (OSError, EOFError, ValueError, TypeError):
+    except OSError, EOFError, ValueError, TypeError:
         pass
     try:
         return _compute_and_save_outlines(file)

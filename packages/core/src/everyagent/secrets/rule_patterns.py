@@ -45,7 +45,7 @@ def outline(pattern: str) -> Outline:
     try:
         with warnings.catch_warnings(action="error"):  # Python misreads nested sets, and only warns.
             tree = _simplify(_parser.parse(source.encode()))
-    except (re.error, Warning, KeyError):
+    except re.error, Warning, KeyError:
         tree = []
     word_groups = tuple(sorted(_word_groups(tree), key=_rarity, reverse=True))
     start, _ = _start_pattern(tree)

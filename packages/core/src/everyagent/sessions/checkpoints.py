@@ -33,7 +33,7 @@ def write(
     return record
 
 
-def read(root: str) -> "list[dict[str, Any]]":
+def read(root: str) -> list[dict[str, Any]]:
     """Returns the checkout's checkpoints, oldest first."""
     required = "reason", "host", "session", "branch", "head", "transcript"
     return storage.handoff_store(root).read_records("checkpoints", *required)

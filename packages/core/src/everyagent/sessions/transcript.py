@@ -51,7 +51,7 @@ class ToolCall:
 class Turn:
     """A prompt, and what the agent did in answer to it."""
 
-    def __init__(self, previous: "Turn | None" = None, prompt: str = "") -> None:
+    def __init__(self, previous: Turn | None = None, prompt: str = "") -> None:
         self.previous = previous
         self.prompt = prompt
         self.steps: list[str | ToolCall] = []  # A string is a reply.

@@ -24,7 +24,7 @@ def read(path: str) -> bytes:
         check_size(path, status.st_size)
         with open(path, "rb") as file:
             return file.read()
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return b""
 
 

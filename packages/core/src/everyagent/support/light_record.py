@@ -29,7 +29,7 @@ class LightRecord:
             vars(self).update(zip(type(self).__annotations__, values, strict=False))
         vars(self).update(fields)
 
-    def replace(self, **changes: object) -> "Self":
+    def replace(self, **changes: object) -> Self:
         """Returns a copy with the given fields changed."""
         return type(self)(**vars(self) | changes)
 

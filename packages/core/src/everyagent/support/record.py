@@ -4,20 +4,17 @@ Code that host hooks load uses `light_record` instead, which explains why.
 """
 
 import re
-from typing import TypeVar
 
 import msgspec
 
 from everyagent.support.errors import UserError, did_you_mean
-
-T = TypeVar("T")
 
 
 class Record(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     """Subclasses repeat `frozen=True`, because type checkers do not inherit it."""
 
 
-def convert(data: object, kind: type[T], origin: str) -> T:
+def convert[T](data: object, kind: type[T], origin: str) -> T:
     """Converts parsed data to `kind`. If it does not fit, the error names `origin` (a file) and the key."""
     try:
         return msgspec.convert(data, kind)

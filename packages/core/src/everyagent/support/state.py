@@ -61,22 +61,22 @@ class Store:
 
     # Caches, as JSON. They may be lost or damaged at any time.
 
-    def read_cache(self, name: str) -> "dict[str, Any]":
+    def read_cache(self, name: str) -> dict[str, Any]:
         """Returns what `write_cache` stored, or an empty dict."""
         import json
 
         try:
             stored = json.loads(self.read(name))
             return dict(stored["kept"]) if stored["version"] == VERSION else {}
-        except (OSError, ValueError, LookupError, TypeError):
+        except OSError, ValueError, LookupError, TypeError:
             return {}
 
-    def write_cache(self, name: str, content: "dict[str, Any]") -> None:
+    def write_cache(self, name: str, content: dict[str, Any]) -> None:
         import json
 
         self.try_write(name, json.dumps({"version": VERSION, "kept": content}).encode(), mode=0o600)
 
-    def cached(self, name: str, key: object, compute: "Callable[[], Any]") -> "Any":
+    def cached(self, name: str, key: object, compute: Callable[[], Any]) -> Any:
         """Returns the stored result of `compute()`, and calls it again only when `key` has changed.
 
         The key and the result pass through JSON, so use lists in them instead of tuples.
@@ -121,7 +121,7 @@ class Store:
         self.write(os.path.join(folder, name), json.dumps(record).encode(), mode=0o600)
         return record
 
-    def read_records(self, folder: str, *required: str) -> "list[dict[str, Any]]":
+    def read_records(self, folder: str, *required: str) -> list[dict[str, Any]]:
         """Returns the records, oldest first. Skips damaged ones, and those without the `required` strings."""
         import json
 
@@ -132,7 +132,7 @@ class Store:
                 is_valid = isinstance(record["time"], float)
                 if is_valid and all(isinstance(record[field], str) for field in required):
                     records.append(record)
-            except (OSError, ValueError, LookupError, TypeError, AttributeError, UserError):
+            except OSError, ValueError, LookupError, TypeError, AttributeError, UserError:
                 continue
         return records
 

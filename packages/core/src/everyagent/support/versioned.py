@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 
 
 def upgrade(
-    data: "Table", path: str, current: int, migrations: "Mapping[int, Callable[[Table], Table]] | None" = None
-) -> "Table":
+    data: Table, path: str, current: int, migrations: Mapping[int, Callable[[Table], Table]] | None = None
+) -> Table:
     """Returns the parsed contents of the file `path` in the `current` version of its format.
 
     `migrations[n]` converts version n to version n + 1. Data without a `version` key is version 1, because

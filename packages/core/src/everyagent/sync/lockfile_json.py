@@ -19,7 +19,7 @@ _VERSION_AFTER_MARKER = {"<": "ours", "|": "base", "=": "theirs", ">": "all"}
 _HEADER_FIELD = r'"(version|revision|selection)"\s*:\s*(\d+|"\w*")'
 
 
-def parse(data: bytes) -> "dict[str, Any]":
+def parse(data: bytes) -> dict[str, Any]:
     """Returns the top-level object. After a merge conflict, its `entries` are those of all sides.
 
     Raises ValueError if the data is not a JSON object, and has no conflict markers either.
@@ -38,12 +38,12 @@ def parse(data: bytes) -> "dict[str, Any]":
     return lock
 
 
-def shared_entries(root: str) -> "list[dict[str, Any]]":
+def shared_entries(root: str) -> list[dict[str, Any]]:
     """Returns the entries of the lockfile that is committed. Each has at least a `path` and a `kind`."""
     return _readable_entries(project.read(root, project.LOCK))
 
 
-def generated_files(root: str) -> "dict[str, dict[str, Any]]":
+def generated_files(root: str) -> dict[str, dict[str, Any]]:
     """Returns the entries for whole files by path, including those for files that git ignores."""
     local_entries = _readable_entries(project.worktree_store(root).read(project.LOCAL_LOCK))
     files: dict[str, dict[str, Any]] = {}
@@ -53,7 +53,7 @@ def generated_files(root: str) -> "dict[str, dict[str, Any]]":
     return files
 
 
-def _readable_entries(data: bytes) -> "list[dict[str, Any]]":
+def _readable_entries(data: bytes) -> list[dict[str, Any]]:
     """Never raises: a damaged lockfile still protects the files whose entries are intact."""
     if not data:
         return []
@@ -68,7 +68,7 @@ def _is_entry(value: object) -> bool:
     return isinstance(value, dict) and isinstance(value.get("path"), str) and "kind" in value
 
 
-def _recover(text: str) -> "dict[str, Any]":
+def _recover(text: str) -> dict[str, Any]:
     """Picks the header fields and the entries out of text that is not valid JSON as a whole."""
     header: dict[str, Any] = {}
     entries = {}
@@ -96,7 +96,7 @@ def _conflict_versions(text: str) -> list[str]:
     return ["\n".join(lines) for lines in versions.values()]
 
 
-def _entries_in(text: str) -> "list[dict[str, Any]]":
+def _entries_in(text: str) -> list[dict[str, Any]]:
     """Finds each entry by itself, because a merge can leave one comma too many or too few between them."""
     entries = []
     for candidate in re.findall(
@@ -104,7 +104,7 @@ def _entries_in(text: str) -> "list[dict[str, Any]]":
     ):  # No entry holds another.
         try:
             value = json.loads(candidate)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             continue
         if _is_entry(value):
             entries.append(value)

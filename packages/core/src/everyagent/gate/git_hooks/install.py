@@ -1,7 +1,5 @@
 """What `init`, `sync` and `remove` do for the gate. When nothing has changed, it only stats a few files."""
 
-from __future__ import annotations
-
 import os
 
 from everyagent import project

@@ -3,8 +3,6 @@
 A handler's module is imported only when its turn comes and its feature is switched on.
 """
 
-from __future__ import annotations
-
 from everyagent.hook_protocol.event import Event, Reply
 from everyagent.hooks import state
 

@@ -88,7 +88,7 @@ def validate_changed(event: Event) -> Reply | None:
     return Reply(message=f"everyagent: findings on the documents:\n{text}") if text else None
 
 
-def open_index(event: Event) -> "Index | None":
+def open_index(event: Event) -> Index | None:
     """Returns None if the project has no folder of documents that concerns this host."""
     folders = files.folders(event.host.document_folders)
     if not event.host.gets_rules_by_hook:
@@ -108,7 +108,7 @@ def how_to_call(event: Event, tool: str, command: str) -> str:
     return f"the tool `{event.host.mcp_tool.format(server='everyagent', tool=tool)}` (or {in_shell})"
 
 
-def _constraining(event: Event) -> "list[Document]":
+def _constraining(event: Event) -> list[Document]:
     """Returns the documents whose `paths` match a file that the event writes."""
     index = open_index(event)
     if not index:
@@ -119,7 +119,7 @@ def _constraining(event: Event) -> "list[Document]":
     return list(by_path.values())
 
 
-def _is_for_host(event: Event, document: "Document") -> bool:
+def _is_for_host(event: Event, document: Document) -> bool:
     if document.type != "rule":
         return True
     return (
@@ -142,6 +142,6 @@ def _shown_file(event: Event) -> str:
     return state.session_file(event, "told")
 
 
-def _shown_key(event: Event, document: "Document") -> str:
+def _shown_key(event: Event, document: Document) -> str:
     """A changed document is shown again, and a subagent has not seen what its parent was shown."""
     return f"{event.agent} {document.revision} {document.path}"

@@ -127,7 +127,7 @@ def _parse_output(event: Event, name: str, output: str) -> Reply:
     try:
         answer = json.loads(output)
         answer |= answer.get("hookSpecificOutput", {})
-    except (ValueError, AttributeError, TypeError):
+    except ValueError, AttributeError, TypeError:
         return Reply(message=output if event.kind in ("session-start", "prompt") else "")
     if answer.get("decision") in ("block", "deny") or answer.get("permissionDecision") in ("deny", "ask"):
         return _refusal(name, answer.get("reason") or answer.get("permissionDecisionReason"))

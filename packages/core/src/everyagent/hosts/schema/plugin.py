@@ -15,10 +15,6 @@ class Plugin(Record, frozen=True):
     docs: tuple[str, ...] = ()  # the maker's pages, where no test runs the host
     # Each file and its template in dist-templates/manifests. With none, the host has no package either.
     manifests: dict[str, str] = {}
-    launcher: str = "command.py"  # the package's module, in dist-templates/launchers
-    # For a host written in Python: its module, and the entry point group in which it finds the package.
-    module: str = ""
-    entry_points: str = ""
 
     folder: str = FOLDER  # another one where the host finds the plugin there by itself
     hooks: str = ""  # the file for its hooks, or for its script

@@ -17,7 +17,7 @@ class Package(Record, frozen=True):
     registry: Literal["npm", "pypi", "conda-forge"]
     name: str
     version: str
-    python: str = ""  # the version that it needs, where 3.11 will not do
+    python: str = ""  # the version that it needs, if 3.11 or 3.12 will not do
 
 
 class Tool(Record, frozen=True):

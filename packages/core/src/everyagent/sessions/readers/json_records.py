@@ -23,7 +23,7 @@ def parse_json(data: object) -> object:
     """Parses text or bytes, and returns None if they are not JSON. Other data is taken as already parsed."""
     try:
         return json.loads(data) if isinstance(data, str | bytes) else data
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
 
 
@@ -84,5 +84,5 @@ def parse_time(value: object) -> float:
         if isinstance(value, int | float) and 0 < value < 1e14:
             return value / 1000 if value > 1e11 else value
         return datetime.fromisoformat(str(value)).timestamp()
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return 0

@@ -2,20 +2,17 @@
 
 import re
 from collections.abc import Callable, Iterator
-from typing import Generic, TypeVar
 
 from everyagent.config.schema import Feature
 from everyagent.support.record import Record
 from everyagent.sync.adoption import other_tools
 from everyagent.sync.adoption.results import Adoption, Unshared
 
-T = TypeVar("T")
-
 # Installers write one text for each host, and change only the name of the host's folder in it.
 _HOST_FOLDER = re.compile(r"(?<![\w.])\.[a-z]+/(?=(skill|command|agent|rule|prompt)s?/)")
 
 
-class Version(Record, Generic[T], frozen=True):
+class Version[T](Record, frozen=True):
     content: T
     path: str
     host_id: str = ""  # whose dialect it is in; empty for a source of ours
@@ -26,14 +23,14 @@ class Version(Record, Generic[T], frozen=True):
         return not self.host_id
 
 
-class Decision(Record, Generic[T], frozen=True):
+class Decision[T](Record, frozen=True):
     winner: Version[T] | None  # None while there is a conflict
     matching: list[Version[T]]  # the hosts' versions that follow the winner from now on
     replaced: list[Version[T]]  # those that the user decided against
     kept: list[Version[T]]  # those that stay as they are, for their own hosts
 
 
-def decide(
+def decide[T](
     adoption: Adoption,
     name: str,
     versions: list[Version[T]],
@@ -58,7 +55,7 @@ def decide(
     return Decision(winner, matching, replaced, [version for version in others if version not in in_use])
 
 
-def _preferred(adoption: Adoption, name: str, versions: list[Version[T]]) -> Version[T] | None:
+def _preferred[T](adoption: Adoption, name: str, versions: list[Version[T]]) -> Version[T] | None:
     for version in versions:
         if (name, version.path) in adoption.choices.picked:
             return version
@@ -72,7 +69,7 @@ def _preferred(adoption: Adoption, name: str, versions: list[Version[T]]) -> Ver
     return None
 
 
-def report(
+def report[T](
     feature: Feature, name: str, versions: list[Version[T]], decision: Decision[T]
 ) -> Iterator[Unshared]:
     """Describes each of the hosts' versions as it is before `init` has adopted it."""

@@ -46,7 +46,7 @@ class Tree:
         team = read_team({path: self.data(path) for path in self.under(TEAM_FOLDER)})
         return Catalog(team, self.store.adapt_host)
 
-    def fork(self) -> "Tree":
+    def fork(self) -> Tree:
         """A copy to try changes on. What is staged there does not show here."""
         fork = copy.copy(self)
         fork._staged, fork._listing = dict(self._staged), list(self._listing)

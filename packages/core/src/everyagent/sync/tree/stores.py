@@ -70,7 +70,7 @@ class Disk(Store):
             self._lister = Thread(target=run)
             self._lister.start()
 
-    def reopened(self) -> "Disk":
+    def reopened(self) -> Disk:
         """The same place, with nothing remembered about its files."""
         return type(self)(self.root)
 
@@ -84,7 +84,7 @@ class Disk(Store):
     def kind(self, path: str) -> Kind:
         try:
             mode = os.lstat(self.locate(path)).st_mode
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError, NotADirectoryError:
             return None
         if stat.S_ISDIR(mode):
             return "folder"

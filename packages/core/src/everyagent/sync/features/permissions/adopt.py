@@ -128,7 +128,7 @@ def _written(
 def _prefixes(tree: Tree, path: str) -> list[tuple[str, str]]:
     try:
         return list(permissions_translate.read_prefix_rules(text.decode(tree.data(path), path)))
-    except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
+    except SyntaxError, ValueError, TypeError, RecursionError, MemoryError:
         return []  # it computes its rules; they stay its own
 
 
