@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from tests.doctor.clinic import SKILL, set_up
+from tests.doctor.helpers import SKILL, set_up
 from tests.scratch import Repo
 
 

@@ -5,7 +5,7 @@ import shutil
 import tomlkit
 
 from everyagent.hosts import catalog
-from tests.doctor.clinic import INSTRUCTIONS, SKILL, assert_named, findings, set_up, write
+from tests.doctor.helpers import INSTRUCTIONS, SKILL, assert_named, findings, set_up, write
 from tests.real.test_setup import PROJECT
 from tests.scratch import Repo, snapshot
 

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from tests.doctor.clinic import findings, write
+from tests.doctor.helpers import findings, write
 from tests.hooks.agent import CONFLICT
 from tests.scratch import PROGRAMS
 

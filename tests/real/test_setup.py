@@ -11,7 +11,7 @@ from everyagent.hosts import catalog
 from everyagent.verify import mock_mcp_server
 from everyagent.verify.driver import free_port
 from everyagent.verify.steps import call, delegate, mcp, read, say, shell, write
-from tests.doctor.clinic import findings
+from tests.doctor.helpers import findings
 from tests.real.hosts import HOSTS, able_to, verified
 
 # A team that has so far used Claude Code. Each text carries a mark, to count how often it arrives.

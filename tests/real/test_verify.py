@@ -9,7 +9,7 @@ from everyagent.cli.commands.verify import COLUMNS
 from everyagent.hosts import catalog
 from everyagent.verify.driver import free_port
 from scripts import toolbox
-from tests.doctor.clinic import amend, set_up, write
+from tests.doctor.helpers import amend, set_up, write
 from tests.real.hosts import HOSTS, installed
 from tests.real.test_setup import PROJECT, servers
 from tests.real.traps import hook, server, starts

@@ -5,7 +5,7 @@ import sys
 
 from everyagent.verify import mock_mcp_server
 from everyagent.verify.steps import shell
-from tests.doctor.clinic import SKILL, findings
+from tests.doctor.helpers import SKILL, findings
 
 RULE = {".everyagent/rules/tone.md": "Write short sentences. MARK-rule\n"}
 OUR_SKILL = {".agents/skills/deploy/SKILL.md": SKILL.format("MARK-skill")}

@@ -1,7 +1,7 @@
 """What a run with every approval given does not show."""
 
 from everyagent.verify.steps import Reply, call, mcp
-from tests.doctor.clinic import assert_named, findings, set_up, write
+from tests.doctor.helpers import assert_named, findings, set_up, write
 from tests.hooks.agent import CONFLICT
 from tests.real.test_verify import verify
 from tests.real.traps import TOKEN, declare, servers, starts, was_forced

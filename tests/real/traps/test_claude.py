@@ -2,7 +2,7 @@ import json
 
 from everyagent.verify.driver import free_port
 from everyagent.verify.steps import read, shell
-from tests.doctor.clinic import SKILL, amend, assert_named, findings, set_up, write
+from tests.doctor.helpers import SKILL, amend, assert_named, findings, set_up, write
 from tests.real.test_setup import marks
 from tests.real.traps import (
     FORCE,

@@ -3,11 +3,11 @@ import json
 import tomlkit
 
 from everyagent.doctor import hook_trust
-from everyagent.doctor.context import Case
+from everyagent.doctor.context import Setup
 from everyagent.doctor.hook_files import declared
 from everyagent.hosts import catalog
 from everyagent.verify.steps import read
-from tests.doctor.clinic import SKILL, amend, assert_named, findings, set_up, write
+from tests.doctor.helpers import SKILL, amend, assert_named, findings, set_up, write
 from tests.real.test_plugins import plugin
 from tests.real.test_setup import marks
 from tests.real.traps import (
@@ -28,8 +28,8 @@ from tests.real.traps import (
 
 def accepted(repo):
     """What Codex records when the user accepts the project's hooks."""
-    case, codex = Case(str(repo.root)), catalog.find("codex")
-    hashes = (hook_trust.identity(case, codex, found) for found in declared(case, codex, codex.events.path))
+    setup, codex = Setup(str(repo.root)), catalog.find("codex")
+    hashes = (hook_trust.identity(setup, codex, found) for found in declared(setup, codex, codex.events.path))
     return tomlkit.dumps({"hooks": {"state": {key: {"trusted_hash": value} for key, value in hashes}}})
 
 

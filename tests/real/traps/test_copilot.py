@@ -1,7 +1,7 @@
 import json
 
 from everyagent.verify.steps import shell
-from tests.doctor.clinic import SKILL, assert_named, findings, set_up, write
+from tests.doctor.helpers import SKILL, assert_named, findings, set_up, write
 from tests.real.test_setup import marks
 from tests.real.traps import (
     OUR_SKILL,

@@ -4,7 +4,7 @@ from everyagent.hosts import catalog
 from everyagent.verify import scratch_home
 from everyagent.verify.steps import shell
 from everyagent.verify.steps import write as write_file
-from tests.doctor.clinic import SKILL, amend, assert_named, findings, set_up, write
+from tests.doctor.helpers import SKILL, amend, assert_named, findings, set_up, write
 from tests.hooks.agent import CONFLICT
 from tests.real.test_setup import marks
 from tests.real.traps import (

@@ -4,7 +4,7 @@ import subprocess
 from everyagent.doctor import instructions
 from everyagent.hosts import catalog
 from everyagent.verify.steps import call, read
-from tests.doctor.clinic import SKILL, assert_named, findings, set_up, write
+from tests.doctor.helpers import SKILL, assert_named, findings, set_up, write
 from tests.real.hosts import installed
 from tests.real.test_plugins import plugin
 from tests.real.test_setup import marks

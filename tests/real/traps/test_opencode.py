@@ -1,6 +1,6 @@
 import sys
 
-from tests.doctor.clinic import INSTRUCTIONS, SKILL, assert_named, findings, set_up, write
+from tests.doctor.helpers import INSTRUCTIONS, SKILL, assert_named, findings, set_up, write
 from tests.real.test_setup import marks
 from tests.real.traps import (
     AGENT,

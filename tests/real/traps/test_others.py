@@ -6,7 +6,7 @@ import tomlkit
 from everyagent.verify.driver import free_port
 from everyagent.verify.steps import say, shell
 from everyagent.verify.steps import write as write_file
-from tests.doctor.clinic import amend, assert_named, findings, set_up, write
+from tests.doctor.helpers import amend, assert_named, findings, set_up, write
 from tests.hooks.agent import CONFLICT
 from tests.real.test_plugins import plugin
 from tests.real.test_setup import marks

@@ -4,7 +4,7 @@ from everyagent.hosts import catalog
 from everyagent.hosts.schema.run import Package
 from everyagent.verify.driver import Launch, drive
 from scripts import toolbox
-from tests.doctor.clinic import assert_named, set_up, write
+from tests.doctor.helpers import assert_named, set_up, write
 from tests.real.hosts import installed
 from tests.real.test_setup import marks
 from tests.real.traps import apart_from_trust, declare, servers, starts, team_hook

@@ -11,7 +11,7 @@ from everyagent.hosts.schema.run import Package, Run, Tool
 from everyagent.verify.driver import Launch, drive
 from everyagent.verify.steps import shell
 from scripts import toolbox
-from tests.doctor.clinic import assert_named, findings, set_up, write
+from tests.doctor.helpers import assert_named, findings, set_up, write
 from tests.real.test_setup import marks
 
 HAS_SCREEN = shutil.which("Xvfb") and shutil.which("xdotool") and glob.glob("/usr/share/vulkan/icd.d/lvp*")

@@ -21,30 +21,30 @@ from everyagent.doctor import (
     settings,
     skills_and_prompts,
 )
-from everyagent.doctor.context import Case
+from everyagent.doctor.context import Setup
 from everyagent.doctor.finding import Finding, for_host, tried
 from everyagent.hosts import catalog
 from everyagent.hosts.schema.host import Host
 from everyagent.support.record import Record
 
-Find = Callable[[Case], Iterable[Finding]]
+Find = Callable[[Setup], Iterable[Finding]]
 
 
 class Check(Record, frozen=True):
     name: str
     find: Find
     # Gets the fixable findings that the user agreed to, and says what it did.
-    mend: Callable[[Case, list[Finding]], Iterable[str]] | None = None
+    mend: Callable[[Setup, list[Finding]], Iterable[str]] | None = None
     needs: Literal["nothing", "project", "plan"] = "plan"
 
 
-def each_host(find: Callable[[Case, Host], Iterable[Finding]]) -> Find:
-    return lambda case: [finding for host in case.hosts for finding in for_host(find, case, host)]
+def each_host(find: Callable[[Setup, Host], Iterable[Finding]]) -> Find:
+    return lambda setup: [finding for host in setup.hosts for finding in for_host(find, setup, host)]
 
 
-def every_host(find: Callable[[Case, Host], Iterable[Finding]]) -> Find:
+def every_host(find: Callable[[Setup, Host], Iterable[Finding]]) -> Find:
     """For the user's own files, which count whether or not a project selects the host."""
-    return lambda case: [finding for host in catalog.every() for finding in for_host(find, case, host)]
+    return lambda setup: [finding for host in catalog.every() for finding in for_host(find, setup, host)]
 
 
 # They are mended in this order.
@@ -92,18 +92,18 @@ CHECKS = (
 NOT_IN_CI = ("gate", "untrusted", "trust", "version", "server", "hook", "shadow")
 
 
-def examine(case: Case, only: Container[str] | None = None) -> list[Finding]:
+def examine(setup: Setup, only: Container[str] | None = None) -> list[Finding]:
     """Outside a project, only the checks that need none are made."""
     checks = [check for check in CHECKS if only is None or check.name in only]
-    if case.in_ci:
+    if setup.in_ci:
         checks = [check for check in checks if check.name not in NOT_IN_CI]
-    possible = {"nothing", "project", "plan"} if project.is_set_up(case.root) else {"nothing"}
+    possible = {"nothing", "project", "plan"} if project.is_set_up(setup.root) else {"nothing"}
     found = []
     if "plan" in possible and any(check.needs == "plan" for check in checks):
-        found = [replace(finding, check="plan") for finding in tried(plan.can_be_made, case)]
+        found = [replace(finding, check="plan") for finding in tried(plan.can_be_made, setup)]
         possible -= {"plan"} if found else set()
     for check in (check for check in checks if check.needs in possible):
-        found += [replace(finding, check=check.name) for finding in tried(check.find, case)]
+        found += [replace(finding, check=check.name) for finding in tried(check.find, setup)]
     return list(dict.fromkeys(found))
 
 
@@ -111,7 +111,7 @@ def fix(root: str, agrees: Callable[[Finding], bool]) -> Iterator[str]:
     """Mends what can be mended. `agrees` is asked about each finding that has a question."""
     for check in CHECKS:
         if check.mend:
-            case = Case(root)
-            fixable = [finding for finding in examine(case, [check.name]) if finding.fixable]
+            setup = Setup(root)
+            fixable = [finding for finding in examine(setup, [check.name]) if finding.fixable]
             if wanted := [finding for finding in fixable if not finding.question or agrees(finding)]:
-                yield from check.mend(case, wanted)
+                yield from check.mend(setup, wanted)

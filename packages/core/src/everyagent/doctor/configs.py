@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import Path
 
 from everyagent import project
-from everyagent.doctor.context import Case
+from everyagent.doctor.context import Setup
 from everyagent.doctor.finding import Finding, reason_of
 from everyagent.formats import structured
 from everyagent.hosts.schema.host import Host
@@ -29,9 +29,9 @@ def is_strict_json(data: bytes) -> bool:
     return True
 
 
-def unparsable(case: Case) -> Iterator[Finding]:
-    for path in sorted({path for host in case.hosts for path in host.config_files}):
-        data = case.tree.data(path)
+def unparsable(setup: Setup) -> Iterator[Finding]:
+    for path in sorted({path for host in setup.hosts for path in host.config_files}):
+        data = setup.tree.data(path)
         try:
             structured.read(data, path)
         except UserError as error:
@@ -44,31 +44,31 @@ def unparsable(case: Case) -> Iterator[Finding]:
                 yield Finding(problem, remedy, path=path, fixable=True, question=question)
 
 
-def too_lenient(case: Case, host: Host) -> Iterator[Finding]:
+def too_lenient(setup: Setup, host: Host) -> Iterator[Finding]:
     for path, features in host.doctor.strict_json.items():
-        if case.table(host, path) and not is_strict_json(case.tree.data(path)):
+        if setup.table(host, path) and not is_strict_json(setup.tree.data(path)):
             problem = f"It ignores all of {path}, which has a comment or a trailing comma."
             yield Finding(problem, "Make the file plain JSON.", path=path, features=features)
 
 
-def reset(case: Case, findings: list[Finding]) -> Iterator[str]:
-    with exclusively(case.disk):
-        for path in dict.fromkeys(filter(None, (case.tree.real(finding.path) for finding in findings))):
-            file = Path(case.root, path)
-            if file.read_bytes() != case.tree.data(path):
+def reset(setup: Setup, findings: list[Finding]) -> Iterator[str]:
+    with exclusively(setup.disk):
+        for path in dict.fromkeys(filter(None, (setup.tree.real(finding.path) for finding in findings))):
+            file = Path(setup.root, path)
+            if file.read_bytes() != setup.tree.data(path):
                 raise UserError(f"{path} was changed just now, so it was not reset. Run this again.")
-            backup = _back_up(case, path)
+            backup = _back_up(setup, path)
             write_atomically(str(file), b"{}\n" if path.endswith(JSON_SUFFIXES) else b"")
             yield f"Saved {path} as {backup}, and started it afresh."
 
 
-def _back_up(case: Case, path: str) -> str:
+def _back_up(setup: Setup, path: str) -> str:
     names = (f"{path}.bak" if number == 1 else f"{path}.{number}.bak" for number in count(1))
-    backup = next(name for name in names if not os.path.lexists(case.disk.locate(name)))
-    _keep_from_git(case.root, backup)
-    mode = os.stat(case.disk.locate(path)).st_mode & 0o777
-    with open(case.disk.locate(backup), "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
-        file.write(case.tree.data(path))
+    backup = next(name for name in names if not os.path.lexists(setup.disk.locate(name)))
+    _keep_from_git(setup.root, backup)
+    mode = os.stat(setup.disk.locate(path)).st_mode & 0o777
+    with open(setup.disk.locate(backup), "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+        file.write(setup.tree.data(path))
         file.flush()
         os.fsync(file.fileno())
     return backup

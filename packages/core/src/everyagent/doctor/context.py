@@ -25,7 +25,7 @@ from everyagent.sync.tree.staging import Tree
 from everyagent.sync.tree.stores import Disk
 
 
-class Case:
+class Setup:
     def __init__(self, root: str, folder: str = ".") -> None:
         """`folder` is where hosts are started, from the root."""
         self.root, self.folder = root, folder
@@ -142,8 +142,8 @@ def is_on_this_machine(host: Host) -> bool:
     return user_level.is_installed(host) or bool(program_of(host))
 
 
-def missing_program_level(case: Case, program: str) -> Literal["problem", "note"]:
+def missing_program_level(setup: Setup, program: str) -> Literal["problem", "note"]:
     """A program that is not installed is a loss only on a machine where a host would start it."""
     is_in_project = "/" in program and not os.path.isabs(program)
-    hosts_run_here = not case.in_ci and any(map(is_on_this_machine, case.hosts))
+    hosts_run_here = not setup.in_ci and any(map(is_on_this_machine, setup.hosts))
     return "problem" if is_in_project or hosts_run_here else "note"

@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from everyagent.doctor.context import Case
+from everyagent.doctor.context import Setup
 from everyagent.hosts.schema.host import Host
 from everyagent.support.errors import UserError
 from everyagent.support.record import Record
@@ -37,8 +37,8 @@ def tried(find: Callable[..., Iterable[Finding]], *arguments: object) -> Iterato
         yield Finding(reason_of(error), "Mend that, then run `everyagent doctor` again.", level="not checked")
 
 
-def for_host(find: Callable[[Case, Host], Iterable[Finding]], case: Case, host: Host) -> list[Finding]:
-    return [replace(finding, host=host.id) for finding in tried(find, case, host)]
+def for_host(find: Callable[[Setup, Host], Iterable[Finding]], setup: Setup, host: Host) -> list[Finding]:
+    return [replace(finding, host=host.id) for finding in tried(find, setup, host)]
 
 
 def reason_of(error: Exception) -> str:

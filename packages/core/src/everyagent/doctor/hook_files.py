@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from everyagent.doctor.context import Case
+from everyagent.doctor.context import Setup
 from everyagent.formats.structured import Table
 from everyagent.hosts.schema.host import Host
 from everyagent.support.record import Record
@@ -18,11 +18,11 @@ class Declared(Record, frozen=True):
     entry: Table
 
 
-def declared(case: Case, host: Host, pattern: str) -> Iterator[Declared]:
+def declared(setup: Setup, host: Host, pattern: str) -> Iterator[Declared]:
     """From lists of groups or of bare entries."""
     is_bare = host.events and pattern in host.events.override_files
-    for path in case.matching(host, pattern):
-        table = case.table(host, path) if is_bare else case.table(host, path).get("hooks")
+    for path in setup.matching(host, pattern):
+        table = setup.table(host, path) if is_bare else setup.table(host, path).get("hooks")
         for event, groups in table.items() if isinstance(table, dict) else ():
             for outer, group in _tables(groups):
                 matcher = str(group["matcher"]) if "matcher" in group else None

@@ -5,10 +5,10 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from everyagent.doctor.context import Case, locate
+from everyagent.doctor.context import Setup, locate
 from everyagent.doctor.finding import Finding
 from everyagent.formats import text
-from everyagent.hosts.schema.doctor import Budget
+from everyagent.hosts.schema.doctor import SizeLimit
 from everyagent.hosts.schema.host import Host
 from everyagent.sync.features.instructions import loading
 from everyagent.sync.features.instructions.source import as_text, imported_files, statements, with_parents
@@ -18,19 +18,19 @@ _FEATURES = ("instructions",)
 _SCANNED = 65536  # characters; the scanner looks no further
 
 
-def hidden(case: Case, host: Host) -> Iterator[Finding]:
+def hidden(setup: Setup, host: Host) -> Iterator[Finding]:
     """Or doubled, by a setting of the user's that makes our copy needless."""
-    spec, both = host.instructions, host.doctor.reads_both
+    spec, both = host.instructions, host.doctor.always_reads_agents_md
     if not spec:
         return
-    copied = {target.source for target in case.outcome.plan.targets if target.host == host.id}
-    reads_both = both and case.holds(host, both)
+    copied = {target.source for target in setup.outcome.plan.targets if target.host == host.id}
+    reads_both = both and setup.holds(host, both)
     if both and reads_both and INSTRUCTIONS in copied:
         problem = f"{INSTRUCTIONS} arrives twice: `{both.key[-1]}` loads it beside our copy, {spec.copy}."
         yield Finding(problem, f"Take that key out of {locate(host, both.path)}.", features=_FEATURES)
-    for source in [] if reads_both or spec.skill else case.delivered(host, "instructions"):
+    for source in [] if reads_both or spec.skill else setup.delivered(host, "instructions"):
         # This looks at all files on this machine, and so finds a person's own that hide the team's.
-        folder, future = posixpath.dirname(source), case.outcome.tree
+        folder, future = posixpath.dirname(source), setup.outcome.tree
         if statements(future, [source]) and not loading.carriers(future, host, folder, source, future.read):
             loaded = [
                 path for at in (folder, "") for path in loading.loaded_files(future, host, at, future.read)
@@ -42,12 +42,12 @@ def hidden(case: Case, host: Host) -> Iterator[Finding]:
                 yield Finding(f"{path} hides {source}.", remedy, path=path, features=_FEATURES, code="hidden")
 
 
-def cut(case: Case, host: Host) -> Iterator[Finding]:
-    if not (budget := host.doctor.budget):
+def cut(setup: Setup, host: Host) -> Iterator[Finding]:
+    if not (budget := host.doctor.size_limit):
         return
-    chosen = case.setting(host, budget.paths, (budget.key,))[1]
+    chosen = setup.setting(host, budget.paths, (budget.key,))[1]
     limit = chosen if isinstance(chosen, int) else budget.size
-    sizes = {source: _size(case, source, budget) for source in case.delivered(host, "instructions")}
+    sizes = {source: _size(setup, source, budget) for source in setup.delivered(host, "instructions")}
     for source, size in sizes.items():
         above = sum(sizes.get(path, 0) for path in with_parents(source)[:-1]) if budget.shared else 0
         is_fixed = bool(budget.nested_size and "/" in source)
@@ -66,21 +66,21 @@ def cut(case: Case, host: Host) -> Iterator[Finding]:
         )
 
 
-def unexpanded_imports(case: Case, host: Host) -> Iterator[Finding]:
+def unexpanded_imports(setup: Setup, host: Host) -> Iterator[Finding]:
     """Hosts that follow no imports at all get the text as a rule, which the inventory reports on."""
-    if not host.doctor.loses_imports_in_subfolder or case.folder == ".":
+    if not host.doctor.loses_imports_in_subfolder or setup.folder == ".":
         return
-    for source in case.delivered(host, "instructions"):
-        for path in imported_files(case.tree, source):
-            if not path.startswith(f"{case.folder}/"):
-                problem = f"Started in {case.folder}, it does not load {path}, which {source} imports."
+    for source in setup.delivered(host, "instructions"):
+        for path in imported_files(setup.tree, source):
+            if not path.startswith(f"{setup.folder}/"):
+                problem = f"Started in {setup.folder}, it does not load {path}, which {source} imports."
                 remedy = f"Move that text into {source} or a rule, or start the host in the project's root."
                 yield Finding(problem, remedy, path=source, level="note", code="import-lost")
 
 
-def refused(case: Case, host: Host) -> Iterator[Finding]:
-    for source in case.delivered(host, "instructions") if host.doctor.refuses else ():
-        content = as_text(case.tree.data(source))
+def refused(setup: Setup, host: Host) -> Iterator[Finding]:
+    for source in setup.delivered(host, "instructions") if host.doctor.rejected_text else ():
+        content = as_text(setup.tree.data(source))
         for line, words in refused_parts(host, content):
             problem = f"It drops all of {source}, because line {line} has {words[:80]!a}."
             yield Finding(
@@ -90,11 +90,11 @@ def refused(case: Case, host: Host) -> Iterator[Finding]:
 
 def refused_parts(host: Host, content: str) -> list[tuple[int, str]]:
     content = unicodedata.normalize("NFKC", content[:_SCANNED])
-    patterns = (p.replace(" ", r"\s+").replace("…", r"(\w+\s+){0,8}") for p in host.doctor.refuses)
+    patterns = (p.replace(" ", r"\s+").replace("…", r"(\w+\s+){0,8}") for p in host.doctor.rejected_text)
     matches = filter(None, (re.search(pattern, content, re.IGNORECASE) for pattern in patterns))
     return sorted((text.line_number(content, found.start()), found[0].strip()) for found in matches)
 
 
-def _size(case: Case, source: str, budget: Budget) -> int:
-    data = case.tree.data(source)
+def _size(setup: Setup, source: str, budget: SizeLimit) -> int:
+    data = setup.tree.data(source)
     return len(data if budget.unit == "bytes" else as_text(data))

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from everyagent.doctor.context import Case
+from everyagent.doctor.context import Setup
 from everyagent.doctor.finding import Finding
 from everyagent.packs import activation
 
 
-def damaged(_case: Case) -> Iterator[Finding]:
+def damaged(_setup: Setup) -> Iterator[Finding]:
     remedy = (
         "`everyagent doctor --fix` keeps a backup and restores it; failing that, `everyagent pack update`."
     )
@@ -15,5 +15,5 @@ def damaged(_case: Case) -> Iterator[Finding]:
         yield Finding(f"{fault.path}: {fault.problem}.", remedy, path=fault.path or "", fixable=True)
 
 
-def repair(_case: Case, _findings: list[Finding]) -> Iterator[str]:
+def repair(_setup: Setup, _findings: list[Finding]) -> Iterator[str]:
     yield from (f"Repaired {fault.path}." for fault in activation.repair())

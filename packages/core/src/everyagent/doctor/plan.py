@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from everyagent import project
-from everyagent.doctor.context import Case
+from everyagent.doctor.context import Setup
 from everyagent.doctor.finding import Finding
 from everyagent.plugins import locations, status
 from everyagent.support.errors import UserError
@@ -39,9 +39,9 @@ _ABOUT_UNSHARED: Levels = {
 }
 
 
-def can_be_made(case: Case) -> Iterator[Finding]:
+def can_be_made(setup: Setup) -> Iterator[Finding]:
     try:
-        _ = case.inventory
+        _ = setup.inventory
     except UserError as error:
         yield Finding(
             f"Most checks were not made. {error.reason}",
@@ -51,8 +51,8 @@ def can_be_made(case: Case) -> Iterator[Finding]:
         )
 
 
-def undelivered_sources(case: Case) -> Iterator[Finding]:
-    notes = [note for note in case.inventory.notes if not _is_fixed_by_plugin(note)]
+def undelivered_sources(setup: Setup) -> Iterator[Finding]:
+    notes = [note for note in setup.inventory.notes if not _is_fixed_by_plugin(note)]
     yield from _as_findings(notes, _ABOUT_SOURCES)
     # The check of configs names the hosts' settings files that do not parse.
     yield from _as_findings(
@@ -60,9 +60,9 @@ def undelivered_sources(case: Case) -> Iterator[Finding]:
     )
 
 
-def unshared(case: Case) -> Iterator[Finding]:
-    yield from _as_findings(case.inventory.notes, _ABOUT_UNSHARED)
-    yield from _as_findings((note for note in case.inventory.notes if note.host), {"unreadable": "note"})
+def unshared(setup: Setup) -> Iterator[Finding]:
+    yield from _as_findings(setup.inventory.notes, _ABOUT_UNSHARED)
+    yield from _as_findings((note for note in setup.inventory.notes if note.host), {"unreadable": "note"})
 
 
 def _as_findings(notes: Iterable[Note], levels: Levels) -> Iterator[Finding]:
@@ -78,14 +78,14 @@ def _is_fixed_by_plugin(note: Note) -> bool:
     return any(status.of(one).state == "current" for one in locations.every() if one.host.id == note.host)
 
 
-def drifted(case: Case) -> Iterator[Finding]:
-    edited = {edit.entry.path for edit in case.outcome.edits}
+def drifted(setup: Setup) -> Iterator[Finding]:
+    edited = {edit.entry.path for edit in setup.outcome.edits}
     by_hand = "`everyagent sync --pull` carries the edit to its source; `sync --force` overwrites it."
-    found = drift.of(case.outcome)
-    if not case.in_ci:  # `sync --check` excuses a missing file that git ignores, but the hosts here need it.
+    found = drift.of(setup.outcome)
+    if not setup.in_ci:  # `sync --check` excuses a missing file that git ignores, but the hosts here need it.
         named = {item.path for item in found}
-        missing = [path for path in case.outcome.sources if path not in named and not case.tree.read(path)]
-        found += [drift.Drift(path, case.outcome.sources[path], "missing") for path in missing]
+        missing = [path for path in setup.outcome.sources if path not in named and not setup.tree.read(path)]
+        found += [drift.Drift(path, setup.outcome.sources[path], "missing") for path in missing]
     for item in found:
         yield Finding(
             f"{item.path} is {item.problem}" + (f" (from {item.source})." if item.source else "."),
@@ -97,18 +97,18 @@ def drifted(case: Case) -> Iterator[Finding]:
         )
 
 
-def sync(case: Case, _findings: list[Finding]) -> Iterator[str]:
+def sync(setup: Setup, _findings: list[Finding]) -> Iterator[str]:
     def stage(tree: Tree) -> Outcome:
         outcome = engine.stage(tree)
         if outcome.edits:
             raise UserError(f"{outcome.edits[0].entry.path} was edited just now. Run this again.")
         return outcome
 
-    for path, blob in transaction.run(case.disk, stage).tree.changes().items():
+    for path, blob in transaction.run(setup.disk, stage).tree.changes().items():
         yield f"Wrote {path}." if blob else f"Deleted {path}."
 
 
-def personal_drift(_case: Case) -> Iterator[Finding]:
+def personal_drift(_setup: Setup) -> Iterator[Finding]:
     root = project.user_root()
     if os.path.isdir(root) and locks.read(tree := Tree(Home(root))).entries:
         for item in drift.of(engine.stage(tree, checking=True)):

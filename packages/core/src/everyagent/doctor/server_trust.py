@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from everyagent.doctor.context import Case, is_on_this_machine
+from everyagent.doctor.context import Setup, is_on_this_machine
 from everyagent.doctor.finding import Finding
 from everyagent.doctor.servers import entries_in
 from everyagent.formats.structured import Table, lookup
@@ -15,12 +15,12 @@ from everyagent.hosts.schema.host import Host
 _UNHASHED = ("scope", "extensionName", "description")
 
 
-def missing(case: Case, host: Host) -> Iterator[Finding]:
+def missing(setup: Setup, host: Host) -> Iterator[Finding]:
     approvals = host.doctor.server_approvals
-    if not (approvals and case.in_use(host, ["mcp"]) and is_on_this_machine(host)):
+    if not (approvals and setup.in_use(host, ["mcp"]) and is_on_this_machine(host)):
         return
-    given, place = case.table(host, approvals.path).get(case.root), host.mcp[0]
-    entries = entries_in(case.table(host, place.path), place)
+    given, place = setup.table(host, approvals.path).get(setup.root), host.mcp[0]
+    entries = entries_in(setup.table(host, place.path), place)
     if names := [name for name, entry in entries.items() if not _covers(lookup(given, (name,)), entry)]:
         problem = f"It leaves out the servers that are not approved as they stand: {', '.join(names)}."
         yield Finding(problem, f"Run `{approvals.command} NAME` in the project's root.", features=("mcp",))

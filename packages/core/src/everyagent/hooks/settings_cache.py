@@ -74,7 +74,8 @@ def _replaced_user_text(host: Host) -> list[dict[str, str]]:
         return []
     folder = {"folder": host.user.folder, "variable": host.user.variable}
     return [
-        {"path": one.path, "own": one.own, "key": "".join(one.key), **folder} for one in host.doctor.shadows
+        {"path": one.path, "own": one.user_path, "key": "".join(one.key), **folder}
+        for one in host.doctor.replaced_user_settings
     ]
 
 

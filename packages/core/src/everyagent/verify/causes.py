@@ -4,7 +4,7 @@ from functools import cached_property
 from itertools import groupby
 
 from everyagent.doctor import plan
-from everyagent.doctor.context import Case
+from everyagent.doctor.context import Setup
 from everyagent.doctor.finding import Finding
 from everyagent.hosts.schema.host import Host
 from everyagent.verify.results import Arrival
@@ -29,8 +29,8 @@ _GUESSES = {
 
 
 class Explainer:
-    def __init__(self, case: Case) -> None:
-        self.case = case
+    def __init__(self, setup: Setup) -> None:
+        self.setup = setup
 
     def of_arrivals(self, host: Host, found: list[Arrival]) -> list[Finding]:
         faults = sorted(
@@ -50,7 +50,7 @@ class Explainer:
         """A host that is given none of the team's instructions has nothing to compare, which is no pass."""
         return [
             finding
-            for finding in plan.unshared(self.case)
+            for finding in plan.unshared(self.setup)
             if finding.host == host.id and finding.level == "problem"
         ]
 
@@ -84,7 +84,7 @@ class Explainer:
         from everyagent.doctor import checks
 
         bearing = {check.name for check in checks.CHECKS if check.needs != "nothing"} - {"trust", "shadow"}
-        return checks.examine(self.case, bearing)
+        return checks.examine(self.setup, bearing)
 
 
 def _failure(

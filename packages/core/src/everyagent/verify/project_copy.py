@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 
 from everyagent import project
-from everyagent.doctor.context import Case
+from everyagent.doctor.context import Setup
 from everyagent.formats import structured
 from everyagent.gate import trust
 from everyagent.gate.git_hooks import hooks, in_place, program
@@ -31,40 +31,40 @@ _GATE = dict.fromkeys(("drift", "formatting", "secrets"), "off")
 class Original:
     """What each host's copy is made from. `known` are the hosts as we describe them, not as a team does."""
 
-    def __init__(self, case: Case, known: list[Host], as_is: bool) -> None:
-        self.case, self.as_is = case, as_is
-        context = make_context(case.outcome.tree, case.config, [])
+    def __init__(self, setup: Setup, known: list[Host], as_is: bool) -> None:
+        self.setup, self.as_is = setup, as_is
+        context = make_context(setup.outcome.tree, setup.config, [])
         ours = [part for part in plan_project_hooks(context) if isinstance(part, Target)]
         self.allowed = sanitize_config.harmless(known, ours)
-        paths = {project.LOCK, *_with_imports(case, {*_texts(case, known)})}
+        paths = {project.LOCK, *_with_imports(setup, {*_texts(setup, known)})}
         paths |= (
-            {*case.disk.listing(), *self.allowed.paths, *(part.path for part in ours)} if as_is else set()
+            {*setup.disk.listing(), *self.allowed.paths, *(part.path for part in ours)} if as_is else set()
         )
-        self.files = {path: blob for path in paths if (blob := case.tree.read(path))}
+        self.files = {path: blob for path in paths if (blob := setup.tree.read(path))}
         for path in () if as_is else self.files.keys() - {project.LOCK}:
             self.files[path] = Blob(sanitize_text.text(self.files[path].data, path))
-        self.links = _links(case, list(self.files))
+        self.links = _links(setup, list(self.files))
         # What a link leads to is written under its own name, and the link is made again.
-        self.files = {case.tree.real(path) or path: blob for path, blob in self.files.items()}
-        self.files |= {project.CONFIG: Blob(_config(case, as_is))}
+        self.files = {setup.tree.real(path) or path: blob for path, blob in self.files.items()}
+        self.files |= {project.CONFIG: Blob(_config(setup, as_is))}
         if not as_is:  # our scripts come from the plan, since anybody can put anything under their names
-            stale = {*case.outcome.tree.changes(), *(edit.entry.path for edit in case.outcome.edits)}
+            stale = {*setup.outcome.tree.changes(), *(edit.entry.path for edit in setup.outcome.edits)}
             scripts = (part for part in ours if isinstance(part, File) and part.path not in stale)
             self.files |= {part.path: Blob(part.data, part.executable) for part in scripts}
-        self.is_wired = case.config.has("gate") and hooks.is_installed(case.root)
+        self.is_wired = setup.config.has("gate") and hooks.is_installed(setup.root)
 
     def copy_for(self, host: Host, root: Path, home: Path, standins: StandIns, props: dict[str, str]) -> None:
         """`props` are further files, for the script to read and commit."""
         files = {path: Blob(text.encode()) for path, text in props.items()} | self.files
         its_configs = self.allowed.paths & {*host.config_files, *host.doctor.hook_files}
         for path in () if self.as_is else its_configs:
-            if blob := self.case.tree.read(path):
+            if blob := self.setup.tree.read(path):
                 files[path] = Blob(sanitize_config.defused(blob.data, path, self.allowed, standins))
         for path, target in self.links.items():
             (root / path).parent.mkdir(parents=True, exist_ok=True)
             (root / path).symlink_to(os.path.relpath(root / target, (root / path).parent))
         for path, blob in files.items():
-            file = root / (self.case.tree.real(path) or path)
+            file = root / (self.setup.tree.real(path) or path)
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_bytes(blob.data)
             file.chmod(0o755 if blob.executable else 0o644)
@@ -79,7 +79,7 @@ class Original:
             in_place.install(str(root))
         if self.as_is:
             trust.grant(
-                str(root), [trust.describe_hook(h.event, h.command) for h in self.case.config.hooks.values()]
+                str(root), [trust.describe_hook(h.event, h.command) for h in self.setup.config.hooks.values()]
             )
 
 
@@ -89,36 +89,36 @@ def git(root: Path, home: Path, *arguments: str) -> str:
     return subprocess.check_output(["git", *arguments], cwd=root, env=env, text=True)
 
 
-def _texts(case: Case, known: list[Host]) -> Iterator[str]:
+def _texts(setup: Setup, known: list[Host]) -> Iterator[str]:
     """Instructions, rules, skills, commands and subagents, whichever host they are for."""
     names = {INSTRUCTIONS, *(name for host in known for name in host.instruction_files)}
-    for source in {INSTRUCTIONS, *case.tree.named(INSTRUCTIONS)}:
+    for source in {INSTRUCTIONS, *setup.tree.named(INSTRUCTIONS)}:
         yield from (posixpath.join(posixpath.dirname(source), name) for name in names)
-    yield from (name for name in os.listdir(case.root) if name.endswith(".md"))
+    yield from (name for name in os.listdir(setup.root) if name.endswith(".md"))
     places = {p.path: p for h in known for p in (*h.rules, *h.skills, *h.commands, *h.agents) if not p.key}
-    yield from (path for place in places.values() for path in case.files(place))
+    yield from (path for place in places.values() for path in setup.files(place))
 
 
-def _with_imports(case: Case, paths: set[str]) -> set[str]:
+def _with_imports(setup: Setup, paths: set[str]) -> set[str]:
     markdown = [path for path in paths if not path.endswith(SKILL_FILE)]
-    return paths | {imported for path in markdown for imported in imported_files(case.tree, path)}
+    return paths | {imported for path in markdown for imported in imported_files(setup.tree, path)}
 
 
-def _links(case: Case, paths: list[str]) -> dict[str, str]:
+def _links(setup: Setup, paths: list[str]) -> dict[str, str]:
     """The symlinks on the way to these files, each with what it leads to. Hosts treat them differently."""
     links = {}
     for path in paths:
         while path:
             folder, name = posixpath.split(path)
-            link = posixpath.join(case.tree.real(folder) or "", name)
-            if (target := case.tree.real(link)) and target != link:
+            link = posixpath.join(setup.tree.real(folder) or "", name)
+            if (target := setup.tree.real(link)) and target != link:
                 links[link] = target
             path = folder
     return links
 
 
-def _config(case: Case, as_is: bool) -> bytes:
-    config = msgspec.json.decode(msgspec.json.encode(case.config))
-    hosts = [host.id for host in case.hosts if host.events and case.config.has("hooks", host.id)]
+def _config(setup: Setup, as_is: bool) -> bytes:
+    config = msgspec.json.decode(msgspec.json.encode(setup.config))
+    hosts = [host.id for host in setup.hosts if host.events and setup.config.has("hooks", host.id)]
     kept = {key: config[key] for key in ("without", *["hooks"] * as_is) if key in config}
     return structured.write(b"", project.CONFIG, {"hosts": hosts} | kept | {"gate": _GATE})

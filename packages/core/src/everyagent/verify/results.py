@@ -93,7 +93,7 @@ def _is_named(item: Expected, received: str, host: Host) -> bool:
     """A name alone may be any word, so it counts only as an entry of a list."""
     name = "[/:-]".join(map(re.escape, item.name.split("/")))
     forms = [rf"^\s*[-*] {name}(:|$)", f"<name>\\s*{name}\\s*</name>", rf"/{name}/SKILL\.md"]
-    if item.feature == "skills" and (heading := host.doctor.probe.lists_skills_after):
+    if item.feature == "skills" and (heading := host.doctor.verify.lists_skills_after):
         forms.append(rf"{re.escape(heading)}(.*,)? {name}(,|\.?$)")
     return bool(re.search("|".join(forms), received, re.MULTILINE))
 

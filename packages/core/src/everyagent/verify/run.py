@@ -11,7 +11,7 @@ from typing import Literal
 from msgspec.structs import replace
 
 from everyagent.doctor import approvals
-from everyagent.doctor.context import Case, program_of
+from everyagent.doctor.context import Setup, program_of
 from everyagent.doctor.finding import Finding
 from everyagent.hosts import catalog
 from everyagent.hosts.placeholders import fill
@@ -56,10 +56,10 @@ def verify(root: str, options: Options, progress: Callable[[HostReport], object]
     if os.name == "nt":
         raise UserError("`verify` needs process groups, so it does not run on Windows. It does in WSL.")
     first = Session()  # it loads while we plan
-    known, case = catalog.every(), Case(root, options.folder)
-    hosts = _chosen(case, options.hosts)
+    known, setup = catalog.every(), Setup(root, options.folder)
+    hosts = _chosen(setup, options.hosts)
     reports = {h.id: HostReport(h.id, "not installed" if h.run else "cannot be run") for h in hosts}
-    for report in _run_all(case, known, hosts, options, first):
+    for report in _run_all(setup, known, hosts, options, first):
         reports[report.host] = report
         progress(report)
     statuses = {report.status for report in reports.values()}
@@ -68,32 +68,32 @@ def verify(root: str, options: Options, progress: Callable[[HostReport], object]
     return Report(
         passed,
         list(reports.values()),
-        _real_trust(case, hosts),
-        list(case.inventory.not_delivered()),
+        _real_trust(setup, hosts),
+        list(setup.inventory.not_delivered()),
         bool(session.walls()),
     )
 
 
-def _real_trust(case: Case, hosts: list[Host]) -> list[Finding]:
-    return [replace(finding, check="trust") for host in hosts for finding in approvals.missing(case, host)]
+def _real_trust(setup: Setup, hosts: list[Host]) -> list[Finding]:
+    return [replace(finding, check="trust") for host in hosts for finding in approvals.missing(setup, host)]
 
 
-def _chosen(case: Case, names: tuple[str, ...]) -> list[Host]:
-    selected = case.config.hosts
-    for host_id in (wanted := case.tree.catalog.ids_in(names)):
+def _chosen(setup: Setup, names: tuple[str, ...]) -> list[Host]:
+    selected = setup.config.hosts
+    for host_id in (wanted := setup.tree.catalog.ids_in(names)):
         if host_id not in selected:
             raise UserError(
                 f"The project has not selected {host_id}. Run `everyagent init --host {host_id}`."
             )
-    return [case.tree.catalog.find(host_id) for host_id in wanted or selected]
+    return [setup.tree.catalog.find(host_id) for host_id in wanted or selected]
 
 
 def _run_all(
-    case: Case, known: list[Host], hosts: list[Host], options: Options, first: Session
+    setup: Setup, known: list[Host], hosts: list[Host], options: Options, first: Session
 ) -> Iterator[HostReport]:
-    """Only the hosts' runs are in threads: a case is for one thread alone."""
-    original, playwright = project_copy.Original(case, known, options.as_is), Playwright(case, known)
-    explainer = causes.Explainer(case)
+    """Only the hosts' runs are in threads: a setup is for one thread alone."""
+    original, playwright = project_copy.Original(setup, known, options.as_is), Playwright(setup, known)
+    explainer = causes.Explainer(setup)
     with tempfile.TemporaryDirectory(prefix="everyagent-", ignore_cleanup_errors=True) as scratch:
         pool = ThreadPoolExecutor(max(os.cpu_count() or 1, 2))
         running: dict[Future[Evidence], Script] = {}
@@ -114,7 +114,7 @@ def _run_all(
 
 def _launch(host: Host, program: Path, folder: Path, script: Script, options: Options) -> Launch:
     (folder / "home").mkdir(parents=True)
-    probe, command = host.doctor.probe, {"name": script.command}
+    probe, command = host.doctor.verify, {"name": script.command}
     launch = Launch(
         program.absolute(),
         folder / "project",
@@ -147,5 +147,5 @@ def _report(script: Script, evidence: Evidence, explainer: causes.Explainer) -> 
         found, failures = [], [explainer.of_breakdown(host, outcome)]
     status: Literal["passed", "failed"] = "failed" if failures else "passed"
     arrived = {item.feature for item in found if item.state == "arrived"}
-    caveats = tuple(text for feature, text in host.doctor.probe.caveats.items() if feature in arrived)
+    caveats = tuple(text for feature, text in host.doctor.verify.caveats.items() if feature in arrived)
     return HostReport(host.id, status, round(outcome.seconds, 2), tuple(found), tuple(failures), caveats)

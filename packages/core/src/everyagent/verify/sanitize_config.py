@@ -73,9 +73,11 @@ def _harmless_keys(host: Host) -> Iterable[tuple[str, KeyPath]]:
     doctor = host.doctor
     keys = [(setting.path, setting.key) for setting in host.all_settings if setting.how != "block"]
     keys += [(place.path, place.key) for place in host.rules if place.key]
-    keys += [(path, want.key) for want in doctor.wants for path in want.paths]
-    keys += [(path, (doctor.budget.key,)) for path in doctor.budget.paths] if doctor.budget else []
-    keys += [(path, (name,)) for path, names in doctor.probe.keeps.items() for name in names]
+    keys += [(path, want.key) for want in doctor.required_settings for path in want.paths]
+    keys += (
+        [(path, (doctor.size_limit.key,)) for path in doctor.size_limit.paths] if doctor.size_limit else []
+    )
+    keys += [(path, (name,)) for path, names in doctor.verify.safe_keys.items() for name in names]
     return [(path, key) for path, key in keys if path in host.config_files]
 
 

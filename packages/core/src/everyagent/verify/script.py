@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from msgspec.structs import replace
 
 from everyagent.config.schema import Feature
-from everyagent.doctor.context import Case
+from everyagent.doctor.context import Setup
 from everyagent.formats import frontmatter
 from everyagent.hosts.schema.host import Host
 from everyagent.hosts.schema.run import Run
@@ -58,18 +58,18 @@ class Script(Record, frozen=True):
 class Playwright:
     """Reads the sources once, for all hosts."""
 
-    def __init__(self, case: Case, known: list[Host]) -> None:
-        self.case = case
+    def __init__(self, setup: Setup, known: list[Host]) -> None:
+        self.setup = setup
         self._provable = {host.id: host.verified for host in known}
         self._texts = cache(
-            lambda feature: {text.name: text for text in prompts_source.read_all(case.tree, feature)}
+            lambda feature: {text.name: text for text in prompts_source.read_all(setup.tree, feature)}
         )
         self._matching = cache(self._file_that_matches)
 
     def script(self, host: Host, run: Run) -> Script:
         command = self._command_to_start(host)
         expected = [*self._instructions(host), *self._rules(host), *self._listed(host, command)]
-        expected += [Expected("mcp", name) for name in self.case.delivered(host, "mcp")]
+        expected += [Expected("mcp", name) for name in self.setup.delivered(host, "mcp")]
         wanted = dict.fromkeys(item.after_reading for item in expected if "read" in run.tools)
         reads = [path for path in wanted if _PLAIN.fullmatch(path)][:MOST_READS]
         expected = [
@@ -77,7 +77,7 @@ class Playwright:
             for item in expected
         ]
         commits = self._commits(host, run)
-        props = dict.fromkeys(reads, "{}\n") | {posixpath.join(self.case.folder, PROP): "{}\n"}
+        props = dict.fromkeys(reads, "{}\n") | {posixpath.join(self.setup.folder, PROP): "{}\n"}
         steps = [*map(read, reads), *(step for feature in commits for step in _commit(feature, run))]
         props |= {COMMITS[feature][0]: CONFLICT for feature in commits if "shell" in run.tools}
         expected += [Expected(feature, "") for feature in commits]
@@ -87,19 +87,19 @@ class Playwright:
 
     def _commits(self, host: Host, run: Run) -> tuple[str, ...]:
         """With the gate off, our hooks have no commit to refuse."""
-        if not self.case.delivered(host, "gate"):
+        if not self.setup.delivered(host, "gate"):
             return ()
-        return self.case.in_use(host, COMMITS if "shell" in run.tools else ["gate"] * ("write" in run.tools))
+        return self.setup.in_use(host, COMMITS if "shell" in run.tools else ["gate"] * ("write" in run.tools))
 
     def _instructions(self, host: Host) -> Iterator[Expected]:
         """Each `AGENTS.md`, also if something hides it, and the files that it imports or that are shared."""
-        tree, sources = self.case.tree, self.case.delivered(host, "instructions")
+        tree, sources = self.setup.tree, self.setup.delivered(host, "instructions")
         for source in sources:
             content, folder = own_text(tree, source), posixpath.dirname(source)
             expected = Expected(
                 "instructions", source, content, known_double=self._double(host, "instructions", source)
             )
-            if not folder or f"{self.case.folder}/".startswith(f"{folder}/"):
+            if not folder or f"{self.setup.folder}/".startswith(f"{folder}/"):
                 yield expected
             elif host.instructions and host.instructions.nested == "always":
                 yield replace(expected, after_reading=f"{folder}/{PROP}")
@@ -107,7 +107,7 @@ class Playwright:
                 yield Expected("instructions", source, untried="loaded only in its folder; try --from")
         for rule in self._derived_rules:
             if not any(
-                item.path == rule.path for item in self.case.inventory.arriving(host.id, "instructions")
+                item.path == rule.path for item in self.setup.inventory.arriving(host.id, "instructions")
             ):
                 continue
             if "paths" in rule.document.fields:
@@ -120,7 +120,7 @@ class Playwright:
                 )
 
     def _double(self, host: Host, feature: str, name: str) -> str:
-        notes = (note for note in self.case.inventory.notes if note.code in ("twice", "read-anyway"))
+        notes = (note for note in self.setup.inventory.notes if note.code in ("twice", "read-anyway"))
         return next(
             (
                 note.text
@@ -131,16 +131,16 @@ class Playwright:
         )
 
     def _own_texts(self, host: Host) -> tuple[str, ...]:
-        own = (item for item in self.case.inventory.arriving(host.id, "instructions") if not item.is_source)
+        own = (item for item in self.setup.inventory.arriving(host.id, "instructions") if not item.is_source)
         return tuple(
-            own_text(self.case.tree, item.path)
+            own_text(self.setup.tree, item.path)
             for item in own
             if not self._double(host, "instructions", INSTRUCTIONS)
         )
 
     @cached_property
     def _derived_rules(self) -> list[Text]:
-        outcome = self.case.outcome
+        outcome = self.setup.outcome
         context = make_context(outcome.tree, outcome.config, outcome.entries)
         rules = self._texts("rules").values() if outcome.config.has("rules") else []
         included = [
@@ -167,7 +167,7 @@ class Playwright:
                 )
 
     def _listed(self, host: Host, command: str) -> Iterator[Expected]:
-        for name in self.case.delivered(host, "skills"):
+        for name in self.setup.delivered(host, "skills"):
             if (description := self._skills.get(name)) is None:
                 yield Expected("skills", name, untried="the model is not told of it")
             else:
@@ -183,7 +183,7 @@ class Playwright:
 
     def _command_to_start(self, host: Host) -> str:
         for command in self._delivered(host, "commands") if _is_started(host) else ():
-            files = [self.case.tree.data(path_in(place, command.name)) for place in host.commands]
+            files = [self.setup.tree.data(path_in(place, command.name)) for place in host.commands]
             is_plain = {*command.document.fields} <= {"description", "argument-hint"} and not command.native
             is_inert = not any(_LIVE.search(data.decode(errors="replace")) for data in files)
             if is_plain and is_inert and any(files) and re.fullmatch(r"\w[\w-]*", command.name):
@@ -191,13 +191,13 @@ class Playwright:
         return ""
 
     def _delivered(self, host: Host, feature: Feature) -> list[Text]:
-        return [self._texts(feature)[name] for name in self.case.delivered(host, feature)]
+        return [self._texts(feature)[name] for name in self.setup.delivered(host, feature)]
 
     @cached_property
     def _skills(self) -> dict[str, str]:
         offered = (
             skill
-            for skill in skills_source.read_all(self.case.tree, self.case.planned_files)
+            for skill in skills_source.read_all(self.setup.tree, self.setup.planned_files)
             if not skill.only_by_request and not skill.error
         )
         mains = {skill.name: skill.files.get(SKILL_FILE) for skill in offered}
@@ -207,13 +207,13 @@ class Playwright:
         }
 
     def _file_that_matches(self, scope: tuple[str, ...]) -> str:
-        plain = filter(_PLAIN.fullmatch, self.case.disk.listing())
+        plain = filter(_PLAIN.fullmatch, self.setup.disk.listing())
         rooted = tuple(f"/{pattern.removeprefix('./').removeprefix('/')}" for pattern in scope)
-        return next(filter(self.case.tree.read, filter(globs.matcher(rooted), plain)), "") if scope else ""
+        return next(filter(self.setup.tree.read, filter(globs.matcher(rooted), plain)), "") if scope else ""
 
 
 def _is_started(host: Host) -> bool:
-    return bool(host.doctor.probe.command_prompt or host.doctor.probe.command_args)
+    return bool(host.doctor.verify.command_prompt or host.doctor.verify.command_args)
 
 
 def _commit(feature: str, run: Run) -> list[Step]:

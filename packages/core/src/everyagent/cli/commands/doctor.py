@@ -9,7 +9,7 @@ from everyagent.cli.options import json_option
 from everyagent.cli.output import on_terminal, print_json, say
 from everyagent.cli.setup_report import show_notes
 from everyagent.doctor import checks
-from everyagent.doctor.context import Case
+from everyagent.doctor.context import Setup
 from everyagent.doctor.finding import Finding, fails
 from everyagent.support.errors import counted
 
@@ -37,9 +37,9 @@ def command(fix: bool, yes: bool, as_json: bool) -> None:
         fixed.append(line)
         if not as_json:
             say(line)
-    case = Case(root, project.relative(root, os.path.realpath(".")))
-    findings = checks.examine(case)
-    skipped = checks.NOT_IN_CI if case.in_ci else ()
+    setup = Setup(root, project.relative(root, os.path.realpath(".")))
+    findings = checks.examine(setup)
+    skipped = checks.NOT_IN_CI if setup.in_ci else ()
     if as_json:
         print_json(
             {
@@ -54,7 +54,7 @@ def command(fix: bool, yes: bool, as_json: bool) -> None:
         if skipped:
             say(f"CI is set, so the checks of a developer's machine were skipped: {', '.join(skipped)}.")
         if project.is_set_up(root) and not any(finding.code == "no-plan" for finding in findings):
-            show_notes("Not shared", (note for note in case.inventory.notes if note.code in _ONLY_LISTED))
+            show_notes("Not shared", (note for note in setup.inventory.notes if note.code in _ONLY_LISTED))
         say(_summary(root, findings))
     sys.exit(int(fails(findings)))
 

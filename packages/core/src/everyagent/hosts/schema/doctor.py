@@ -1,6 +1,7 @@
-"""A descriptor's `[doctor]` table: the ways in which the host ignores a setup without a word.
+"""A descriptor's `[doctor]` table: the ways in which the host silently ignores a part of a setup.
 
-A path that starts with `~` or `{` is the user's own, spelled as in `[user]`; any other is the project's.
+A path that starts with `~` or `{` is in the user's home, and is spelled as in the `[user]` table. Any
+other path is in the project.
 """
 
 import re
@@ -10,147 +11,171 @@ from everyagent.hosts.schema.places import Place, Setting
 from everyagent.support.record import Record
 
 
-class Consent(Record, frozen=True, kw_only=True):
-    """Where the host records the user's yes."""
+class Approval(Record, frozen=True, kw_only=True):
+    """The file and key in which the host records that the user has approved something."""
 
     path: str
     key: tuple[str, ...] = ()
-    waived_by: tuple[Setting, ...] = ()
-    variables: dict[str, str] = {}  # these waive it too
+    waived_by: tuple[Setting, ...] = ()  # With one of these settings, the host does not ask.
+    variables: dict[str, str] = {}  # Nor does it ask with one of these environment variables.
 
 
-class Trust(Consent, frozen=True, kw_only=True):
-    """Trusted folders: as one path, a list, or a table of verdicts by path. `path` may hold `*`."""
+class FolderTrust(Approval, frozen=True, kw_only=True):
+    """The folders that the user trusts: one path, a list of paths, or a table by path.
 
-    covers: tuple[str, ...]  # the features that wait for it
-    verdict_key: tuple[str, ...] = ()
-    grants: tuple[Any, ...] = (True,)
-    grants_parent: str = ""  # a verdict that is about the folder above
-    inherited: bool = True  # by the folders below
-    agent_hashes: str = ""  # the file with each subagent's own trust
+    `path` may contain `*`.
+    """
+
+    features: tuple[str, ...]  # The features that the host leaves out in an untrusted folder.
+    verdict_key: tuple[str, ...] = ()  # In a table by path: the key of each entry that holds the answer.
+    trusted_values: tuple[Any, ...] = (True,)
+    parent_value: str = ""  # An answer that applies to the parent of the recorded folder.
+    inherited: bool = True  # Whether trusting a folder also trusts its subfolders.
+    agent_hashes: str = ""  # The file with the hashes of the subagents that the user has accepted.
 
 
-class HookTrust(Consent, frozen=True, kw_only=True):
-    """Each hook's own: a table of hashes by its place, or a list of events and commands."""
+class HookTrust(Approval, frozen=True, kw_only=True):
+    """The hooks that the user has accepted: a table of hashes, or a list of events and commands."""
 
     by: Literal["hash", "command"]
-    plugin_prefix: str = ""  # of the places of our plugin's hooks
+    plugin_prefix: str = ""  # How the keys of our plugin's hooks start in that table.
 
 
 class ServerApprovals(Record, frozen=True):
-    """By project and server: a `status`, and the `hash` of the entry that it was given for."""
+    """A file that holds, for each project and server, a `status` and the `hash` of the approved entry."""
 
     path: str
-    command: str  # takes a server's name
+    command: str  # The command that approves a server, without the server's name.
 
 
-class Want(Record, frozen=True):
-    """A value that a feature depends on. The first of `paths` that sets the key decides."""
+class RequiredSetting(Record, frozen=True):
+    """A setting that a feature depends on. The first of `paths` that sets the key decides."""
 
     feature: str
     paths: tuple[str, ...]
     key: tuple[str, ...]
     value: Any
-    otherwise: str
-    is_default: bool = True
+    otherwise: str  # What happens with another value, as the end of a sentence.
+    is_default: bool = True  # Whether the host uses `value` when no file sets the key.
 
 
-class Budget(Record, frozen=True):
-    """How much of the instructions the host takes."""
+class SizeLimit(Record, frozen=True):
+    """How much of the instructions the host passes to the model."""
 
     size: int
     unit: Literal["bytes", "characters"]
-    paths: tuple[str, ...] = ()  # where `key` raises it
+    paths: tuple[str, ...] = ()  # The config files in which `key` raises the limit.
     key: str = ""
-    shared: bool = False  # by a nested file and those above it
-    nested_size: int = 0
+    shared: bool = False  # Whether a nested file shares the limit with the files above it.
+    nested_size: int = 0  # A separate limit for nested files, which cannot be raised.
     grows_with_model: bool = False
 
 
-class Shadow(Record, frozen=True):
-    """A file or key of the project's that replaces the user's own."""
+class ReplacedUserSetting(Record, frozen=True):
+    """A file or key in the project that the host reads instead of the user's own, not in addition."""
 
     path: str
-    own: str
+    user_path: str
     remedy: str
     key: tuple[str, ...] = ()
 
 
-class Slip(Record, frozen=True):
-    """An entry of a server or hook that the host misreads. A hook's also has `event` and `matcher`."""
+class MisreadEntry(Record, frozen=True):
+    """A kind of server or hook entry that the host misreads.
 
-    has: dict[str, str]  # regular expressions for the whole values of these keys
+    A hook's entry is matched as if it also had the keys `event` and `matcher`.
+    """
+
+    matches: dict[str, str]  # For each key, a regular expression that its whole value must match.
     effect: str
     remedy: str
-    lacks: str = ""
-    path: str = ""  # only in this file
+    lacks: str = ""  # A key that the entry must not have.
+    path: str = ""  # If set, only the entries in this file are misread.
+    level: Literal["problem", "note"] = "problem"
 
-    def fits(self, entry: dict[str, Any], path: str) -> bool:
-        has_all = all(key in entry and re.fullmatch(sign, str(entry[key])) for key, sign in self.has.items())
-        return has_all and self.lacks not in entry and self.path in ("", path)
+    def applies_to(self, entry: dict[str, Any], path: str) -> bool:
+        if self.lacks in entry or self.path not in ("", path):
+            return False
+        return all(
+            key in entry and re.fullmatch(pattern, str(entry[key])) for key, pattern in self.matches.items()
+        )
 
 
-class Stray(Record, frozen=True):
-    """Files, or a key in them, that users expect the host to read."""
+class IgnoredFile(Record, frozen=True):
+    """Files, or one key in them, that users expect the host to read although it does not."""
 
-    paths: tuple[str, ...]  # may hold `*`
+    paths: tuple[str, ...]  # These may contain `*`.
     remedy: str
     key: tuple[str, ...] = ()
-    if_relative: bool = False  # the key is a list of paths, and only relative ones are lost
-    unless_in: tuple[str, ...] = ()  # files through which it loads such a file, if they name it
+    if_relative: bool = False  # The key is a list of paths, and only the relative ones are ignored.
+    unless_in: tuple[str, ...] = ()  # The host does load the file if one of these files names it.
 
 
-class Agents(Record, frozen=True):
-    """What the host demands of a subagent's file."""
+class SubagentRules(Record, frozen=True):
+    """What the host requires of a subagent's file."""
 
     otherwise: str = "drops the subagent"
-    shortest_body: int = 0
-    table_keys: tuple[str, ...] = ()
-    known_keys: tuple[str, ...] = ()  # where it takes no others
+    min_body_length: int = 0
+    mapping_keys: tuple[str, ...] = ()  # Front matter keys whose value must be a mapping.
+    known_keys: tuple[str, ...] = ()  # If set, the host accepts no other key.
 
 
-class Probe(Record, frozen=True):
-    """How `verify` gets the host to show what it has."""
+class VerifyOptions(Record, frozen=True):
+    """How `verify` gets the host to show what it has loaded."""
 
     args: tuple[str, ...] = ()
-    keeps: dict[str, tuple[str, ...]] = {}  # by config: further keys that start nothing, and stay in the copy
-    # For a host that does not list commands to the model: how to start the command `{name}`.
+    # For each config file: more keys that start no program, and so stay in the copy of the project.
+    safe_keys: dict[str, tuple[str, ...]] = {}
+    # A host that does not list its commands to the model is made to start the command `{name}`, either
+    # with this prompt or with these arguments.
     command_prompt: str = ""
     command_args: tuple[str, ...] = ()
-    lists_skills_after: str = ""  # for a host that gives only their names: the words before those
-    caveats: dict[str, str] = {}  # by feature: how it can fail in other runs than ours
+    lists_skills_after: str = ""  # For a host that lists only the skills' names: the text before them.
+    caveats: dict[str, str] = {}  # For each feature: how it can still fail outside of `verify`.
 
 
 class Doctor(Record, frozen=True):
-    trust: Trust | None = None
+    # What the user has to approve.
+    folder_trust: FolderTrust | None = None
     hook_trust: HookTrust | None = None
     server_approvals: ServerApprovals | None = None
-    since: dict[str, str] = {}  # by feature: the first release that has it
-    wants: tuple[Want, ...] = ()
-    budget: Budget | None = None
-    # Regular expressions for text over which it drops an instruction file. A space stands for any white
-    # space, and `…` for up to eight words.
-    refuses: tuple[str, ...] = ()
-    loses_imports_in_subfolder: bool = False  # started there, it follows no `@path` that leaves the folder
-    reads_both: Setting | None = None  # with it, the host's own files do not hide AGENTS.md
-    shadows: tuple[Shadow, ...] = ()
-    strays: tuple[Stray, ...] = ()
-    lists_files: dict[str, str] = {}  # by config: a key that lists files, of which a missing one is skipped
-    discovers: tuple[str, ...] = ()  # globs of the files of that kind that it loads unlisted, too
-    # Where the user lists more folders of skills, if one name in two folders makes the host load neither.
-    skill_folders: Place | None = None
-    withholds_secrets: bool = False  # a server inherits no variable that is named like a credential
-    root_only: tuple[str, ...] = ()  # features that it loses when started in a subfolder
-    strict_json: dict[str, tuple[str, ...]] = {}  # files that may hold no comment, and the features in them
-    servers_hidden_by: dict[str, str] = {}  # a file, and the file that hides it
-    declined_servers: tuple[Place, ...] = ()  # lists of those that the user has said no to
-    server_slips: tuple[Slip, ...] = ()
-    hook_files: tuple[str, ...] = ()  # all that it runs hooks from; may hold `*`
-    repeats_hooks: bool = False  # one command in two of those files runs twice
-    hook_slips: tuple[Slip, ...] = ()
-    unfired: dict[str, str] = {}  # by event of ours: when the host leaves it out
+
+    # The host's release, its settings and its files.
+    min_versions: dict[str, str] = {}  # For each feature: the first release that has it.
+    required_settings: tuple[RequiredSetting, ...] = ()
+    replaced_user_settings: tuple[ReplacedUserSetting, ...] = ()
+    root_only: tuple[str, ...] = ()  # The features that it loses when it is started in a subfolder.
+    strict_json: dict[str, tuple[str, ...]] = {}  # Files that may hold no comment, and their features.
+    ignored_files: tuple[IgnoredFile, ...] = ()
+    plugin_lists: dict[str, str] = {}  # For each config file: the key that lists plugin files.
+    auto_loaded_plugins: tuple[str, ...] = ()  # Globs for the plugins that it loads without being listed.
+
+    # Instructions.
+    size_limit: SizeLimit | None = None
+    # The host drops an instruction file that matches one of these regular expressions. In them, a space
+    # stands for any white space, and `…` for up to eight words.
+    rejected_text: tuple[str, ...] = ()
+    loses_imports_in_subfolder: bool = False  # Started there, it follows no `@path` out of the folder.
+    always_reads_agents_md: Setting | None = None  # With this setting, its own files do not hide AGENTS.md.
+
+    # Rules, skills, commands and subagents.
     one_rule_per_name: bool = False
-    project_skill_wins: bool = False
-    own_command_wins: bool = False
-    agents: Agents = Agents()
-    probe: Probe = Probe()
+    project_skill_wins: bool = False  # It prefers the project's skill to the user's skill of that name.
+    user_command_wins: bool = False  # It prefers the user's command to the project's command of that name.
+    # Where the user lists more folders of skills, for a host that refuses a name that is in two folders.
+    skill_folders: Place | None = None
+    subagents: SubagentRules = SubagentRules()
+
+    # MCP servers.
+    withholds_secrets: bool = False  # A server inherits no variable that is named like a credential.
+    servers_hidden_by: dict[str, str] = {}  # For a file of servers: the file that hides it.
+    declined_servers: tuple[Place, ...] = ()  # The lists of servers that the user has switched off.
+    misread_servers: tuple[MisreadEntry, ...] = ()
+
+    # Hooks.
+    hook_files: tuple[str, ...] = ()  # Every file that it runs hooks from. These may contain `*`.
+    repeats_hooks: bool = False  # A command that is in two of those files runs twice.
+    misread_hooks: tuple[MisreadEntry, ...] = ()
+    skipped_events: dict[str, str] = {}  # For an event of ours: when the host does not send it.
+
+    verify: VerifyOptions = VerifyOptions()

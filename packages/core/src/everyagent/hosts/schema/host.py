@@ -62,8 +62,8 @@ class Host(FeaturePlaces, frozen=True):
         """Its JSON, TOML and YAML files in a project, each with the top-level keys that we understand."""
         keys = [(place.path, place.key) for place in (*self.rules, *self.mcp, *self.permissions) if place.key]
         keys += [(setting.path, setting.key) for setting in self.all_settings]
-        keys += [(path, want.key) for want in self.doctor.wants for path in want.paths]
-        if budget := self.doctor.budget:
+        keys += [(path, want.key) for want in self.doctor.required_settings for path in want.paths]
+        if budget := self.doctor.size_limit:
             keys += [(path, (budget.key,)) for path in budget.paths]
         if events := self.events:
             names = ("hooks", *events.defaults, *events.names.values())

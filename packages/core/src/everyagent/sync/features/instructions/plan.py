@@ -179,7 +179,7 @@ def _update_originals(context: Context, path: str, future: _FutureFiles) -> Iter
 
 def _raise_size_limit(host: Host, sources: list[str], future: _FutureFiles) -> Iterator[Key]:
     """Sets the host's limit high enough for the instructions, where a project may set it."""
-    budget = host.doctor.budget
+    budget = host.doctor.size_limit
     if not budget or not budget.paths or budget.paths[0].startswith(("~", "{")):
         return
     sizes = {path: len(future.data(path)) for path in sources}
