@@ -17,19 +17,29 @@ def unwired(setup: Setup) -> Iterator[Finding]:
     remedy = "Run `everyagent sync`."
     python = next(iter(project.clone_store(setup.root).read_lines(state.PROGRAM)), "")
     if project.checkout(setup.root) is None:
-        yield Finding("There is no git repository, so there is no gate.", f"Run `git init`. {remedy}")
+        yield Finding(
+            "There is no git repository, so there is no gate.",
+            f"Run `git init`. {remedy}",
+            code="no-repository",
+        )
     elif not hooks.is_installed(setup.root):
-        yield Finding("Git's hooks do not ask the gate.", remedy, features=("gate",), fixable=True)
+        yield Finding(
+            "Git's hooks do not ask the gate.",
+            remedy,
+            features=("gate",),
+            fixable=True,
+            code="gate-not-installed",
+        )
     elif not os.access(python, os.X_OK):
         problem = "The Python that this clone's hooks start has gone, so they depend on the PATH."
-        yield Finding(problem, remedy, fixable=True)
+        yield Finding(problem, remedy, fixable=True, code="gate-python-missing")
 
 
 def bypassed(setup: Setup, host: Host) -> Iterator[Finding]:
     needs_hooks = host.events and host.events.skips_git_hooks and setup.delivered(host, "gate")
     if needs_hooks and not setup.delivered(host, "hooks"):
         problem = "Its shell switches git's hooks off, and the config leaves out ours, so it has no gate."
-        yield Finding(problem, "Take `hooks` out of `without`.", features=("gate",))
+        yield Finding(problem, "Take `hooks` out of `without`.", features=("gate",), code="gate-bypassed")
 
 
 def wire(setup: Setup, _findings: list[Finding]) -> Iterator[str]:
@@ -46,7 +56,7 @@ def untrusted(setup: Setup) -> Iterator[Finding]:
         commands = [command.run for command in gate.commands.values() if command.mode != "off"]
         for command in (*commands, *formatters.commands_in_use(setup.root, gate)):
             if not trust.is_trusted(setup.root, command):
-                yield Finding(f"The gate does not run `{command}`.", trust.REMEDY)
+                yield Finding(f"The gate does not run `{command}`.", trust.REMEDY, code="command-untrusted")
     for name, hook in config.hooks.items() if config.has("hooks") else ():
         if not trust.is_trusted(setup.root, trust.describe_hook(hook.event, hook.command)):
-            yield Finding(f"The hook {name} does not run.", trust.REMEDY)
+            yield Finding(f"The hook {name} does not run.", trust.REMEDY, code="command-untrusted")

@@ -26,7 +26,7 @@ class HostSettings(LightRecord):
     also_runs: list[str]
     flush_marker_field: str
 
-    # From `[doctor.replaced_user_settings]`: the files or keys of a project that replace a text of the user's own.
+    # The descriptor's `doctor.replaced_user_settings`.
     replaced_user_text: list[dict[str, str]] = []
 
     # From the other hosts' descriptors.
