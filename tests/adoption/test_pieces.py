@@ -96,7 +96,7 @@ def test_what_is_not_adopted_is_named(repo):
         (".cursor/rules/bad.mdc", b"caf\xe9\n"),
         (".gemini/commands/bad.toml", "prompt = \n"),
         (".mcp.json", '{"mcpServers": {oops'),
-        (".claude/settings.json", "{,}"),
+        (".claude/settings.json", "{oops}"),
         (".kiro/settings/mcp.json", "[oops"),
     ],
 )

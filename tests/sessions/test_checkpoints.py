@@ -141,7 +141,7 @@ def test_status(project):
         "setup       nothing to share yet",
         "drift       1 file. Run `everyagent sync`.",
         "            .everyagent/hook.sh: edited by hand",
-        "gate        wired into git's hooks",
+        "gate        installed in git's hooks",
         "branch      main, 1 path not committed",
         "work        claude, just now: Write the lexer",
         "            Unfinished: it was cut off. `everyagent resume HOST` goes on with it.",

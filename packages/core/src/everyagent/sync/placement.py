@@ -154,9 +154,7 @@ def _drop_duplicates(context: Context, request: Request, chosen: Chosen, wanting
         hosts = context.known if is_original else wanting
         readers = [host for host in hosts if location in _read(host, feature) and request.is_for(host)]
         others = chosen.keys() - {location}
-        is_duplicate = any(
-            feature in host.repeats and _read(host, feature) & others for host in readers if host in wanting
-        )
+        is_duplicate = any(feature in host.repeats and _read(host, feature) & others for host in readers)
         if is_duplicate and all(_understood(host, feature) & others for host in [*readers, choice.host]):
             del chosen[location]
 
