@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from everyagent.sync.lockfile import digest
+from everyagent.sync.lockfile.hashes import digest
 from tests.scratch import PROGRAMS
 from tests.sync import document, holders, init, replace, skill, table
 

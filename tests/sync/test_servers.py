@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from everyagent.sync.lockfile import digest_value
+from everyagent.sync.lockfile.hashes import digest_value
 from tests.sync import holders, init, replace, table
 
 CONFIG = ".everyagent/config.toml"

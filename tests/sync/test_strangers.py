@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from everyagent.sync.lockfile import digest_value
+from everyagent.sync.lockfile.hashes import digest_value
 from tests.sync import holders, init, replace, skill
 
 PRIVATE = "only-on-this-machine"

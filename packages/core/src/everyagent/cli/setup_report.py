@@ -11,8 +11,8 @@ from everyagent.cli.output import MOST_LISTED, say, some_of
 from everyagent.support.record import Record
 from everyagent.sync.engine import Outcome
 from everyagent.sync.notes import REMEDIES, Code, Note, merged
-from everyagent.sync.parts import content_of, shown
-from everyagent.sync.paths import parked
+from everyagent.sync.parts import as_bytes, content_of
+from everyagent.sync.paths import saved_file_path
 from everyagent.sync.reconcile import HandEdit
 
 MOST_REASONS = 3
@@ -38,7 +38,8 @@ def as_data(outcome: Outcome, notes: Iterable[Note]) -> dict[str, object]:
     return {
         "changes": changes(outcome),
         "edited": [
-            {"path": e.entry.path, "key": e.entry.key, "source": e.entry.source} for e in outcome.edits
+            {"path": e.entry.path, "key": e.entry.identity.key, "source": e.entry.source}
+            for e in outcome.edits
         ],
         "backups": backups(outcome),
         "notes": [asdict(note) | {"is_step": note.is_step, "remedy": note.remedy} for note in merged(notes)],
@@ -56,8 +57,8 @@ def show_changes(outcome: Outcome) -> None:
     is_long = len(made) > MOST_LISTED
     paths = {change.path for change in made}
     for change in made:
-        if change.action == "deleted" and parked(change.path) in paths:
-            say(f"moved {change.path} to {parked(change.path)}")
+        if change.action == "deleted" and saved_file_path(change.path) in paths:
+            say(f"moved {change.path} to {saved_file_path(change.path)}")
         elif change.action == "deleted" or not is_long:
             say(f"{change.action} {change.path}")
     if is_long:
@@ -72,8 +73,8 @@ def show_diffs(outcome: Outcome, within: str = "") -> None:
         old = outcome.tree.stored(path)
         if path != project.LOCK and path.startswith(within):
             _show_diff(
-                shown(old),
-                shown(blob),
+                as_bytes(old),
+                as_bytes(blob),
                 f"a/{path}" if old else "/dev/null",
                 f"b/{path}" if blob else "/dev/null",
             )
@@ -81,11 +82,11 @@ def show_diffs(outcome: Outcome, within: str = "") -> None:
 
 def show_edits(edits: list[HandEdit]) -> None:
     for edit in edits:
-        label = " ".join([edit.entry.path, ".".join(edit.entry.key)]).strip()
+        label = " ".join([edit.entry.path, ".".join(edit.entry.identity.key)]).strip()
         origin = f"; its source is {edit.entry.source}" if edit.entry.source else ""
         say(f"{label} was edited by hand{origin}.", "yellow")
         _show_diff(
-            shown(edit.wanted and content_of(edit.wanted)), shown(edit.actual), "from the source", label
+            as_bytes(edit.wanted and content_of(edit.wanted)), as_bytes(edit.actual), "from the source", label
         )
 
 

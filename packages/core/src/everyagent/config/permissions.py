@@ -4,15 +4,18 @@ Hooks load this to match a call, so it imports nothing heavy.
 """
 
 import re
-from collections import namedtuple
+
+from everyagent.support.light_record import LightRecord
 
 DECISIONS = ("allow", "ask", "deny")  # from the weakest to the strictest
 FORMS = "Bash(COMMAND), Read(PATH), Edit(PATH) or mcp__SERVER__TOOL"
 _KINDS = {"bash": "command", "read": "read", "edit": "write", "write": "write"}
 
 
-class Rule(namedtuple("Rule", "text kind pattern")):
-    """`kind` is command, read, write or mcp. An MCP pattern is `server/tool`."""
+class Rule(LightRecord):
+    text: str  # As the user wrote it.
+    kind: str  # "command", "read", "write" or "mcp".
+    pattern: str  # For an MCP tool, this is `server/tool`.
 
 
 def parse(text: str) -> Rule | None:
@@ -43,7 +46,7 @@ def project_glob(pattern: str) -> str:
     return glob if "/" in pattern.removesuffix("/") or glob == "**" else f"**/{glob}"
 
 
-def telltale(rule: Rule) -> str:
+def trigger_word(rule: Rule) -> str:
     """The longest plain piece of text that every call which the rule covers must hold."""
     breaks = r"[\W_]+" if rule.kind == "mcp" else r"[^A-Za-z0-9_.=-]+"
     return max(re.split(breaks, re.sub(r"\{[^}]*\}|\[[^]]*\]", "*", rule.pattern)), key=len)

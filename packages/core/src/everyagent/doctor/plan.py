@@ -9,8 +9,9 @@ from everyagent.doctor.context import Setup
 from everyagent.doctor.finding import Finding
 from everyagent.plugins import locations, status
 from everyagent.support.errors import UserError
-from everyagent.sync import drift, engine, locks, transaction
+from everyagent.sync import drift, engine, transaction
 from everyagent.sync.engine import Outcome
+from everyagent.sync.lockfile.shared_and_local import read_lockfiles
 from everyagent.sync.notes import Code, Note, merged
 from everyagent.sync.paths import feature_of
 from everyagent.sync.tree.home import Home
@@ -110,7 +111,7 @@ def sync(setup: Setup, _findings: list[Finding]) -> Iterator[str]:
 
 def personal_drift(_setup: Setup) -> Iterator[Finding]:
     root = project.user_root()
-    if os.path.isdir(root) and locks.read(tree := Tree(Home(root))).entries:
+    if os.path.isdir(root) and read_lockfiles(tree := Tree(Home(root))).entries:
         for item in drift.of(engine.stage(tree, checking=True)):
             remedy = "Run `everyagent sync --global`."
             yield Finding(f"{item.path} is {item.problem}.", remedy, path=item.path, code="personal-drift")

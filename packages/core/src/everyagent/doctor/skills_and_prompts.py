@@ -12,7 +12,8 @@ from everyagent.hosts.schema.doctor import SubagentRules
 from everyagent.hosts.schema.host import Host
 from everyagent.support.errors import UserError
 from everyagent.sync.features.prompts.translate import path_in
-from everyagent.sync.lockfile import digest
+from everyagent.sync.lockfile.entries import PartEntry
+from everyagent.sync.lockfile.hashes import digest
 from everyagent.sync.paths import INSTRUCTIONS, SKILL_FILE, SKILLS
 
 
@@ -102,7 +103,14 @@ def faulty_agents(setup: Setup, host: Host) -> Iterator[Finding]:
         except UserError:
             continue  # The inventory names it.
         for fault, remedy in _agent_faults(agent, demands):
-            source = next((e.source for e in setup.outcome.entries if e.path == path and not e.adopted), path)
+            source = next(
+                (
+                    e.source
+                    for e in setup.outcome.entries
+                    if isinstance(e, PartEntry) and e.path == path and not e.adopted_from
+                ),
+                path,
+            )
             problem = f"It {demands.otherwise}, because {path} {fault}."
             yield Finding(problem, f"In {source}, {remedy}.", path=path, features=("agents",))
 
@@ -122,7 +130,10 @@ def _agent_faults(agent: Document, demands: SubagentRules) -> Iterator[tuple[str
 
 def _is_adopted(setup: Setup, path: str) -> bool:
     """An adopted original may be worded otherwise than its source, but it means the same."""
-    return any(entry.adopted and entry.path == setup.tree.real(path) for entry in setup.outcome.entries)
+    return any(
+        isinstance(entry, PartEntry) and entry.adopted_from and entry.path == setup.tree.real(path)
+        for entry in setup.outcome.entries
+    )
 
 
 def _is_same(setup: Setup, one: str, other: str) -> bool:

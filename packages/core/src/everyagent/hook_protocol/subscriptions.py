@@ -67,7 +67,7 @@ def _tools_for_matcher(events: Events, matcher: str) -> tuple[str, ...]:
 
 
 def _denial_words(rule: Rule) -> list[str]:
-    word = permissions.telltale(rule)
+    word = permissions.trigger_word(rule)
     if rule.kind == "command" and word.isalpha() and len(word) < 5:
         # A short name such as `rm` is also part of words that every payload has, so it must end there.
         return [f"{word} ", f'{word}"', f"{word}\\"]

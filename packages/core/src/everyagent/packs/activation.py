@@ -14,7 +14,7 @@ from everyagent.packs.installed_skills import MISSING, InstalledSkill
 from everyagent.packs.store import Installation, State
 from everyagent.support.errors import UserError, counted
 from everyagent.support.finding import Finding
-from everyagent.sync.apply import exclusively, leave_no_trace
+from everyagent.sync.apply import delete_empty_state, exclusively
 from everyagent.sync.tree.home import Home
 
 MAX_PROBLEMS_SHOWN = 10
@@ -40,7 +40,7 @@ def locked_store() -> Iterator[State]:
             if not store.read_state().history:
                 store.delete()
     if not os.path.exists(store.path()):
-        leave_no_trace(project.user_root())
+        delete_empty_state(project.user_root())
 
 
 def activate(state: State, wanted: Installation, history: tuple[str, ...]) -> None:

@@ -13,7 +13,7 @@ from everyagent.support.errors import UserError, did_you_mean
 from everyagent.support.record import Record
 from everyagent.sync.paths import RECEIPT, SKILL_FILE
 from everyagent.sync.tree.staging import Tree
-from everyagent.sync.tree.stores import LITTER, Blob
+from everyagent.sync.tree.stores import SKIPPED_NAMES, Blob
 
 Files = dict[str, Blob]  # by path within the skill's folder
 
@@ -145,7 +145,7 @@ def _with_parents(skill: str, files: Files) -> list[str]:
 
 
 def _is_skipped(path: str) -> bool:
-    return posixpath.basename(path) == RECEIPT or not LITTER.isdisjoint(path.split("/"))
+    return posixpath.basename(path) == RECEIPT or not SKIPPED_NAMES.isdisjoint(path.split("/"))
 
 
 def _read_file(tree: Tree, path: str) -> Blob:

@@ -12,36 +12,37 @@ from everyagent.packs.store import Pack
 from everyagent.support.errors import UserError
 from everyagent.support.files import read
 from everyagent.support.finding import Finding
-from everyagent.sync import engine, locks
+from everyagent.sync import engine
 from everyagent.sync.engine import Outcome
-from everyagent.sync.lockfile import Entry, digest
+from everyagent.sync.lockfile.entries import Entry, PackFile, PackPin
+from everyagent.sync.lockfile.hashes import digest
+from everyagent.sync.lockfile.shared_and_local import read_lockfiles
 from everyagent.sync.paths import SKILLS
 from everyagent.sync.tree.staging import Tree
 
 
 def installed(tree: Tree) -> dict[str, Pack]:
     """Returns the packs that the lockfile pins, by name."""
-    entries = locks.read(tree).entries
+    entries = read_lockfiles(tree).entries
     packs = {}
-    pins = [entry for entry in entries if entry.kind == "pack" and len(entry.key) > 2]
+    pins = [entry for entry in entries if isinstance(entry, PackPin)]
     for pin in pins:
-        name, ref, subfolder, *picked = pin.key
-        origin = Origin(pin.source, ref, subfolder, tuple(picked))
+        name, origin = pin.name, Origin(pin.url, pin.ref, pin.subfolder, pin.skills)
         if origin.is_local:  # A committed lockfile is not trusted to name a path on this machine.
-            origin = Origin(_read_local_source(tree.root, name), ref, subfolder, tuple(picked))
+            origin = Origin(_read_local_source(tree.root, name), pin.ref, pin.subfolder, pin.skills)
         skills = {_skill_folder(entry.path).rpartition("/")[2]: "" for entry in _pinned_files(entries, name)}
-        packs[name] = Pack(origin, pin.basis, pin.hash, skills)
+        packs[name] = Pack(origin, pin.commit, pin.hash, skills)
     return packs
 
 
 def verify(tree: Tree) -> list[Finding]:
-    entries = locks.read(tree).entries
+    entries = read_lockfiles(tree).entries
     return [edit for name in installed(tree) for edit in _find_edits(tree, _pinned_files(entries, name))]
 
 
 def stage(tree: Tree, changes: dict[str, Contents | None], force: bool) -> Outcome:
     """Stages the new contents of each pack, or its removal for None, and then the `sync` that follows."""
-    entries = locks.read(tree).entries
+    entries = read_lockfiles(tree).entries
     local_sources = {}
     for name, contents in changes.items():
         entries = _stage_removal(tree, entries, name, force)
@@ -65,7 +66,7 @@ def _stage_removal(tree: Tree, entries: list[Entry], name: str, force: bool) -> 
     for folder in {_skill_folder(entry.path) for entry in pinned}:
         for path in tree.under(folder):
             tree.stage(path, None)
-    dropped = {*pinned, *(entry for entry in entries if entry.kind == "pack" and entry.key[:1] == (name,))}
+    dropped = {*pinned, *(entry for entry in entries if isinstance(entry, PackPin) and entry.name == name)}
     return [entry for entry in entries if entry not in dropped]
 
 
@@ -83,21 +84,27 @@ def _stage_files(tree: Tree, name: str, contents: Contents) -> Iterator[Entry]:
                 raise UserError(f"{full} is there already, though git ignores it. Move it away.")
             tree.stage(full, blob)
             written[full] = digest(blob.data)
-    yield from (Entry(path, "vendored", (name,), hashed) for path, hashed in written.items())
+    yield from (PackFile(path, name, hashed) for path, hashed in written.items())
     origin = contents.origin
-    key = (name, origin.ref, origin.subfolder, *origin.picked)
-    yield Entry(
-        SKILLS, "pack", key, combined_hash(written), "" if origin.is_local else origin.source, contents.commit
+    url = "" if origin.is_local else origin.source
+    yield PackPin(
+        SKILLS,
+        name,
+        url,
+        origin.ref,
+        origin.subfolder,
+        origin.picked,
+        contents.commit,
+        combined_hash(written),
     )
 
 
-def _pinned_files(entries: list[Entry], name: str) -> list[Entry]:
-    return [
-        e for e in entries if e.kind == "vendored" and e.key == (name,) and e.path.startswith(f"{SKILLS}/")
-    ]
+def _pinned_files(entries: list[Entry], name: str) -> list[PackFile]:
+    files = (entry for entry in entries if isinstance(entry, PackFile))
+    return [file for file in files if file.pack == name and file.path.startswith(f"{SKILLS}/")]
 
 
-def _find_edits(tree: Tree, pinned: list[Entry]) -> Iterator[Finding]:
+def _find_edits(tree: Tree, pinned: list[PackFile]) -> Iterator[Finding]:
     hashes = {entry.path: entry.hash for entry in pinned}
     for folder in sorted({_skill_folder(path) for path in hashes}):
         yield from (pack_finding(path, "added by hand") for path in tree.under(folder) if path not in hashes)

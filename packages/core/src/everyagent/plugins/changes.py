@@ -8,8 +8,9 @@ from pathlib import Path
 
 from everyagent.support.files import write_atomically
 from everyagent.support.record import Record
-from everyagent.sync.lockfile import Entry
-from everyagent.sync.parts import Parts, digest_of, entry_for, open_parts
+from everyagent.sync.lockfile.entries import CreatedContainer, Entry, FileEntry, PartEntry
+from everyagent.sync.lockfile.json_format import sort_key
+from everyagent.sync.parts import KeysAndItems, Parts, digest_of, entry_for, open_parts
 from everyagent.sync.targets import Key, Target
 from everyagent.sync.tree.stores import Blob
 
@@ -24,45 +25,51 @@ def plan(ours: Sequence[Entry], targets: Sequence[Target], *, force: bool = Fals
     changes = Changes({}, [], [])
     wanted = [(entry_for(target), target) for target in targets]
     for path in dict.fromkeys(entry.path for entry in [*ours, *(entry for entry, _ in wanted)]):
-        old = [entry for entry in ours if entry.path == path]
+        in_file = [entry for entry in ours if entry.path == path]
+        old = [entry for entry in in_file if isinstance(entry, PartEntry)]
         new = [(entry, target) for entry, target in wanted if entry.path == path]
+        containers = {entry.key: entry for entry in in_file if isinstance(entry, CreatedContainer)}
         before = read(path)
-        made = {entry.key: entry for entry in old if entry.kind == "made"}
-        parts = open_parts(path, (old[0] if old else new[0][0]).kind, before, made)
-        _reconcile(parts, [entry for entry in old if entry.kind != "made"], new, force, changes)
+        if old or new:
+            parts = open_parts(old[0] if old else new[0][0], before, containers)
+        else:
+            parts = KeysAndItems(path, before, containers)
+        _reconcile(parts, old, new, force, changes)
         if (after := parts.result()) != before:
             changes.files[path] = after
-        changes.entries.extend(parts.made.values())
-    changes.entries.sort(key=lambda entry: entry.slot)
+        changes.entries.extend(parts.containers.values())
+    changes.entries.sort(key=sort_key)
     return changes
 
 
 def _reconcile(
-    parts: Parts, old: list[Entry], new: list[tuple[Entry, Target]], force: bool, changes: Changes
+    parts: Parts, old: list[PartEntry], new: list[tuple[PartEntry, Target]], force: bool, changes: Changes
 ) -> None:
-    slots = {entry.slot for entry, _ in new}
-    for entry in (entry for entry in old if entry.slot not in slots and parts.get(entry) is not None):
-        if holds(parts, entry) or (force and entry.kind == "file"):
+    wanted = {entry.identity for entry, _ in new}
+    for entry in old:
+        if entry.identity in wanted or parts.get(entry) is None:
+            continue
+        if holds(parts, entry) or (force and isinstance(entry, FileEntry)):
             parts.drop(entry)
-        elif entry.kind == "file":
+        elif isinstance(entry, FileEntry):
             changes.edited.append(entry.path)
     for entry, target in new:
-        is_free = parts.get(entry) is None or any(was.slot == entry.slot and holds(parts, was) for was in old)
+        is_as_we_left_it = any(was.identity == entry.identity and holds(parts, was) for was in old)
         if holds(parts, entry):
             changes.entries.append(entry)
-        elif is_free or (force and entry.kind == "file"):
+        elif parts.get(entry) is None or is_as_we_left_it or (force and isinstance(entry, FileEntry)):
             parts.put(target)
             changes.entries.append(entry)
         elif not (isinstance(target, Key) and target.is_default):
             changes.edited.append(entry.path)
 
 
-def holds(parts: Parts, entry: Entry) -> bool:
+def holds(parts: Parts, entry: PartEntry) -> bool:
     return (content := parts.get(entry)) is not None and digest_of(content) == entry.hash
 
 
-def is_in_place(entry: Entry) -> bool:
-    return holds(open_parts(entry.path, entry.kind, read(entry.path), {}), entry)
+def is_in_place(entry: PartEntry) -> bool:
+    return holds(open_parts(entry, read(entry.path), {}), entry)
 
 
 def read(path: str) -> Blob | None:

@@ -16,7 +16,7 @@ from everyagent.plugins.locations import HostPlugin
 from everyagent.support import files, process, programs
 from everyagent.support.errors import UserError
 from everyagent.support.files import write_atomically
-from everyagent.sync.lockfile import Entry
+from everyagent.sync.lockfile.entries import CreatedContainer, Entry, PartEntry
 from everyagent.sync.parts import entry_for, open_parts
 
 TIMEOUT_SECONDS = 120
@@ -62,15 +62,18 @@ def containers_created_since(plugin: HostPlugin, before: Table | None) -> list[E
     ]
     if before is None:
         new.insert(0, ())  # The empty key stands for the file itself.
-    return [Entry(_settings_file(plugin), "made", key) for key in new]
+    return [CreatedContainer(_settings_file(plugin), key) for key in new]
 
 
 def remove_empty_containers(plugin: HostPlugin, entries: Sequence[Entry]) -> None:
     if not plugin.descriptor.enabled or not (blob := changes.read(path := _settings_file(plugin))):
         return
     target = plugin.target(plugin.descriptor.enabled)
-    made = {entry.key: entry for entry in entries if entry.kind == "made" and entry.path == path}
-    parts, entry = open_parts(path, "key", blob, made), entry_for(target)
+    containers = {
+        entry.key: entry for entry in entries if isinstance(entry, CreatedContainer) and entry.path == path
+    }
+    entry = entry_for(target)
+    parts = open_parts(entry, blob, containers)
     # Dropping a setting also drops its empty containers. If the host has removed it, it is put back first.
     if parts.get(entry) is None:
         parts.put(target)
@@ -79,7 +82,7 @@ def remove_empty_containers(plugin: HostPlugin, entries: Sequence[Entry]) -> Non
         changes.write({path: result})
 
 
-def _entries(plugin: HostPlugin, setting: Setting | None) -> list[Entry]:
+def _entries(plugin: HostPlugin, setting: Setting | None) -> list[PartEntry]:
     return [entry_for(plugin.target(setting))] if setting else []
 
 

@@ -7,7 +7,8 @@ from everyagent.formats import structured
 from everyagent.support import files, versioned
 from everyagent.support.files import write_atomically
 from everyagent.support.record import Record, convert
-from everyagent.sync.lockfile import Entry
+from everyagent.sync.lockfile.entries import Entry
+from everyagent.sync.lockfile.json_format import StoredEntry, from_stored, to_stored
 
 VERSION = 1
 
@@ -26,11 +27,10 @@ def load(path: str) -> Receipt | None:
     if not (data := files.read(path)):
         return None
     table = versioned.upgrade(structured.read(data, path), path, VERSION)
-    return convert(table, Receipt, path)
+    receipt = convert(table | {"entries": ()}, Receipt, path)
+    return replace(receipt, entries=from_stored(convert(table.get("entries"), list[StoredEntry], path)))
 
 
 def save(path: str, receipt: Receipt) -> None:
-    entries = sorted({*receipt.entries}, key=lambda entry: entry.slot)
-    write_atomically(
-        path, msgspec.json.format(msgspec.json.encode(replace(receipt, entries=(*entries,)))) + b"\n"
-    )
+    table = msgspec.to_builtins(receipt) | {"entries": to_stored(set(receipt.entries))}
+    write_atomically(path, msgspec.json.format(msgspec.json.encode(table)) + b"\n")

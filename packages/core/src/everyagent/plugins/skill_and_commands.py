@@ -7,7 +7,7 @@ import sys
 from everyagent import bundled
 from everyagent.support import programs
 from everyagent.sync.features.prompts import source as prompts_source
-from everyagent.sync.model import Text
+from everyagent.sync.features.prompts.source import Prompt
 
 SKILL = "skills/everyagent/SKILL.md"
 
@@ -23,7 +23,7 @@ def read(name: str, command: str) -> bytes:
     return bundled.read(name).replace("`everyagent ", f"`{command} ").encode()
 
 
-def commands(command: str, prefix: str) -> list[Text]:
+def commands(command: str, prefix: str) -> list[Prompt]:
     names = sorted(os.listdir(os.path.join(bundled.FOLDER, "commands")))
     return [
         prompts_source.read("commands", prefix + name, read(f"commands/{name}", command)) for name in names

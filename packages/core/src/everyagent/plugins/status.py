@@ -9,6 +9,7 @@ from everyagent.plugins import changes, host_commands, receipt
 from everyagent.plugins.locations import HostPlugin
 from everyagent.plugins.receipt import Receipt
 from everyagent.support.record import Record
+from everyagent.sync.lockfile.entries import FileEntry, ItemEntry
 
 State = Literal["absent", "current", "unfinished", "gone", "older", "changed", "off"]
 
@@ -52,7 +53,7 @@ def _state(plugin: HostPlugin, installed: Receipt) -> State:
         return "off"
     # Our keys are defaults, which the user is free to replace.
     is_intact = all(
-        changes.is_in_place(entry) for entry in installed.entries if entry.kind in ("file", "item")
+        changes.is_in_place(entry) for entry in installed.entries if isinstance(entry, FileEntry | ItemEntry)
     )
     return "current" if is_intact else "changed"
 

@@ -1,4 +1,4 @@
-"""The only code that changes a setup. A journal lets the next run finish one that was killed."""
+"""The only code that changes a setup on disk. A journal lets the next run finish one that was killed."""
 
 import os
 from collections.abc import Iterator
@@ -12,17 +12,20 @@ from everyagent.support import mutex, versioned
 from everyagent.support.errors import UserError
 from everyagent.support.files import delete, delete_drafts, read, write_atomically
 from everyagent.support.record import Record
-from everyagent.sync import lockfile
-from everyagent.sync.lockfile import digest
+from everyagent.sync.lockfile.hashes import digest
+from everyagent.sync.lockfile.json_format import with_old_entries
 from everyagent.sync.tree.staging import Tree
 from everyagent.sync.tree.stores import Blob, Disk
 
 WAIT_SECONDS = 60
 JOURNAL_VERSION = 1
+# Files in the worktree's state folder.
+_JOURNAL = "journal"
+_MUTEX = "running"
 
 
 class ConcurrentEdit(UserError):
-    """Somebody changed a file after we read it. Their change stands, and a new run takes it into account."""
+    """Somebody changed a file after we read it. Their change is kept, and a new run takes it into account."""
 
     def __init__(self, path: str) -> None:
         super().__init__(
@@ -32,12 +35,12 @@ class ConcurrentEdit(UserError):
 
 class Write(Record, frozen=True):
     path: str
-    before: str | None  # the digest that we planned against
-    after: Blob | None
-    is_state: bool = False  # `path` is a name in our own state
+    before: str | None  # The hash that the file had when we planned. None if it did not exist.
+    after: Blob | None  # None deletes the file.
+    is_state: bool = False  # Whether `path` is in the state folder, and not in the project.
 
     @property
-    def is_lock(self) -> bool:
+    def is_lockfile(self) -> bool:
         return self.path == (LOCAL_LOCK if self.is_state else project.LOCK)
 
 
@@ -48,56 +51,58 @@ class Journal(Record, frozen=True):
 
 @contextmanager
 def exclusively(disk: Disk) -> Iterator[None]:
-    """Waits for any other run, and finishes one that was killed."""
+    """Waits until no other run is changing this setup, and finishes one that was killed."""
     busy = UserError(f"Another everyagent has been changing {disk.root} for {WAIT_SECONDS} seconds.")
-    with mutex.held(_in_state(disk.root, "running"), WAIT_SECONDS, busy):
-        _recover(disk)
+    with mutex.held(project.worktree_store(disk.root).path(_MUTEX), WAIT_SECONDS, busy):
+        _finish_killed_run(disk)
         yield
 
 
-def leave_no_trace(root: str) -> None:
-    """Once a person's setup is removed, deletes the lock of runs and our empty folders."""
-    state = project.worktree_state(root)
+def delete_empty_state(root: str) -> None:
+    """After a personal setup has been removed, deletes the mutex file and our folders, if nothing is left."""
+    state = project.worktree_store(root)
     with suppress(OSError):
-        if os.listdir(state) == ["running"]:
-            os.unlink(_in_state(root, "running"))
-            os.removedirs(state)
+        if os.listdir(state.folder) == [_MUTEX]:
+            state.delete(_MUTEX)
+            os.removedirs(state.folder)
     with suppress(OSError):
         os.removedirs(root)
 
 
 def is_unfinished(root: str) -> bool:
-    return os.path.exists(_in_state(root, "journal"))
+    """Whether a run was killed, or is still running, before it had made all its changes."""
+    return project.worktree_store(root).exists(_JOURNAL)
 
 
 def apply(tree: Tree, state_files: dict[str, bytes]) -> None:
-    """Makes the staged changes, and writes `state_files` (by name, in our state) with them."""
+    """Writes the staged changes and `state_files`, which are by name in the state folder."""
     disk, changes = tree.store, tree.changes()
     assert isinstance(disk, Disk)
     writes = [Write(path, _digest(tree.stored(path)), blob) for path, blob in changes.items()]
-    going = {write.path.casefold() for write in writes if not write.after}
+    deleted = {write.path.casefold() for write in writes if not write.after}
     for write in writes:
-        if not (write.after and write.path.casefold() in going):  # else it is one file, respelled
-            _check(disk, write, changes)
-    writes += [
-        Write(name, _digest_at(_in_state(disk.root, name)), Blob(data) if data else None, True)
-        for name, data in state_files.items()
-    ]
-    # Backups first. Then deletions, which may make way for a folder. The locks last.
-    writes.sort(key=lambda write: (write.is_lock, not write.is_state, write.after is not None))
-    if writes:
-        journal = msgspec.msgpack.encode(Journal(JOURNAL_VERSION, writes))
-        write_atomically(_in_state(disk.root, "journal"), journal, mode=0o600)
-        if overtaken := _carry_out(disk, writes):
-            raise ConcurrentEdit(min(overtaken))
+        is_change_of_case = write.after is not None and write.path.casefold() in deleted
+        if not is_change_of_case:
+            _check_can_write(disk, write, changes)
+    state = project.worktree_store(disk.root)
+    for name, data in state_files.items():
+        writes.append(Write(name, _digest_at(state.path(name)), Blob(data) if data else None, is_state=True))
+    if not writes:
+        return
+    # Backups go first. Deletions are next, because one may make way for a folder. The lockfiles go last.
+    writes.sort(key=lambda write: (write.is_lockfile, not write.is_state, write.after is not None))
+    state.write(_JOURNAL, msgspec.msgpack.encode(Journal(JOURNAL_VERSION, writes)), mode=0o600)
+    if skipped := _write_all(disk, writes):
+        raise ConcurrentEdit(min(skipped))
 
 
-def _check(disk: Disk, write: Write, changes: dict[str, Blob | None]) -> None:
+def _check_can_write(disk: Disk, write: Write, changes: dict[str, Blob | None]) -> None:
+    """Raises if the file has changed since we read it, or if a folder or file is in its way."""
     if _digest_at(disk.locate(write.path)) != write.before:
         raise ConcurrentEdit(write.path)
     if write.before is not None:
         return
-    if os.path.lexists(disk.locate(write.path)) and not _is_emptied(disk, write.path, changes):
+    if os.path.lexists(disk.locate(write.path)) and not _will_be_emptied(disk, write.path, changes):
         raise UserError(f"{write.path} must be a file. Move it away; nothing was changed.")
     folder = os.path.dirname(write.path)
     while folder and not os.path.isdir(disk.locate(folder)):
@@ -108,64 +113,67 @@ def _check(disk: Disk, write: Write, changes: dict[str, Blob | None]) -> None:
         folder = os.path.dirname(folder)
 
 
-def _is_emptied(disk: Disk, folder: str, changes: dict[str, Blob | None]) -> bool:
-    inside = disk.walk(folder) if disk.kind(folder) == "folder" else []
-    return bool(inside) and all(path in changes for path in inside)
+def _will_be_emptied(disk: Disk, folder: str, changes: dict[str, Blob | None]) -> bool:
+    files = disk.walk(folder) if disk.kind(folder) == "folder" else []
+    return bool(files) and all(path in changes for path in files)
 
 
-def _recover(disk: Disk) -> None:
-    journal = _in_state(disk.root, "journal")
-    delete_drafts(os.path.dirname(journal))
-    if not os.path.exists(journal):
+def _finish_killed_run(disk: Disk) -> None:
+    state = project.worktree_store(disk.root)
+    delete_drafts(state.folder)
+    if not state.exists(_JOURNAL):
         return
-    with open(journal, "rb") as file:
-        try:
-            table = msgspec.msgpack.decode(file.read(), type=dict[str, object])
-            writes = msgspec.convert(versioned.upgrade(table, journal, JOURNAL_VERSION), Journal).writes
-        except msgspec.DecodeError:
-            writes = []  # cut short by a power failure
+    writes = _read_journal(state.path(_JOURNAL))
     for folder in {os.path.dirname(_locate(disk, write)) for write in writes}:
         delete_drafts(folder)
-    _carry_out(disk, writes)
+    _write_all(disk, writes)
 
 
-def _carry_out(disk: Disk, writes: list[Write]) -> set[str]:
-    """Returns the files that were left alone, because they hold somebody's newer work."""
-    overtaken: set[str] = set()
+def _read_journal(path: str) -> list[Write]:
+    with open(path, "rb") as file:  # A journal may be larger than the limit that `read` sets.
+        try:
+            table = msgspec.msgpack.decode(file.read(), type=dict[str, object])
+            return msgspec.convert(versioned.upgrade(table, path, JOURNAL_VERSION), Journal).writes
+        except msgspec.DecodeError:
+            return []  # A power failure cut it short.
+
+
+def _write_all(disk: Disk, writes: list[Write]) -> set[str]:
+    """Makes the writes and deletes the journal. Returns the files that were skipped for a concurrent edit."""
+    skipped: set[str] = set()
     for write in writes:
         path, after = _locate(disk, write), write.after
-        if (found := _digest_at(path)) != write.before:
-            overtaken |= {write.path} if found != _digest(after) else set()
+        actual = _digest_at(path)
+        if actual != write.before:
+            # Either a killed run has made this write already, or somebody else has changed the file.
+            if actual != _digest(after):
+                skipped.add(write.path)
             if not after:
-                _prune(disk, os.path.dirname(write.path))
+                _delete_empty_folders(disk, os.path.dirname(write.path))
             continue
-        if write.is_lock and overtaken:
-            after = Blob(lockfile.keeping(after.data if after else b"", read(path), overtaken))
+        if write.is_lockfile and skipped:
+            after = Blob(with_old_entries(after.data if after else b"", read(path), skipped))
         if after:
-            write_atomically(
-                path, after.data, executable=after.executable, mode=0o600 if write.is_state else 0o666
-            )
+            mode = 0o600 if write.is_state else 0o666
+            write_atomically(path, after.data, executable=after.executable, mode=mode)
         else:
             delete(path)
-            _prune(disk, os.path.dirname(write.path))
-    os.unlink(_in_state(disk.root, "journal"))
-    return overtaken
+            _delete_empty_folders(disk, os.path.dirname(write.path))
+    os.unlink(project.worktree_store(disk.root).path(_JOURNAL))
+    return skipped
 
 
-def _prune(disk: Disk, folder: str) -> None:
+def _delete_empty_folders(disk: Disk, folder: str) -> None:
+    """Deletes the folder and its parents, and stops at the first that is not empty."""
     with suppress(OSError):
-        while not disk.keeps(folder):
+        while not disk.keeps_when_empty(folder):
             with suppress(FileNotFoundError):
                 os.rmdir(disk.locate(folder))
             folder = os.path.dirname(folder)
 
 
 def _locate(disk: Disk, write: Write) -> str:
-    return _in_state(disk.root, write.path) if write.is_state else disk.locate(write.path)
-
-
-def _in_state(root: str, name: str) -> str:
-    return os.path.join(project.worktree_state(root), name)
+    return project.worktree_store(disk.root).path(write.path) if write.is_state else disk.locate(write.path)
 
 
 def _digest_at(path: str) -> str | None:

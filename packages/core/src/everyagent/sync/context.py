@@ -3,7 +3,14 @@
 from everyagent.config.schema import Config, Feature
 from everyagent.hosts.schema.host import Host
 from everyagent.support.record import Record
-from everyagent.sync.lockfile import NOBODY, Entry
+from everyagent.sync.lockfile.entries import (
+    Entry,
+    FileEntry,
+    KeyEntry,
+    PartEntry,
+    ReadOnlyOriginal,
+    SavedOriginal,
+)
 from everyagent.sync.tree.staging import Tree
 
 
@@ -15,7 +22,7 @@ class Context(Record, frozen=True):
     generated: frozenset[str]  # the whole files that we wrote
     generated_keys: frozenset[tuple[str, tuple[str, ...]]]  # the same for keys, each with its file
     copied_sources: frozenset[str]  # the sources that something was written from
-    adopted: dict[str, list[Entry]]  # by source: the user's originals, which we keep up to date
+    adopted: dict[str, list[PartEntry]]  # by source: the user's originals, which we keep up to date
 
     def hosts(self, feature: Feature) -> list[Host]:
         """The selected hosts for which the feature is on."""
@@ -29,17 +36,19 @@ class Context(Record, frozen=True):
 
 
 def make_context(tree: Tree, config: Config, entries: list[Entry]) -> Context:
-    adopted: dict[str, list[Entry]] = {}
+    adopted: dict[str, list[PartEntry]] = {}
     files, keys = set(), set()
     for entry in entries:
-        if entry.adopted not in ("", NOBODY):
+        if isinstance(entry, PartEntry) and entry.is_adopted_original:
             if tree.read(entry.path):
                 adopted.setdefault(entry.source, []).append(entry)
-        elif entry.kind == "file":
+        elif isinstance(entry, FileEntry):
             files.add(entry.path)
-        elif entry.kind == "key":
+        elif isinstance(entry, KeyEntry):
             keys.add((entry.path, entry.key))
-    copied = frozenset(entry.source for entry in entries)
+    copied = frozenset(
+        entry.source for entry in entries if isinstance(entry, PartEntry | SavedOriginal | ReadOnlyOriginal)
+    )
     known = tuple(tree.catalog.every())
     selected = tuple(host for host in known if host.id in config.hosts)
     return Context(tree, config, known, selected, frozenset(files), frozenset(keys), copied, adopted)

@@ -10,17 +10,27 @@ from everyagent.config.load import MISSING, parse
 from everyagent.config.schema import Config
 from everyagent.support.errors import UserError
 from everyagent.support.record import Record
-from everyagent.sync import locks, merge_conflicts
+from everyagent.sync import merge_conflicts
 from everyagent.sync.context import make_context
 from everyagent.sync.levels import level_of
-from everyagent.sync.lockfile import NOBODY, RECORDS, REVISION, VERSION, Entry, Lock, digest, digest_value
-from everyagent.sync.locks import Locks
+from everyagent.sync.lockfile.entries import (
+    FOUND_IDENTICAL,
+    BodyEntry,
+    CreatedContainer,
+    Entry,
+    FileEntry,
+    PartEntry,
+    RuleInput,
+    UnreadableFile,
+)
+from everyagent.sync.lockfile.hashes import digest, digest_value
+from everyagent.sync.lockfile.json_format import REVISION, Lockfile
+from everyagent.sync.lockfile.shared_and_local import Lockfiles, read_lockfiles, stage_lockfiles
 from everyagent.sync.notes import Note
 from everyagent.sync.parts import entry_for
-from everyagent.sync.paths import declared, feature_of, is_declared
+from everyagent.sync.paths import config_sources, feature_of, is_config_source
 from everyagent.sync.plan import Plan, make_plan
 from everyagent.sync.reconcile import Action, Blocked, HandEdit, Policy, Reconciler
-from everyagent.sync.targets import Target
 from everyagent.sync.tree.staging import Tree
 
 # A plan depends on which of the hosts' config files exist, and carrying it out can create or delete one.
@@ -69,8 +79,8 @@ def stage(
     """
     if level_of(tree).is_project and not tree.read(project.CONFIG):
         raise UserError(MISSING)
-    tree.store.list_ahead()
-    config, before = effective_config(tree), locks.read(tree)
+    tree.store.start_listing()
+    config, before = effective_config(tree), read_lockfiles(tree)
     entries = before.entries if entries is None else entries
     merge_conflicts.resolve(tree, entries)
     selection = digest_value([config.hosts, config.without, config.host])[:8]
@@ -89,24 +99,28 @@ def stage(
     given_up = {edit.entry for edit in done.edits if not keep(edit)}
     notes = [*plan.notes, *(blocked.note for blocked in done.blocked)]
     unreadable = _unreadable_files(plan, notes)
-    for entry, note in unreadable.items():
-        if not adopting and entry not in entries:
+    for file, note in unreadable.items():
+        if not adopting and file not in entries:
             raise UserError(f"{note.text.partition(': ')[2]} Nothing was changed.")
     entries = [
-        entry for entry in entries if entry not in given_up and (entry.kind != "origin" or entry.source)
+        entry
+        for entry in entries
+        if entry not in given_up and not isinstance(entry, RuleInput | UnreadableFile)
     ]
-    entries += [*unreadable, *_inputs(plan)]
-    state_files = stage_locks(tree, backups, before, Lock(VERSION, revision, selection, tuple(entries)))
+    entries += [*unreadable, *_rule_inputs(plan)]
+    state_files = stage_state(tree, backups, before, Lockfile(revision, selection, tuple(entries)))
     return Outcome(tree, config, plan, entries, done.edits, notes, sources, state_files, tuple(done.blocked))
 
 
-def stage_locks(tree: Tree, backed_up: set[str], before: Locks, lock: Lock | None) -> dict[str, bytes]:
+def stage_state(
+    tree: Tree, backed_up: set[str], before: Lockfiles, lockfile: Lockfile | None
+) -> dict[str, bytes]:
     """Stages the lockfile. Returns the files for the clone's own state: backups, and its lockfile."""
     state_files = {}
     for path in backed_up:
         if blob := tree.stored(tree.real(path) or path):
             state_files[f"backups/{digest(blob.data)[:8]}/{path.lstrip('~/')}"] = blob.data
-    return state_files | locks.stage(tree, before, lock)
+    return state_files | stage_lockfiles(tree, before, lockfile)
 
 
 def _one_pass(
@@ -116,8 +130,8 @@ def _one_pass(
     targets = list(plan.targets)
     if by_other_release:
         unchanged = _unchanged_sources(tree, config, plan, entries)
-        slots = {entry.slot for entry in entries}
-        targets = [one for one in targets if one.source not in unchanged or entry_for(one).slot in slots]
+        known = {entry.identity for entry in entries}
+        targets = [one for one in targets if one.source not in unchanged or entry_for(one).identity in known]
         policy = replace(policy, is_up_to_date=lambda entry: entry.source in unchanged)
     reconciler = Reconciler(tree, entries, policy)
     reconciler.run(targets)
@@ -126,54 +140,49 @@ def _one_pass(
 
 def _created_configs(entries: list[Entry]) -> set[str]:
     """The files that exist only to hold our keys or blocks."""
-    return {entry.path for entry in entries if entry.kind == "made" and not entry.key}
+    return {entry.path for entry in entries if isinstance(entry, CreatedContainer) and not entry.key}
 
 
-def _inputs(plan: Plan) -> set[Entry]:
-    """Records the files whose text is copied into rules, so that the gate notices a change of them."""
-    return {Entry(source.path, "origin") for source in plan.sources if source.is_derived}
+def _rule_inputs(plan: Plan) -> set[RuleInput]:
+    return {RuleInput(source.path) for source in plan.sources if source.is_derived}
 
 
-def _unreadable_files(plan: Plan, notes: list[Note]) -> dict[Entry, Note]:
+def _unreadable_files(plan: Plan, notes: list[Note]) -> dict[UnreadableFile, Note]:
     """The notes about files that do not parse, each with the entry that records that `init` has named it."""
     skills = {source.name: source.path for source in plan.sources if source.feature == "skills"}
     return {
-        Entry(skills[note.names[0]] if note.feature else note.names[0], "origin", ("unreadable",)): note
+        UnreadableFile(skills[note.names[0]] if note.feature else note.names[0]): note
         for note in notes
         if note.code == "unreadable"
     }
 
 
-def _action_for(tree: Tree, config: Config, original: Entry) -> Action:
+def _action_for(tree: Tree, config: Config, original: PartEntry) -> Action:
     """What to do with an adopted original that the plan has no use for."""
     feature = feature_of(original.source)
-    if not original.source or not config.has(feature, original.adopted):
+    if not original.source or not config.has(feature, original.adopted_from):
         return "leave"
-    if feature == "instructions" and original.kind == "file" and original.adopted != NOBODY:
+    if feature == "instructions" and isinstance(original, FileEntry) and original.is_adopted_original:
         return "leave"  # With its AGENTS.md gone, it is the only copy again.
     if not _source_exists(tree, config, original.source):
         return "delete"
-    return "leave" if original.adopted == NOBODY or original.kind == "body" else "move"
+    return "leave" if original.adopted_from == FOUND_IDENTICAL or isinstance(original, BodyEntry) else "move"
 
 
 def _source_exists(tree: Tree, config: Config, source: str) -> bool:
-    return source in declared(config) if is_declared(source) else bool(tree.read(source))
+    return source in config_sources(config) if is_config_source(source) else bool(tree.read(source))
 
 
 def _unchanged_sources(tree: Tree, config: Config, plan: Plan, entries: list[Entry]) -> set[str]:
     """The sources that are as they were when another release wrote from them. Its output is no drift."""
-    bases = {target.source: _basis(target) for target in plan.targets}
-    written = [entry for entry in entries if entry.hash and entry.kind not in RECORDS]
+    versions = {target.source: target.source_hash or entry_for(target).hash for target in plan.targets}
+    written = [entry for entry in entries if isinstance(entry, PartEntry) and entry.hash]
     unchanged = {""}
     for entry in written:
-        if entry.source in bases:
-            is_same = bases[entry.source] == (entry.basis or entry.hash)
+        if entry.source in versions:
+            is_same = versions[entry.source] == entry.source_version
         else:
             is_same = _source_exists(tree, config, entry.source)
         if is_same:
             unchanged.add(entry.source)
     return unchanged
-
-
-def _basis(target: Target) -> str:
-    return target.basis or entry_for(target).hash

@@ -9,13 +9,14 @@ from everyagent.config.schema import FEATURES, Config, Feature
 from everyagent.formats import structured
 from everyagent.formats.structured import Table
 from everyagent.support.record import Record
-from everyagent.sync import edit_config, engine, locks
+from everyagent.sync import edit_config, engine
 from everyagent.sync.adoption import other_tools
 from everyagent.sync.adoption.adopt_all import adopt_all
 from everyagent.sync.adoption.results import Adopted, Choices, Declared, claim
 from everyagent.sync.engine import Outcome
 from everyagent.sync.levels import level_of
-from everyagent.sync.lockfile import Entry
+from everyagent.sync.lockfile.entries import Entry, ReadOnlyOriginal
+from everyagent.sync.lockfile.shared_and_local import read_lockfiles
 from everyagent.sync.notes import Note
 from everyagent.sync.parts import entry_for
 from everyagent.sync.paths import INSTRUCTIONS
@@ -38,10 +39,10 @@ class Result(Record, frozen=True):
 
 def stage(tree: Tree, options: Options) -> Result:
     changed = _changed_keys(engine.read_config(tree), options)
-    entries = edit_config.edit_as_setup(tree, locks.read(tree).entries, lambda table: table | changed)
+    entries = edit_config.edit_and_record(tree, read_lockfiles(tree).entries, lambda table: table | changed)
     results = adopt_all(tree, engine.effective_config(tree), entries, options.choices)
     declared = [result for result in results if isinstance(result, Declared)]
-    entries = edit_config.edit_as_setup(tree, entries, partial(_with_declared, declared))
+    entries = edit_config.edit_and_record(tree, entries, partial(_with_declared, declared))
     entries += [result for result in results if isinstance(result, Entry)]
     entries += _claim_output_of_other_tools(tree, entries)
     outcome = engine.stage(tree, entries, adopting=True)
@@ -73,13 +74,13 @@ def _with_declared(declared: list[Declared], table: Table) -> Table:
 
 def _claim_output_of_other_tools(tree: Tree, entries: list[Entry]) -> Iterator[Entry]:
     """Takes over the files that ruler or rulesync wrote where we write too. Git mostly ignores them."""
-    origins = (entry for entry in entries if entry.kind == "origin")
-    imported = {entry.source for entry in origins if entry.path.startswith(other_tools.FOLDERS)}
+    originals = (entry for entry in entries if isinstance(entry, ReadOnlyOriginal))
+    imported = {entry.source for entry in originals if entry.path.startswith(other_tools.FOLDERS)}
     if not imported:
         return
-    known = {entry.slot for entry in entries}
+    known = {entry.identity for entry in entries}
     for target in engine.stage(tree.fork(), entries, adopting=True).plan.targets:
-        if target.source not in imported or entry_for(target).slot in known:
+        if target.source not in imported or entry_for(target).identity in known:
             continue
         if isinstance(target, File) and (blob := tree.read(target.path)):
             yield claim(target.path, blob, target.source, target.host)

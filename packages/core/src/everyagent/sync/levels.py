@@ -20,8 +20,8 @@ from everyagent.sync.features.prompts.plan import (
     render_for_person,
     render_for_project,
 )
+from everyagent.sync.features.prompts.source import Prompt
 from everyagent.sync.features.skills.plan import plan_skills
-from everyagent.sync.model import Text
 from everyagent.sync.targets import Block, Delivery, Planned, Target
 from everyagent.sync.tree.home import Home
 from everyagent.sync.tree.staging import Tree
@@ -55,7 +55,7 @@ def _plan_personal(context: Context) -> list[Planned]:
     ]
 
 
-def _plan_common(context: Context, render: Renderer, more_rules: list[Text]) -> Iterator[Planned]:
+def _plan_common(context: Context, render: Renderer, more_rules: list[Prompt]) -> Iterator[Planned]:
     if context.config.has("skills"):
         yield from plan_skills(context)
     if context.config.has("rules"):

@@ -1,46 +1,50 @@
-"""Settling merge conflicts that are only about our own parts of a file. The next plan writes those anew."""
+"""Resolving merge conflicts that concern only our own parts of a file. The next plan rewrites those parts."""
 
 import re
 
 from everyagent.support.errors import UserError
-from everyagent.sync.lockfile import RECORDS, Entry
+from everyagent.sync.lockfile.entries import CreatedContainer, Entry, PartEntry
 from everyagent.sync.parts import digest_of, open_parts
 from everyagent.sync.tree.staging import Tree
 from everyagent.sync.tree.stores import Blob
 
-_OPENING = b"<" * 7 + b" "
-# No side runs past a marker, or an unclosed conflict would be searched to the file's end again and again.
+_START_MARKER = b"<" * 7 + b" "
+# One side of a conflict. It stops at any marker. Otherwise each conflict that is never closed would be
+# searched to the end of the file, which takes quadratic time.
 _SIDE = rb"(?>(?:(?!<{7} |\|{7}|={7}\r?\n|>{7} ).*\n)*)"
+# Group 1 is our side and group 2 is theirs. The base, which git shows only on request, is skipped.
 _CONFLICT = rb"(?m)^<{7} .*\n(%s)(?:\|{7}.*\n%s)?={7}\r?\n(%s)>{7} .*\n" % (_SIDE, _SIDE, _SIDE)
 
 
 def resolve(tree: Tree, entries: list[Entry]) -> None:
-    ours = [entry for entry in entries if entry.kind not in RECORDS]
-    for path in {entry.path for entry in ours}:
+    """Stages our side of each conflicted file whose two sides differ only in what the lockfile lists."""
+    for path in {entry.path for entry in entries if isinstance(entry, PartEntry | CreatedContainer)}:
         blob = tree.read(path)
-        if blob and _OPENING in blob.data:
-            one, other = (
-                Blob(re.sub(_CONFLICT, side, blob.data), blob.executable) for side in (rb"\1", rb"\2")
-            )
-            owned = [entry for entry in ours if entry.path == path]
-            if one != other and _same_but_for(owned, one, other):
-                tree.stage(path, one)
+        if not blob or _START_MARKER not in blob.data:
+            continue
+        ours = Blob(re.sub(_CONFLICT, rb"\1", blob.data), blob.executable)
+        theirs = Blob(re.sub(_CONFLICT, rb"\2", blob.data), blob.executable)
+        file_entries = [entry for entry in entries if entry.path == path]
+        if ours != theirs and _differ_only_in(file_entries, ours, theirs):
+            tree.stage(path, ours)
 
 
-def _same_but_for(owned: list[Entry], one: Blob, other: Blob) -> bool:
+def _differ_only_in(entries: list[Entry], ours: Blob, theirs: Blob) -> bool:
     try:
-        return _without(owned, one) == _without(owned, other)
+        return _without_parts(entries, ours) == _without_parts(entries, theirs)
     except UserError:
         return False
 
 
-def _without(owned: list[Entry], blob: Blob | None) -> Blob | None:
-    made = {entry.key: entry for entry in owned if entry.kind == "made"}
-    for entry in (entry for entry in owned if entry.kind != "made"):
-        parts = open_parts(
-            entry.path, entry.kind, blob, dict(made), entry.key[:-1] if entry.kind == "block" else ()
-        )
-        if (actual := parts.get(entry)) is not None and digest_of(actual) == entry.hash:
+def _without_parts(entries: list[Entry], blob: Blob | None) -> Blob | None:
+    """Returns the file without those of our parts that are still as we wrote them."""
+    containers = {entry.key: entry for entry in entries if isinstance(entry, CreatedContainer)}
+    for entry in entries:
+        if not isinstance(entry, PartEntry):
+            continue
+        parts = open_parts(entry, blob, dict(containers))
+        actual = parts.get(entry)
+        if actual is not None and digest_of(actual) == entry.hash:
             parts.drop(entry)
             blob = parts.result()
     return blob

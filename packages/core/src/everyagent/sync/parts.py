@@ -1,33 +1,61 @@
-"""Reading and changing our parts of one file, whichever kind they are."""
+"""Reading and changing our parts of one file: all of it, its marked blocks, or some keys and list items."""
 
 import json
-from itertools import dropwhile
 from typing import Any, Protocol
 
 from everyagent.formats import blocks, named, structured
 from everyagent.formats.structured import Table, lookup
 from everyagent.support.errors import UserError
-from everyagent.sync.lockfile import Entry, Kind, digest, digest_value
-from everyagent.sync.targets import Block, Body, File, Item, Key, KeyPath, Target
+from everyagent.sync.lockfile.entries import (
+    BlockEntry,
+    BodyEntry,
+    CreatedContainer,
+    FileEntry,
+    ItemEntry,
+    KeyEntry,
+    KeyPath,
+    PartEntry,
+)
+from everyagent.sync.lockfile.hashes import digest, digest_value
+from everyagent.sync.targets import Block, Body, File, Item, Key, Target
 from everyagent.sync.tree.stores import Blob
+
+# The containers in one file that exist only to hold our parts, by key. The empty key is the file itself.
+Containers = dict[KeyPath, CreatedContainer]
 
 
 class Parts(Protocol):
-    """A working copy of one file. `made` holds the containers that exist only for our parts."""
+    """A working copy of one file. Each class takes the entries and targets of its own kind."""
 
-    made: dict[KeyPath, Entry]
+    containers: Containers
 
-    def get(self, entry: Entry) -> Any:
-        """The content in the entry's slot; None if it is empty."""
+    def get(self, entry: Any) -> Any:
+        """Returns what is now in the place that the entry describes, or None if nothing is there."""
 
     def put(self, target: Any) -> None: ...
 
-    def drop(self, entry: Entry) -> None: ...
+    def drop(self, entry: Any) -> None: ...
 
-    def result(self) -> Blob | None: ...
+    def result(self) -> Blob | None:
+        """Returns the file with all changes made, or None if it should not exist."""
+
+
+def open_parts(entry: PartEntry, blob: Blob | None, containers: Containers) -> Parts:
+    """Opens the content of the entry's file, to work on parts of the same kind as the entry."""
+    match entry:
+        case FileEntry():
+            return WholeFile(blob)
+        case BodyEntry():
+            return FileBody(blob)
+        case BlockEntry() if entry.inside:
+            return BlocksInKey(entry.path, blob, entry.inside)
+        case BlockEntry():
+            return MarkedBlocks(entry.path, blob, containers)
+    return KeysAndItems(entry.path, blob, containers)
 
 
 def content_of(target: Target) -> Any:
+    """Returns what `Parts.get` will give once the target has been written."""
     if isinstance(target, File):
         return Blob(target.data, target.executable)
     if isinstance(target, Body):
@@ -39,21 +67,12 @@ def content_of(target: Target) -> Any:
 
 
 def digest_of(content: Any) -> str:
+    """Returns the hash of a result of `Parts.get` or `content_of`."""
     return digest(content.data) if isinstance(content, Blob) else digest_value(content)
 
 
-def entry_for(target: Target) -> Entry:
-    kind: Kind = "body" if isinstance(target, Body) else "file"
-    key: KeyPath = ()
-    if isinstance(target, Block):
-        kind, key = "block", (*target.inside, target.name)
-    elif isinstance(target, Key | Item):
-        kind, key = "key" if isinstance(target, Key) else "item", target.key
-    return Entry(target.path, kind, key, digest_of(content_of(target)), target.source, target.basis)
-
-
-def shown(content: Any) -> bytes:
-    """For a diff."""
+def as_bytes(content: Any) -> bytes:
+    """Returns a result of `Parts.get` or `content_of` as text for a person to read, as in a diff."""
     if isinstance(content, Blob):
         return content.data
     if isinstance(content, str | None):
@@ -61,79 +80,103 @@ def shown(content: Any) -> bytes:
     return json.dumps(content, indent=2, ensure_ascii=False, default=str).encode() + b"\n"
 
 
+def entry_for(target: Target) -> PartEntry:
+    """Returns the lockfile entry that records the target as written."""
+    common = {
+        "hash": digest_of(content_of(target)),
+        "source": target.source,
+        "source_hash": target.source_hash,
+    }
+    match target:
+        case Block():
+            return BlockEntry(target.path, target.name, target.inside, **common)
+        case Key():
+            return KeyEntry(target.path, target.key, **common)
+        case Item():
+            return ItemEntry(target.path, target.key, **common)
+        case Body():
+            return BodyEntry(target.path, **common)
+    return FileEntry(target.path, **common)
+
+
 class WholeFile:
     def __init__(self, blob: Blob | None) -> None:
-        self.made: dict[KeyPath, Entry] = {}
+        self.containers: Containers = {}
         self._blob = blob
 
-    def get(self, entry: Entry) -> Any:
+    def get(self, entry: PartEntry) -> Blob | None:
         return self._blob
 
     def put(self, target: File) -> None:
         self._blob = content_of(target)
 
-    def drop(self, entry: Entry) -> None:
+    def drop(self, entry: PartEntry) -> None:
         self._blob = None
 
     def result(self) -> Blob | None:
         return self._blob
 
 
-class AroundBlocks(WholeFile):
-    def get(self, entry: Entry) -> Any:
-        return self._blob and Blob(blocks.write(self._blob.data, entry.path, {}))
+class FileBody(WholeFile):
+    """All of a Markdown file except its marked blocks, which are kept."""
+
+    def get(self, entry: PartEntry) -> Blob | None:
+        return Blob(blocks.write(self._blob.data, entry.path, {})) if self._blob else None
 
     def put(self, target: File | Body) -> None:
         marked = blocks.read(self._blob.data if self._blob else b"", target.path)
         self._blob = Blob(blocks.write(target.data, target.path, marked))
 
-    def drop(self, entry: Entry) -> None:
+    def drop(self, entry: PartEntry) -> None:
         marked = blocks.read(self._blob.data if self._blob else b"", entry.path)
         self._blob = Blob(blocks.write(b"", entry.path, marked)) if marked else None
 
 
-class _SharedFile:
+class _UserFile:
     """A file that is the user's, apart from our parts of it."""
 
-    def __init__(self, path: str, blob: Blob | None, made: dict[KeyPath, Entry]) -> None:
-        self.path, self.made = path, made
-        self._blob, self._data = blob, blob.data if blob else b""
-        self._touched = False
+    def __init__(self, path: str, blob: Blob | None, containers: Containers) -> None:
+        self.path = path
+        self.containers = containers
+        self._blob = blob
+        self._data = blob.data if blob else b""
+        self._is_changed = False
 
-    def _touch(self) -> None:
-        self._touched = True
+    def _mark_changed(self) -> None:
+        self._is_changed = True
         if self._blob is None:
-            self.made[()] = Entry(self.path, "made")
+            self.containers[()] = CreatedContainer(self.path)
 
-    def _edited(self) -> bytes:
+    def _changed_data(self) -> bytes:
         raise NotImplementedError
 
     def result(self) -> Blob | None:
-        if not self._touched:
+        if not self._is_changed:
             return self._blob
-        data = self._edited()
-        if () in self.made and b"".join(data.split()) in (b"", b"{}"):
+        data = self._changed_data()
+        we_created_the_file = () in self.containers
+        if we_created_the_file and b"".join(data.split()) in (b"", b"{}"):
             return None
         return Blob(data, bool(self._blob and self._blob.executable))
 
 
-class MarkedBlocks(_SharedFile):
-    def __init__(self, path: str, blob: Blob | None, made: dict[KeyPath, Entry]) -> None:
-        super().__init__(path, blob, made)
+class MarkedBlocks(_UserFile):
+    def __init__(self, path: str, blob: Blob | None, containers: Containers) -> None:
+        super().__init__(path, blob, containers)
         self._blocks = blocks.read(self._data, path)
 
-    def get(self, entry: Entry) -> Any:
-        return self._blocks.get("".join(entry.key[-1:]))
+    def get(self, entry: BlockEntry) -> str | None:
+        return self._blocks.get(entry.name)
 
     def put(self, target: Block) -> None:
-        self._touch()
+        self._mark_changed()
         self._blocks[target.name] = target.text
 
-    def drop(self, entry: Entry) -> None:
-        self._touch()
-        del self._blocks[entry.key[-1]]
+    def drop(self, entry: BlockEntry) -> None:
+        self._mark_changed()
+        del self._blocks[entry.name]
 
-    def _edited(self) -> bytes:
+    def _changed_data(self) -> bytes:
         return blocks.write(self._data, self.path, self._blocks)
 
 
@@ -141,131 +184,141 @@ class BlocksInKey(MarkedBlocks):
     """Marked blocks in the text of one key, such as Codex's `developer_instructions`."""
 
     def __init__(self, path: str, blob: Blob | None, key: KeyPath) -> None:
-        self._key, self._file = key, KeysAndItems(path, blob, {})
-        found = self._file.get(Entry(path, "key", key))
-        super().__init__(path, Blob(found.encode() if isinstance(found, str) else b""), {})
+        self._key = key
+        self._file = KeysAndItems(path, blob, {})
+        text = self._file.get(KeyEntry(path, key))
+        super().__init__(path, Blob(text.encode() if isinstance(text, str) else b""), {})
 
     def result(self) -> Blob | None:
-        if self._touched:
-            self._file.put(Key(self._key, self._edited().decode(), path=self.path))
+        if self._is_changed:
+            self._file.put(Key(self._key, self._changed_data().decode(), path=self.path))
         return self._file.result()
 
 
-class KeysAndItems(_SharedFile):
-    def __init__(self, path: str, blob: Blob | None, made: dict[KeyPath, Entry]) -> None:
-        super().__init__(path, blob, made)
-        self._table = structured.read(self._data, path)
-        self._members: dict[KeyPath, dict[str, Any]] = {}  # of each list, by digest
-        self._named: dict[KeyPath, Table] = {}  # of each list of named tables, by name
-        self._needed: set[KeyPath] = set()
+class KeysAndItems(_UserFile):
+    """Keys and list items in a JSON, TOML or YAML file."""
 
-    def get(self, entry: Entry) -> Any:
-        found = self._at(entry.key)
-        if entry.kind == "key":
-            return structured.encodable(found, self.path)
-        if entry.key not in self._members:
-            members = structured.encodable(found if isinstance(found, list) else [found], self.path)
-            self._members[entry.key] = {digest_value(member): member for member in members}
-        return self._members[entry.key].get(entry.hash)
+    def __init__(self, path: str, blob: Blob | None, containers: Containers) -> None:
+        super().__init__(path, blob, containers)
+        self._table = structured.read(self._data, path)
+        # Two indexes, by the key of the list. They save searching a long list once for each of our parts.
+        self._items_by_hash: dict[KeyPath, dict[str, Any]] = {}
+        self._tables_by_name: dict[KeyPath, Table] = {}
+        self._required_lists: set[KeyPath] = set()
+
+    def get(self, entry: KeyEntry | ItemEntry) -> Any:
+        value = self._value_at(entry.key)
+        if isinstance(entry, KeyEntry):
+            return structured.encodable(value, self.path)
+        if entry.key not in self._items_by_hash:
+            items = structured.encodable(value if isinstance(value, list) else [value], self.path)
+            self._items_by_hash[entry.key] = {digest_value(item): item for item in items}
+        return self._items_by_hash[entry.key].get(entry.hash)
 
     def put(self, target: Key | Item) -> None:
-        self._touch()
+        self._mark_changed()
         if isinstance(target, Item):
             self._container(target.key, list).append(target.value)
-            self._members.get(target.key, {})[digest_value(target.value)] = target.value
-            return
-        if listed := named.list_key(target.key[:-1]):
-            self._put_named(listed, target.key[-1], target.value)
-            return
-        table = self._container(target.key[:-1], dict)
-        later = (
-            [] if target.key[-1] in table else [*dropwhile(lambda key: key not in target.goes_before, table)]
-        )
-        table[target.key[-1]] = target.value
-        table |= {key: table.pop(key) for key in later}
+            if target.key in self._items_by_hash:
+                self._items_by_hash[target.key][digest_value(target.value)] = target.value
+        elif list_key := named.list_key(target.key[:-1]):
+            self._put_named_table(list_key, target.key[-1], target.value)
+        else:
+            _set_key(self._container(target.key[:-1], dict), target)
 
-    def drop(self, entry: Entry) -> None:
-        self._touch()
-        if listed := named.list_key(entry.key[:-1]):
-            self._drop_named(listed, entry.key[-1])
+    def drop(self, entry: KeyEntry | ItemEntry) -> None:
+        self._mark_changed()
+        name = entry.key[-1]
+        if list_key := named.list_key(entry.key[:-1]):
+            self._drop_named_table(list_key, name)
             return
         parent = lookup(self._table, entry.key[:-1])
-        if entry.kind == "item" and isinstance(parent[entry.key[-1]], list):
-            parent[entry.key[-1]].remove(self.get(entry))
+        if isinstance(entry, ItemEntry) and isinstance(parent[name], list):
+            parent[name].remove(self.get(entry))
         else:
-            del parent[entry.key[-1]]
-        self._members.get(entry.key, {}).pop(entry.hash, None)
+            del parent[name]
+        self._items_by_hash.get(entry.key, {}).pop(entry.hash, None)
 
-    def keep_lists(self, item: Item) -> None:
-        for key in ((*item.key[:-1], name) for name in item.beside):
-            self._needed.add(key)
+    def add_required_lists(self, item: Item) -> None:
+        """Creates the lists that the host needs next to the item's own, and keeps them even when empty."""
+        for name in item.required_lists:
+            key = (*item.key[:-1], name)
+            self._required_lists.add(key)
             if lookup(self._table, key) is None:
-                self._touch()
+                self._mark_changed()
                 self._container(key, list)
 
-    def _at(self, key: KeyPath) -> Any:
-        """Neither a whole file nor a whole list of named tables is ever one part of ours."""
-        if listed := named.list_key(key[:-1]):
-            return self._by_name(listed).get(key[-1])
-        return lookup(self._table, key) if key and not named.list_key(key) else None
+    def _value_at(self, key: KeyPath) -> Any:
+        if list_key := named.list_key(key[:-1]):
+            return self._named_tables(list_key).get(key[-1])
+        if not key or named.list_key(key):
+            return None  # A whole file, or a whole list of named tables, is never one key of ours.
+        return lookup(self._table, key)
 
-    def _by_name(self, listed: KeyPath) -> Table:
-        if listed not in self._named:
-            self._named[listed] = named.as_table(lookup(self._table, listed))
-        return self._named[listed]
+    def _named_tables(self, list_key: KeyPath) -> Table:
+        if list_key not in self._tables_by_name:
+            self._tables_by_name[list_key] = named.as_table(lookup(self._table, list_key))
+        return self._tables_by_name[list_key]
 
-    def _put_named(self, listed: KeyPath, name: str, value: Any) -> None:
-        """At the end, because a change in a list's middle rewrites the user's members after it."""
-        self._drop_named(listed, name)
-        self._container(listed, list).extend(named.as_list({name: value}))
-        self._by_name(listed)[name] = value
+    def _put_named_table(self, list_key: KeyPath, name: str, value: Any) -> None:
+        """Puts it at the end, because a change in the middle of a list rewrites the user's items after it."""
+        self._drop_named_table(list_key, name)
+        self._container(list_key, list).extend(named.as_list({name: value}))
+        self._named_tables(list_key)[name] = value
 
-    def _drop_named(self, listed: KeyPath, name: str) -> None:
-        if self._by_name(listed).pop(name, None) is not None:
-            named.remove(lookup(self._table, listed), name)
+    def _drop_named_table(self, list_key: KeyPath, name: str) -> None:
+        if self._named_tables(list_key).pop(name, None) is not None:
+            named.remove(lookup(self._table, list_key), name)
 
-    def _container(self, key: KeyPath, kind: type) -> Any:
+    def _container(self, key: KeyPath, container_type: type) -> Any:
+        """Returns the list or table at `key`. If it is missing, creates it and records that we did."""
         if not key:
             return self._table
         parent: Table = self._container(key[:-1], dict)
-        found = parent.get(key[-1])
-        if found is None:
-            self.made[key] = Entry(self.path, "made", key, was="null" if key[-1] in parent else "")
-            parent[key[-1]] = kind()
-        elif kind is list and isinstance(found, str):
-            self.made[key] = Entry(self.path, "made", key, was="scalar")
-            parent[key[-1]] = [found]
-        elif not isinstance(found, kind):
-            expected = "a list" if kind is list else "a table of keys"
+        name = key[-1]
+        value = parent.get(name)
+        if value is None:
+            self.containers[key] = CreatedContainer(self.path, key, replaced="null" if name in parent else "")
+            parent[name] = container_type()
+        elif container_type is list and isinstance(value, str):
+            self.containers[key] = CreatedContainer(self.path, key, replaced="scalar")
+            parent[name] = [value]
+        elif not isinstance(value, container_type):
+            expected = "a list" if container_type is list else "a table of keys"
             raise UserError(f"{self.path}: `{'.'.join(key)}` must be {expected}. Nothing was changed.")
-        return parent[key[-1]]
+        return parent[name]
 
-    def _edited(self) -> bytes:
-        for key in sorted(filter(None, self.made.keys() - self._needed), key=len, reverse=True):
-            self._unmake(self.made[key])
+    def _changed_data(self) -> bytes:
+        removable = [key for key in self.containers if key and key not in self._required_lists]
+        for key in sorted(removable, key=len, reverse=True):  # Inner containers go first.
+            self._remove_if_unused(self.containers[key])
         return structured.write(self._data, self.path, self._table)
 
-    def _unmake(self, made: Entry) -> None:
-        """Takes back a container that nothing needs any more."""
-        parent, name = lookup(self._table, made.key[:-1]), made.key[-1]
-        found = parent.get(name) if isinstance(parent, dict) else None
-        if made.was == "scalar" and isinstance(found, list) and len(found) == 1:
-            parent[name] = found[0]
-        elif found in ({}, []) and made.was:
+    def _remove_if_unused(self, container: CreatedContainer) -> None:
+        """Puts back what the key had before we created the container."""
+        parent, name = lookup(self._table, container.key[:-1]), container.key[-1]
+        value = parent.get(name) if isinstance(parent, dict) else None
+        if container.replaced == "scalar" and isinstance(value, list) and len(value) == 1:
+            parent[name] = value[0]
+        elif value in ({}, []) and container.replaced:
             parent[name] = None
-        elif found in ({}, []):
+        elif value in ({}, []):
             del parent[name]
-        elif found is not None:
+        elif value is not None:
             return
-        del self.made[made.key]
+        del self.containers[container.key]
 
 
-def open_parts(
-    path: str, kind: Kind, blob: Blob | None, made: dict[KeyPath, Entry], inside: KeyPath = ()
-) -> Parts:
-    """`inside` is the key that holds the blocks, if they are not directly in the file."""
-    if inside:
-        return BlocksInKey(path, blob, inside)
-    if kind in ("file", "body"):
-        return (WholeFile if kind == "file" else AroundBlocks)(blob)
-    return (MarkedBlocks if kind == "block" else KeysAndItems)(path, blob, made)
+def _set_key(table: Table, target: Key) -> None:
+    """An existing key keeps its position. A new one goes last, but before any key in `goes_before`."""
+    name = target.key[-1]
+    is_new = name not in table
+    table[name] = target.value
+    if not is_new or not target.goes_before:
+        return
+    old_names = list(table)[:-1]
+    for position, other in enumerate(old_names):
+        if other in target.goes_before:
+            for later in old_names[position:]:
+                table[later] = table.pop(later)
+            return

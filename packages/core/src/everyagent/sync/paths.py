@@ -1,4 +1,4 @@
-"""Where the sources are."""
+"""Where the sources are, how the lockfile names them, and where the user's originals are saved."""
 
 import re
 from typing import cast
@@ -9,57 +9,72 @@ from everyagent.project import RULES
 INSTRUCTIONS = "AGENTS.md"
 SKILL_FILE = "SKILL.md"
 SKILLS = ".agents/skills"
-RECEIPT = ".everyagent-receipt.json"  # marks a host's copy of a skill as a pack's
-# No host reads this folder, so a skill in it can be kept from some of them.
+# A host's copy of a skill has this file if a pack installed it.
+RECEIPT = ".everyagent-receipt.json"
+# No host reads this folder, so a skill in it can be given to some hosts only.
 UNSHARED_SKILLS = ".everyagent/skills"
-DOCUMENTS: dict[Feature, str] = {
+PROMPT_FOLDERS: dict[Feature, str] = {
     "rules": RULES,
     "commands": ".everyagent/commands",
     "agents": ".everyagent/agents",
 }
-SOURCES = (INSTRUCTIONS, SKILLS, UNSHARED_SKILLS, *DOCUMENTS.values())
-# Adopted files that a host would have seen twice wait here until `remove --all`.
-PARKED = ".everyagent/originals"
-_KEYS = "keys"
-# What is declared in the config has one of these prefixes in place of a path.
-SERVER, PERMISSION, HOOK = "mcp.", "permissions.", "hooks."
+SOURCES = (INSTRUCTIONS, SKILLS, UNSHARED_SKILLS, *PROMPT_FOLDERS.values())
+
+# An adopted file that a host would now load twice is moved here. `remove --all` moves it back.
+ORIGINALS = ".everyagent/originals"
+_KEYS_SUBFOLDER = "keys"
+
+# A source is named by its path. One that is declared in the config has a prefix and its name there instead.
+SERVER_PREFIX = "mcp."
+PERMISSION_PREFIX = "permissions."
+HOOK_PREFIX = "hooks."
 
 
 def feature_of(source: str) -> Feature:
-    if is_declared(source):
+    if is_config_source(source):
         return cast(Feature, source.partition(".")[0])
     if source.startswith((SKILLS, UNSHARED_SKILLS)):
         return "skills"
-    return next(
-        (feature for feature, folder in DOCUMENTS.items() if source.startswith(folder)), "instructions"
-    )
+    for feature, folder in PROMPT_FOLDERS.items():
+        if source.startswith(folder):
+            return feature
+    return "instructions"
 
 
-def parked(path: str) -> str:
-    """No folder is named `~`, which a shell would take for the home folder."""
-    return f"{PARKED}/{re.sub('^~', '%7E', path)}"
+def is_config_source(source: str) -> bool:
+    """Whether the source is a server, permission rule or hook in the config, and not a file."""
+    return source.startswith((SERVER_PREFIX, PERMISSION_PREFIX, HOOK_PREFIX))
 
 
-def parked_key(path: str, key: tuple[str, ...]) -> str:
-    """Where the value of one key of a file is saved."""
-    name = re.sub(r"[^\w.-]", "_", ".".join(key))
-    return f"{PARKED}/{_KEYS}/{parked(path).removeprefix(f'{PARKED}/')}.{name}.json"
-
-
-def unparked(path: str) -> str:
-    """Where a saved file came from; empty if it holds the value of a key."""
-    original = re.sub("^%7E", "~", path.removeprefix(f"{PARKED}/"))
-    return "" if original.startswith(f"{_KEYS}/") else original
-
-
-def is_declared(source: str) -> bool:
-    return source.startswith((SERVER, PERMISSION, HOOK))
+def config_sources(config: Config) -> set[str]:
+    """Returns the source names of all servers, hooks and permission rules in the config."""
+    servers = {SERVER_PREFIX + name for name in config.mcp}
+    hooks = {HOOK_PREFIX + name for name in config.hooks}
+    rules = {permission_source(decision, rule.text) for decision, rule in config.permission_rules()}
+    return servers | hooks | rules
 
 
 def permission_source(decision: str, rule: str) -> str:
-    return f"{PERMISSION}{decision} {rule}"
+    return f"{PERMISSION_PREFIX}{decision} {rule}"
 
 
-def declared(config: Config) -> set[str]:
-    rules = (permission_source(decision, rule.text) for decision, rule in config.permission_rules())
-    return {*(SERVER + name for name in config.mcp), *(HOOK + name for name in config.hooks), *rules}
+def saved_file_path(path: str) -> str:
+    """Returns where the original file at `path` is saved."""
+    return f"{ORIGINALS}/{_escape_tilde(path)}"
+
+
+def saved_key_path(path: str, key: tuple[str, ...]) -> str:
+    """Returns where the original value of one key of a file is saved."""
+    name = re.sub(r"[^\w.-]", "_", ".".join(key))
+    return f"{ORIGINALS}/{_KEYS_SUBFOLDER}/{_escape_tilde(path)}.{name}.json"
+
+
+def path_before_saving(saved: str) -> str:
+    """Returns where a saved file came from, or an empty string if it holds the value of a key."""
+    original = re.sub("^%7E", "~", saved.removeprefix(f"{ORIGINALS}/"))
+    return "" if original.startswith(f"{_KEYS_SUBFOLDER}/") else original
+
+
+def _escape_tilde(path: str) -> str:
+    """Avoids creating a folder named `~`, which a shell would take for the home folder."""
+    return re.sub("^~", "%7E", path)

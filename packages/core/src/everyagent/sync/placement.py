@@ -8,7 +8,7 @@ from everyagent.hosts.schema.host import Host
 from everyagent.hosts.schema.places import Place
 from everyagent.support.record import Record
 from everyagent.sync.context import Context
-from everyagent.sync.lockfile import Entry
+from everyagent.sync.lockfile.entries import PartEntry
 from everyagent.sync.notes import Code, Note
 from everyagent.sync.targets import Delivery, Planned, from_setting
 
@@ -94,10 +94,10 @@ def originals(
 
 
 def original_place(
-    context: Context, feature: Feature, entry: Entry, path_in: Callable[..., str]
+    context: Context, feature: Feature, entry: PartEntry, path_in: Callable[..., str]
 ) -> list[Choice]:
     """The place that holds an adopted file, if any. `path_in` gives the item's path in a place."""
-    host = next((host for host in context.known if host.id == entry.adopted), None)
+    host = next((host for host in context.known if host.id == entry.adopted_from), None)
     if not host or not context.config.has(feature, host.id):
         return []
     for place in host.places(feature):

@@ -10,7 +10,7 @@ from everyagent.formats.frontmatter import Document
 from everyagent.formats.structured import Table
 from everyagent.hosts.schema.places import DocumentPlace
 from everyagent.support.errors import UserError
-from everyagent.sync import edit_config, engine, locks
+from everyagent.sync import edit_config, engine
 from everyagent.sync.engine import Outcome
 from everyagent.sync.features.mcp import translate as mcp_translate
 from everyagent.sync.features.mcp.credentials import literal_token
@@ -18,9 +18,10 @@ from everyagent.sync.features.prompts import translate as prompts_translate
 from everyagent.sync.features.prompts.source import normalised
 from everyagent.sync.features.skills import source as skills_source
 from everyagent.sync.features.translation import Untranslatable
-from everyagent.sync.lockfile import UNSEEN
-from everyagent.sync.parts import content_of, digest_of, entry_for, shown
-from everyagent.sync.paths import INSTRUCTIONS, SERVER, feature_of
+from everyagent.sync.lockfile.entries import HASH_PENDING, FileEntry
+from everyagent.sync.lockfile.shared_and_local import read_lockfiles
+from everyagent.sync.parts import as_bytes, content_of, digest_of, entry_for
+from everyagent.sync.paths import INSTRUCTIONS, SERVER_PREFIX, feature_of
 from everyagent.sync.reconcile import HandEdit
 from everyagent.sync.targets import Target
 from everyagent.sync.tree.staging import Tree
@@ -41,9 +42,11 @@ def stage(tree: Tree, edits: list[HandEdit]) -> Outcome:
             remedy = "Make the edit in the source, then run `everyagent sync --force`."
             raise UserError(f"The edit in {edit.entry.path} cannot be pulled: {reason}. {remedy}") from None
         # The user's wording stays, except in a file that has to be the same as its AGENTS.md.
-        basis = "" if is_main_file_edit(edit) else UNSEEN
-        accepted[edit.entry.slot] = replace(edit.entry, hash=digest_of(edit.actual), basis=basis)
-    others = [entry for entry in locks.read(tree).entries if entry.slot not in accepted]
+        source_hash = "" if is_main_file_edit(edit) else HASH_PENDING
+        accepted[edit.entry.identity] = replace(
+            edit.entry, hash=digest_of(edit.actual), source_hash=source_hash
+        )
+    others = [entry for entry in read_lockfiles(tree).entries if entry.identity not in accepted]
     return engine.stage(tree, [*others, *accepted.values()])
 
 
@@ -53,12 +56,16 @@ def is_main_file_edit(edit: HandEdit) -> bool:
     Such an edit is pulled without being asked for, unless `AGENTS.md` has changed too.
     """
     entry, target = edit.entry, edit.wanted
-    is_original = entry.kind == "file" and entry.adopted and posixpath.basename(entry.source) == INSTRUCTIONS
+    is_original = (
+        isinstance(entry, FileEntry)
+        and entry.adopted_from
+        and posixpath.basename(entry.source) == INSTRUCTIONS
+    )
     return bool(is_original and target and not _source_changed(edit, target))
 
 
 def _source_changed(edit: HandEdit, target: Target) -> bool:
-    return (edit.entry.basis or edit.entry.hash) != (target.basis or entry_for(target).hash)
+    return edit.entry.source_version != entry_for(target).source_version
 
 
 def _carry(tree: Tree, edit: HandEdit) -> None:
@@ -83,13 +90,13 @@ def _carry(tree: Tree, edit: HandEdit) -> None:
 def _carry_instructions(tree: Tree, edit: HandEdit, target: Target) -> None:
     if posixpath.basename(target.source) != INSTRUCTIONS:
         raise Untranslatable(f"it is not a plain copy of {target.source}")
-    data = tree.relinked(shown(edit.actual), target.path, target.source)
+    data = tree.relinked(as_bytes(edit.actual), target.path, target.source)
     our_blocks = blocks.read(tree.data(target.source), target.source)
     tree.stage(target.source, Blob(blocks.write(data, target.path, our_blocks)))
 
 
 def _carry_server(tree: Tree, edit: HandEdit, target: Target) -> None:
-    name = target.source.removeprefix(SERVER)
+    name = target.source.removeprefix(SERVER_PREFIX)
     place = next(place for place in tree.catalog.find(target.host).mcp if place.path == target.path)
     written = mcp_translate.from_host(content_of(target), target.host, place)
     edited = mcp_translate.from_host(edit.actual, target.host, place)
@@ -109,7 +116,7 @@ def _carry_prompt(tree: Tree, edit: HandEdit, target: Target) -> None:
     place = next((place for place in places if prompts_translate.name_in(place, target.path)), places[0])
 
     def as_source(content: Blob) -> Document:
-        data = tree.relinked(shown(content), target.path, target.source)
+        data = tree.relinked(as_bytes(content), target.path, target.source)
         return prompts_translate.from_host(feature, data, target.path, target.host, place)
 
     before, after = as_source(content_of(target)), as_source(edit.actual)

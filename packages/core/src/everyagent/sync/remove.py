@@ -10,17 +10,29 @@ from everyagent.config.schema import FEATURES, Config
 from everyagent.formats import structured
 from everyagent.formats.structured import Table
 from everyagent.support.errors import UserError
-from everyagent.sync import edit_config, engine, locks
+from everyagent.sync import edit_config, engine
 from everyagent.sync.engine import Outcome
 from everyagent.sync.levels import level_of
-from everyagent.sync.lockfile import NOBODY, Entry, digest
+from everyagent.sync.lockfile.entries import (
+    CreatedSource,
+    Entry,
+    KeyEntry,
+    PartEntry,
+    ReadOnlyOriginal,
+    SavedOriginal,
+)
+from everyagent.sync.lockfile.hashes import digest
+from everyagent.sync.lockfile.shared_and_local import Lockfiles, read_lockfiles
 from everyagent.sync.notes import Note
 from everyagent.sync.parts import digest_of, open_parts
-from everyagent.sync.paths import PARKED, declared, feature_of, parked_key, unparked
+from everyagent.sync.paths import ORIGINALS, config_sources, feature_of, path_before_saving, saved_key_path
 from everyagent.sync.plan import Plan
 from everyagent.sync.reconcile import Policy, Reconciler
 from everyagent.sync.targets import Key
 from everyagent.sync.tree.staging import Tree
+
+# The entries that can stand for the user's original of a source.
+_Original = PartEntry | SavedOriginal | ReadOnlyOriginal
 
 
 def remove_hosts(tree: Tree, host_ids: Iterable[str]) -> Outcome:
@@ -33,7 +45,7 @@ def remove_hosts(tree: Tree, host_ids: Iterable[str]) -> Outcome:
         return table
 
     selected = engine.effective_config(tree).hosts
-    entries = edit_config.edit_as_setup(tree, locks.read(tree).entries, without_them)
+    entries = edit_config.edit_and_record(tree, read_lockfiles(tree).entries, without_them)
     outcome = engine.stage(tree, entries, keep=lambda edit: edit.wanted is not None)
     unselected = [
         Note("info", "", "", "it was not selected", (one,)) for one in host_ids if one not in selected
@@ -43,7 +55,7 @@ def remove_hosts(tree: Tree, host_ids: Iterable[str]) -> Outcome:
 
 def remove_everything(tree: Tree) -> Outcome:
     """It needs only the lockfile, so it works with broken sources too."""
-    before = locks.read(tree)
+    before = read_lockfiles(tree)
     done = Reconciler(tree, before.entries, Policy(lambda _: "leave", partial(before.is_untrusted, tree)))
     done.run([])
     _restore_keys(tree, before)
@@ -51,28 +63,30 @@ def remove_everything(tree: Tree) -> Outcome:
     notes = list(_delete_adopted_sources(tree, before.entries))
     _restore_files(tree)  # A source that replaced one of the user's has only now made way for it.
     text = "kept, because another file has its old place"
-    notes += [Note("kept", "", "", text, (path,)) for path in tree.under(PARKED)]
-    state_files = engine.stage_locks(tree, done.backups, before, None)
+    notes += [Note("kept", "", "", text, (path,)) for path in tree.under(ORIGINALS)]
+    state_files = engine.stage_state(tree, done.backups, before, None)
     return Outcome(tree, Config(), Plan(), [], done.edits, notes, done.sources, state_files)
 
 
 def _restore_files(tree: Tree) -> None:
     """Moves the files in `.everyagent/originals` back, where their old place is free."""
-    for saved in tree.under(PARKED):
-        path = unparked(saved)
+    for saved in tree.under(ORIGINALS):
+        path = path_before_saving(saved)
         if path and tree.real(path) and not tree.read(path):
             tree.stage(path, tree.read(saved))
             tree.stage(saved, None)
 
 
-def _restore_keys(tree: Tree, before: locks.Locks) -> None:
+def _restore_keys(tree: Tree, before: Lockfiles) -> None:
     """Puts back each server that lost a conflict, unless its replacement was edited since."""
-    written = {(entry.path, entry.key): entry for entry in before.entries if entry.kind == "key"}
+    written = {(entry.path, entry.key): entry for entry in before.entries if isinstance(entry, KeyEntry)}
     for entry in before.entries:
-        saved, ours = parked_key(entry.path, entry.key), written.get((entry.path, entry.key))
-        if entry.kind != "parked" or not ours or not tree.table(saved) or before.is_untrusted(tree, entry):
+        if not isinstance(entry, SavedOriginal):
             continue
-        parts = open_parts(entry.path, "key", tree.read(entry.path), {})
+        saved, ours = saved_key_path(entry.path, entry.key), written.get((entry.path, entry.key))
+        if not ours or not tree.table(saved) or before.is_untrusted(tree, entry):
+            continue
+        parts = open_parts(ours, tree.read(entry.path), {})
         if digest_of(parts.get(ours)) == ours.hash:
             parts.put(Key(entry.key, structured.read(tree.data(saved), saved), path=entry.path))
             tree.stage(entry.path, parts.result())
@@ -81,7 +95,9 @@ def _restore_keys(tree: Tree, before: locks.Locks) -> None:
 
 def _delete_adopted_sources(tree: Tree, entries: list[Entry]) -> Iterator[Note]:
     """A source that `init` wrote goes only if nobody edited it, and its original is still there."""
-    has_original = {entry.source for entry in entries if _is_original_there(tree, entry)}
+    has_original = {
+        entry.source for entry in entries if isinstance(entry, _Original) and _is_original_there(tree, entry)
+    }
     for group, written in _adopted_sources(entries).items():
         paths = [group, *tree.under(group)]
         present = {path: digest(blob.data) for path in paths if (blob := tree.read(path))}
@@ -96,22 +112,28 @@ def _adopted_sources(entries: list[Entry]) -> dict[str, dict[str, str]]:
     """The hashes of the files that `init` wrote, grouped by what goes as a whole: a file, or a skill."""
     groups: dict[str, dict[str, str]] = {}
     for entry in entries:
-        if entry.kind == "source":
+        if isinstance(entry, CreatedSource):
             is_skill = feature_of(entry.path) == "skills"
             group = "/".join(entry.path.split("/")[:3]) if is_skill else entry.path
             groups.setdefault(group, {})[entry.path] = entry.hash
     return groups
 
 
-def _is_original_there(tree: Tree, entry: Entry) -> bool:
-    if entry.kind in ("parked", "origin"):
-        keyword = "".join(entry.key[-1:]).encode()
-        return bool(tree.read(entry.path)) and keyword in tree.data(entry.path)
-    if entry.adopted in ("", NOBODY):
+def _is_original_there(tree: Tree, entry: _Original) -> bool:
+    if isinstance(entry, ReadOnlyOriginal):
+        return _contains(tree, entry.path, entry.keyword)
+    if isinstance(entry, SavedOriginal):
+        return _contains(tree, entry.path, entry.key[-1] if entry.key else "")
+    if not entry.is_adopted_original:
         return False
-    if entry.kind == "key":  # The tree parses the file only once, however many keys it has.
+    if isinstance(entry, KeyEntry):  # The tree parses the file only once, however many keys it has.
         return structured.lookup(tree.table(entry.path), entry.key) is not None
-    return open_parts(entry.path, entry.kind, tree.read(entry.path), {}).get(entry) is not None
+    return open_parts(entry, tree.read(entry.path), {}).get(entry) is not None
+
+
+def _contains(tree: Tree, path: str, word: str) -> bool:
+    blob = tree.read(path)
+    return blob is not None and word.encode() in blob.data
 
 
 def _items_in(tree: Tree, source: str) -> set[str]:
@@ -119,6 +141,6 @@ def _items_in(tree: Tree, source: str) -> set[str]:
     if source != project.CONFIG:
         return {source}
     try:
-        return declared(engine.read_config(tree))
+        return config_sources(engine.read_config(tree))
     except UserError:
         return {source}

@@ -3,23 +3,22 @@
 from everyagent.config.schema import Feature
 from everyagent.hosts.schema.places import Setting
 from everyagent.support.record import Record
+from everyagent.sync.lockfile.entries import KeyPath
 from everyagent.sync.notes import Note
-
-KeyPath = tuple[str, ...]
 
 
 class Target(Record, frozen=True, kw_only=True):
     path: str
-    # The source file, or `mcp.<name>`, that this is made from; empty where there is none to edit.
+    # What this is made from: a file, or a name such as `mcp.<name>`. Empty if there is no source to edit.
     source: str = ""
-    basis: str = ""  # the source's digest; empty for a plain copy
-    host: str = ""  # whose dialect it is in
+    source_hash: str = ""  # Empty for a plain copy, which has the same hash as its source.
+    host: str = ""  # The id of the host whose dialect it is in.
 
 
 class File(Target, frozen=True):
     data: bytes
     executable: bool = False
-    group: str = ""  # files that only make sense together: the folder of a skill
+    group: str = ""  # The folder of its skill, whose files are written all together or not at all.
 
 
 class Key(Target, frozen=True):
@@ -27,17 +26,17 @@ class Key(Target, frozen=True):
 
     key: KeyPath
     value: object
-    # A default is written where the key is absent, and gives way to any value of the user's.
+    # A default is written only if the key is absent. The user may replace it with any value.
     is_default: bool = False
-    goes_before: tuple[str, ...] = ()  # keys beside it that it must precede
+    goes_before: tuple[str, ...] = ()  # Keys of the same table that must come after this one.
 
 
 class Item(Target, frozen=True):
-    """One entry of a list in such a file, recognised by its exact value."""
+    """One item of a list in a JSON, TOML or YAML file. It is recognised by its exact value."""
 
     key: KeyPath
     value: object
-    beside: tuple[str, ...] = ()  # lists that must be there beside its own, if only empty
+    required_lists: tuple[str, ...] = ()  # Lists that must exist in the same table, even if they are empty.
 
 
 class Block(Target, frozen=True):
@@ -45,11 +44,11 @@ class Block(Target, frozen=True):
 
     name: str
     text: str
-    inside: KeyPath = ()  # in a JSON, TOML or YAML file: the key whose text holds the block
+    inside: KeyPath = ()  # In a JSON, TOML or YAML file: the key whose text holds the block.
 
 
 class Body(Target, frozen=True):
-    """All of a Markdown file but its marked blocks."""
+    """All of a Markdown file except its marked blocks."""
 
     data: bytes
 
@@ -60,26 +59,27 @@ class Source(Record, frozen=True):
     feature: Feature
     name: str
     path: str
-    audience: tuple[str, ...] = ()  # the hosts that it is meant for; empty for all
-    key: str = ""  # for what is declared in the config: its name there, as in `Target.source`
+    audience: tuple[str, ...] = ()  # The hosts that it is meant for. Empty for all.
+    key: str = ""  # If it is declared in the config: its source name, as in `Target.source`.
     # Whether it is instruction text that is passed on as a rule, and the hosts that read it without one.
     is_derived: bool = False
     native_readers: tuple[str, ...] = ()
 
 
 class Delivery(Record, frozen=True):
-    """The plan gets one piece to one host."""
+    """Records that the plan gets one piece of the setup to one host."""
 
     host: str
     feature: str
     name: str
-    places: tuple[str, ...] = ()  # the paths of the host's places in which it finds the piece
+    places: tuple[str, ...] = ()  # The paths of the places in which the host finds it.
 
 
 Planned = Source | Target | Delivery | Note
 
 
 def from_setting(setting: Setting) -> Target:
+    """Returns the target for a setting that a host's descriptor asks for."""
     if setting.how == "block":
         return Block(path=setting.path, name=setting.key[0], text=setting.value + "\n")
     if setting.how == "item":

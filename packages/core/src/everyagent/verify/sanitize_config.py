@@ -18,7 +18,8 @@ from everyagent.hosts.schema.places import ServerPlace
 from everyagent.support.errors import UserError
 from everyagent.support.record import Record
 from everyagent.sync.adoption import results
-from everyagent.sync.targets import Item, Key, KeyPath, Target
+from everyagent.sync.lockfile.entries import KeyPath
+from everyagent.sync.targets import Item, Key, Target
 from everyagent.verify.mock_servers import StandIns
 
 _INSIDE = re.compile(r"(?!/|.*\.\.)[\w.*@+/ -]+")

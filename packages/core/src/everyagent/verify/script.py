@@ -18,9 +18,9 @@ from everyagent.sync.context import make_context
 from everyagent.sync.features.instructions import as_rules
 from everyagent.sync.features.instructions.source import own_text
 from everyagent.sync.features.prompts import source as prompts_source
+from everyagent.sync.features.prompts.source import Prompt
 from everyagent.sync.features.prompts.translate import path_in
 from everyagent.sync.features.skills import source as skills_source
-from everyagent.sync.model import Text
 from everyagent.sync.paths import INSTRUCTIONS, SKILL_FILE
 from everyagent.verify.steps import Step, read, say, shell, write
 
@@ -139,7 +139,7 @@ class Playwright:
         )
 
     @cached_property
-    def _derived_rules(self) -> list[Text]:
+    def _derived_rules(self) -> list[Prompt]:
         outcome = self.setup.outcome
         context = make_context(outcome.tree, outcome.config, outcome.entries)
         rules = self._texts("rules").values() if outcome.config.has("rules") else []
@@ -190,7 +190,7 @@ class Playwright:
                 return command.name
         return ""
 
-    def _delivered(self, host: Host, feature: Feature) -> list[Text]:
+    def _delivered(self, host: Host, feature: Feature) -> list[Prompt]:
         return [self._texts(feature)[name] for name in self.setup.delivered(host, feature)]
 
     @cached_property

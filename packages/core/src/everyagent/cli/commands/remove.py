@@ -6,7 +6,7 @@ from everyagent.cli.setup_run import dry_run_option, global_option
 from everyagent.gate.git_hooks import install
 from everyagent.support.errors import UserError
 from everyagent.sync import remove, transaction
-from everyagent.sync.apply import leave_no_trace
+from everyagent.sync.apply import delete_empty_state
 from everyagent.sync.engine import Outcome
 from everyagent.sync.notes import Note
 from everyagent.sync.tree.staging import Tree
@@ -42,7 +42,7 @@ def command(hosts: tuple[str, ...], everything: bool, dry_run: bool, personal: b
         return
     outcome = transaction.run(where, stage)
     if personal and everything:
-        leave_no_trace(where.root)
+        delete_empty_state(where.root)
     notes = [note for note in outcome.notes if not note.host]
     notes += [
         Note("kept", "", "", "left as it is: it was edited by hand", names=(e.entry.path,))

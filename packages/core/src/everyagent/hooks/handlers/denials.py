@@ -63,7 +63,7 @@ def _rules_that_may_apply(event: Event) -> list[Rule]:
     unquoted_arguments = re.sub(r"[\"'\\]", "", str(event.arguments))
     text = " ".join([*tools, *event.paths, event.cwd, unquoted_arguments])
     rules = map(permissions.parse, event.host.denials)
-    return [rule for rule in rules if rule and permissions.telltale(rule) in text]
+    return [rule for rule in rules if rule and permissions.trigger_word(rule) in text]
 
 
 def _actions_in_script(event: Event, text: str, depth: int) -> Iterator[Action]:

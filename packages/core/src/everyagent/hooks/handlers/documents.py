@@ -131,9 +131,9 @@ def _is_for_host(event: Event, document: Document) -> bool:
 
 def _has_original(event: Event, rule: str) -> bool:
     """A rule that was adopted from this host's own folder still reaches the host from there."""
-    from everyagent.sync import lockfile_json
+    from everyagent.sync.lockfile import light_reader
 
-    entries = lockfile_json.generated_files(event.root).values()
+    entries = light_reader.generated_files(event.root).values()
     return any(entry.get("source") == rule and entry.get("adopted") == event.host.id for entry in entries)
 
 

@@ -2,14 +2,14 @@
 
 from everyagent import project
 from everyagent.hook_protocol.event import Event, Reply
-from everyagent.sync import lockfile_json
+from everyagent.sync.lockfile import light_reader
 
 
 def refuse_write(event: Event) -> Reply | None:
     names = project.inside(event.root, event.paths)
     if not names:
         return None
-    generated = lockfile_json.generated_files(event.root)
+    generated = light_reader.generated_files(event.root)
     for name in names:
         if name in generated:
             source = generated[name].get("source", project.CONFIG)

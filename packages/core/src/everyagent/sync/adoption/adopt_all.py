@@ -10,8 +10,8 @@ from everyagent.sync.features.permissions.adopt import adopt_permissions
 from everyagent.sync.features.prompts.adopt import adopt_prompts
 from everyagent.sync.features.skills.adopt import adopt_skills
 from everyagent.sync.levels import level_of
-from everyagent.sync.lockfile import Entry
-from everyagent.sync.paths import DOCUMENTS
+from everyagent.sync.lockfile.entries import Entry
+from everyagent.sync.paths import PROMPT_FOLDERS
 from everyagent.sync.tree.staging import Tree
 
 
@@ -24,7 +24,7 @@ def adopt_all(tree: Tree, config: Config, entries: list[Entry], choices: Choices
         results += adopt(adoption)
     if config.has("skills"):
         results += adopt_skills(adoption)
-    for feature in filter(config.has, DOCUMENTS):
+    for feature in filter(config.has, PROMPT_FOLDERS):
         results += adopt_prompts(adoption, feature)
     if config.has("mcp"):
         results += adopt_servers(adoption)

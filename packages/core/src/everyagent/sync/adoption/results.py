@@ -3,17 +3,28 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
+from msgspec.structs import replace
+
 from everyagent.config.schema import Config, Feature
 from everyagent.formats import structured
 from everyagent.formats.structured import Table
 from everyagent.hosts.schema.host import Host
 from everyagent.hosts.schema.places import Place
 from everyagent.support.record import Record
-from everyagent.sync.lockfile import UNSEEN, Entry, Kind
+from everyagent.sync.lockfile.entries import (
+    HASH_PENDING,
+    CreatedSource,
+    Entry,
+    FileEntry,
+    KeyEntry,
+    KeyPath,
+    PartEntry,
+    ReadOnlyOriginal,
+    SavedOriginal,
+)
 from everyagent.sync.notes import Code, Note
 from everyagent.sync.parts import digest_of
-from everyagent.sync.paths import parked, parked_key
-from everyagent.sync.targets import KeyPath
+from everyagent.sync.paths import saved_file_path, saved_key_path
 from everyagent.sync.tree.staging import Tree
 from everyagent.sync.tree.stores import Blob
 
@@ -64,12 +75,12 @@ class Adoption:
     @cached_property
     def whole_files(self) -> set[str]:
         """The files that we wrote or have adopted."""
-        return {entry.path for entry in self.entries if entry.kind == "file"}
+        return {entry.path for entry in self.entries if isinstance(entry, FileEntry)}
 
     @cached_property
     def adopted_from(self) -> set[str]:
         """The files that a source was made from, and that we never edit."""
-        return {entry.path for entry in self.entries if entry.kind == "origin" and entry.source}
+        return {entry.path for entry in self.entries if isinstance(entry, ReadOnlyOriginal)}
 
     def hosts_with(self, feature: Feature) -> list[Host]:
         return [host for host in self.hosts if self.config.has(feature, host.id)]
@@ -108,31 +119,33 @@ def places(hosts: Iterable[Host], feature: Feature) -> Iterator[tuple[Host, Plac
     return iter(first.values())
 
 
-def claim(path: str, content: object, source: str, host_id: str, key: KeyPath = ()) -> Entry:
+def claim(path: str, content: object, source: str, host_id: str, key: KeyPath = ()) -> PartEntry:
     """Records that a file or key of the user's follows `source` from that source's next change on."""
-    kind: Kind = "key" if key else "file"
-    return Entry(path, kind, key, digest_of(content), source, UNSEEN, host_id)
+    entry = KeyEntry(path, key) if key else FileEntry(path)
+    return replace(
+        entry, hash=digest_of(content), source=source, source_hash=HASH_PENDING, adopted_from=host_id
+    )
 
 
 def origin(path: str, source: str, keyword: str = "") -> Entry:
     """Records that `source` was made from a file that we never edit. It is there while `keyword` is."""
-    return Entry(path, "origin", (keyword,), source=source)
+    return ReadOnlyOriginal(path, source, keyword)
 
 
 def write_source(tree: Tree, path: str, blob: Blob) -> Entry:
     tree.stage(path, blob)
-    return Entry(path, "source", hash=digest_of(blob))
+    return CreatedSource(path, digest_of(blob))
 
 
 def move_to_originals(tree: Tree, path: str, source: str) -> Entry:
     """Moves a file of the user's out of the hosts' sight. `remove --all` moves it back."""
-    tree.stage(parked(path), tree.read(path))
+    tree.stage(saved_file_path(path), tree.read(path))
     tree.stage(path, None)
-    return Entry(path, "parked", source=source)
+    return SavedOriginal(path, source)
 
 
 def save_in_originals(tree: Tree, path: str, key: KeyPath, value: Table, source: str) -> Entry:
     """Saves the value of a key that is about to be replaced. `remove --all` puts it back."""
-    saved = parked_key(path, key)
+    saved = saved_key_path(path, key)
     tree.stage(saved, Blob(structured.write(b"", saved, value)))
-    return Entry(path, "parked", key, source=source)
+    return SavedOriginal(path, source, key)

@@ -9,6 +9,7 @@ from everyagent.support.errors import counted
 from everyagent.sync.adoption.results import Unshared
 from everyagent.sync.engine import Outcome
 from everyagent.sync.features.instructions import loading, source
+from everyagent.sync.lockfile.entries import FileEntry
 from everyagent.sync.notes import Code, Note
 from everyagent.sync.paths import INSTRUCTIONS, SKILL_FILE
 
@@ -41,7 +42,7 @@ def unshared_files(outcome: Outcome) -> Iterator[Unshared]:
     """The instruction files that say something which is in no source."""
     tree, hosts = outcome.tree, outcome.tree.catalog.every()
     known = {tree.real(one.path) for one in outcome.plan.sources}
-    known |= {entry.path for entry in outcome.entries if entry.kind == "file"}
+    known |= {entry.path for entry in outcome.entries if isinstance(entry, FileEntry)}
     by_folder = source.host_files(tree, hosts)
     for path in filter(tree.is_shared, tree.named(INSTRUCTIONS)):
         if not any(path in paths for paths in by_folder.values()):

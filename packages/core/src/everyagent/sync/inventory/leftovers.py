@@ -13,11 +13,12 @@ from everyagent.sync.engine import Outcome
 from everyagent.sync.features.instructions import source as instructions
 from everyagent.sync.features.prompts.adopt import is_bridge
 from everyagent.sync.inventory.model import Unknown
+from everyagent.sync.lockfile.entries import Entry, PartEntry, ReadOnlyOriginal, RuleInput, UnreadableFile
 from everyagent.sync.notes import Note
-from everyagent.sync.paths import DOCUMENTS, SKILL_FILE, SKILLS, UNSHARED_SKILLS
+from everyagent.sync.paths import PROMPT_FOLDERS, SKILL_FILE, SKILLS, UNSHARED_SKILLS
 
 _FILE_FEATURES: tuple[Feature, ...] = ("rules", "skills", "commands", "agents")
-_SOURCE_FOLDERS = (SKILLS, UNSHARED_SKILLS, *DOCUMENTS.values())
+_SOURCE_FOLDERS = (SKILLS, UNSHARED_SKILLS, *PROMPT_FOLDERS.values())
 _NOT_SETUP = (".gitignore", ".gitkeep", ".keep", ".DS_Store")
 
 
@@ -45,7 +46,7 @@ def notes(outcome: Outcome, unknown: list[Unknown]) -> Iterator[Note]:
     if unknown:
         text = "not understood, so left as it is and given to no other host"
         yield Note("not-understood", "", "", text, tuple(_grouped(unknown)))
-    generated = {entry.path for entry in outcome.entries if entry.kind != "origin" and not entry.adopted}
+    generated = {entry.path for entry in outcome.entries if _is_generated(entry)}
     if ignored := outcome.tree.ignored(generated):
         text = "git ignores this output, so each clone gets it only from its own `everyagent sync`"
         yield Note(
@@ -115,12 +116,19 @@ def _nested_piece(outcome: Outcome, hosts: list[Host], folder: str, path: str) -
     return None
 
 
+def _is_generated(entry: Entry) -> bool:
+    """Whether the entry is about something that we wrote, and not about the user's own text."""
+    if isinstance(entry, PartEntry):
+        return not entry.adopted_from
+    return not isinstance(entry, ReadOnlyOriginal | RuleInput | UnreadableFile)
+
+
 def _unknown_keys(outcome: Outcome, hosts: list[Host], path: str) -> Iterator[Unknown]:
     """The top-level keys of a host's config that hold nothing that we carry. A table's members are named."""
     if path == CONFIG or not outcome.tree.is_shared(path):
         return
     known = {"$schema", *(key for host in hosts for key in host.config_files.get(path, ()))}
-    known |= {entry.key[0] for entry in outcome.entries if entry.path == path and entry.key}
+    known |= {entry.identity.key[0] for entry in outcome.entries if entry.path == path and entry.identity.key}
     for key, value in outcome.tree.table(path).items():
         if key in known or f"{key}[]" in known:
             continue

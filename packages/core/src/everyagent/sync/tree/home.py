@@ -39,11 +39,11 @@ class Home(Disk):
         """The hosts' folders are this machine's, even where the sources are shared between machines."""
         return {path for path in paths if path.startswith(HOME)}
 
-    def keeps(self, folder: str) -> bool:
+    def keeps_when_empty(self, folder: str) -> bool:
         """A host counts as installed by its folder, so that stays even when empty."""
         return not folder or any(f"{kept}/".startswith(f"{folder}/") for kept in self._host_folders)
 
-    def list_ahead(self) -> None:
+    def start_listing(self) -> None:
         """No git is involved."""
 
     def adapt_host(self, host: Host) -> Host:

@@ -14,7 +14,7 @@ from everyagent.support.errors import UserError
 from everyagent.support.files import check_size
 from everyagent.support.record import Record
 
-LITTER = {".git", "node_modules", "__pycache__", ".venv", ".DS_Store"}
+SKIPPED_NAMES = {".git", "node_modules", "__pycache__", ".venv", ".DS_Store"}
 
 Kind = Literal["file", "executable", "folder", "link"] | None
 
@@ -30,7 +30,7 @@ class Store(Protocol):
     root: str
     is_repository: bool = True  # False for a home folder, whose paths mean nothing on another machine
 
-    def list_ahead(self) -> None:
+    def start_listing(self) -> None:
         """Starts on `listing` in the background, if that takes time."""
         return
 
@@ -59,7 +59,7 @@ class Disk(Store):
         self.root = root
         self._lister: Thread | None = None
 
-    def list_ahead(self) -> None:
+    def start_listing(self) -> None:
         """Lets git list the files while we read others. A failure shows when the listing is asked for."""
 
         def run() -> None:
@@ -77,7 +77,7 @@ class Disk(Store):
     def locate(self, path: str) -> str:
         return f"{self.root}/{path}"
 
-    def keeps(self, folder: str) -> bool:
+    def keeps_when_empty(self, folder: str) -> bool:
         """Whether a folder stays when we have emptied it."""
         return not folder
 
@@ -121,7 +121,7 @@ class Disk(Store):
     def walk(self, folder: str) -> list[str]:
         found = []
         with os.scandir(self.locate(folder)) as entries:
-            for entry in (entry for entry in entries if entry.name not in LITTER):
+            for entry in (entry for entry in entries if entry.name not in SKIPPED_NAMES):
                 path = f"{folder}/{entry.name}" if folder else entry.name
                 found += self.walk(path) if entry.is_dir(follow_symlinks=False) else [path]
         return found

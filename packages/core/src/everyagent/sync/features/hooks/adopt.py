@@ -16,7 +16,7 @@ from everyagent.support.record import Record
 from everyagent.sync.adoption import results
 from everyagent.sync.adoption.results import Adopted, Adoption, Declared, Result, Unshared
 from everyagent.sync.features.translation import Untranslatable
-from everyagent.sync.paths import HOOK
+from everyagent.sync.paths import HOOK_PREFIX
 
 _CLAUDE_STYLE = ("claude", "codex")
 
@@ -58,7 +58,7 @@ def adopt_hooks(adoption: Adoption) -> Iterator[Result]:
         yield Unshared("hooks", name, path, tuple(host for one in originals for host in one.readers))
         yield Adopted("hooks", name)
         yield Declared(("hooks", name), msgspec.to_builtins(hook))
-        yield results.origin(path, HOOK + name, max(re.findall(r"[\w./-]*", hook.command), key=len))
+        yield results.origin(path, HOOK_PREFIX + name, max(re.findall(r"[\w./-]*", hook.command), key=len))
 
 
 def _originals(adoption: Adoption) -> Iterator[Original]:

@@ -15,7 +15,7 @@ from everyagent.hosts.schema.host import Host
 from everyagent.project import CONFIG
 from everyagent.sync.context import Context
 from everyagent.sync.notes import Note
-from everyagent.sync.paths import HOOK
+from everyagent.sync.paths import HOOK_PREFIX
 from everyagent.sync.targets import Delivery, File, Item, Key, Planned, Source, Target
 from everyagent.sync.tree.staging import Tree
 
@@ -47,7 +47,7 @@ def _plan(
 ) -> Iterator[Planned]:
     if context.config.has("hooks"):
         for name, hook in context.config.hooks.items():
-            yield Source("hooks", name, CONFIG, hook.hosts, HOOK + name)
+            yield Source("hooks", name, CONFIG, hook.hosts, HOOK_PREFIX + name)
     for host in context.hosts("hooks"):
         yield from _team_hooks(host, context.config)
     for owner, host_ids in _hosts_by_owner(context).items():

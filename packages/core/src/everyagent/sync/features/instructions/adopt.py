@@ -12,7 +12,7 @@ from everyagent.sync.adoption import other_tools
 from everyagent.sync.adoption.results import Adopted, Adoption, Result, claim, origin, write_source
 from everyagent.sync.features.instructions import source
 from everyagent.sync.features.instructions.as_rules import rule_name
-from everyagent.sync.lockfile import Entry
+from everyagent.sync.lockfile.entries import Entry
 from everyagent.sync.paths import INSTRUCTIONS
 from everyagent.sync.tree.stores import Blob
 
@@ -96,7 +96,7 @@ def _keep_equal(adoption: Adoption, path: str, main: str) -> Entry:
     """From now on the file follows `AGENTS.md`. One that is worded otherwise waits for its next change."""
     tree = adoption.tree
     entry = claim(tree.real(path) or path, tree.read(path), main, adoption.owner_of(path))
-    return replace(entry, basis="") if _is_exact_copy(adoption, path, main) else entry
+    return replace(entry, source_hash="") if _is_exact_copy(adoption, path, main) else entry
 
 
 def _is_for_rules(adoption: Adoption, path: str) -> bool:

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from everyagent.formats import blocks
 from everyagent.sync.adoption import results
 from everyagent.sync.adoption.results import Adopted, Adoption, Result, Unshared
-from everyagent.sync.lockfile import UNSEEN, Entry, digest
+from everyagent.sync.lockfile.entries import HASH_PENDING, BodyEntry
+from everyagent.sync.lockfile.hashes import digest
 from everyagent.sync.paths import INSTRUCTIONS
 from everyagent.sync.tree.stores import Blob
 
@@ -40,4 +41,6 @@ def adopt_personal_instructions(adoption: Adoption) -> Iterator[Result]:
         )
     for path, (host_id, data) in written.items():
         if digest(data) == digest(tree.data(INSTRUCTIONS)):
-            yield Entry(path, "body", (), digest(data), INSTRUCTIONS, UNSEEN, host_id)
+            yield BodyEntry(
+                path, hash=digest(data), source=INSTRUCTIONS, source_hash=HASH_PENDING, adopted_from=host_id
+            )

@@ -10,12 +10,12 @@ from collections.abc import Iterator, Sequence
 from everyagent.formats.frontmatter import Document
 from everyagent.sync.context import Context
 from everyagent.sync.features.instructions import loading, source
-from everyagent.sync.lockfile import digest
-from everyagent.sync.model import Text
+from everyagent.sync.features.prompts.source import Prompt
+from everyagent.sync.lockfile.hashes import digest
 from everyagent.sync.paths import INSTRUCTIONS
 
 
-def imported_rules(context: Context) -> Iterator[Text]:
+def imported_rules(context: Context) -> Iterator[Prompt]:
     """One rule for each imported file, for the hosts that do not follow `@` imports."""
     tree, done = context.tree, set[str | None]()
     sources = source.source_files(tree, context.config) if context.config.has("instructions") else []
@@ -37,7 +37,7 @@ def imported_rules(context: Context) -> Iterator[Text]:
             yield _rule(context, name, imported, document, folder, importers=importers)
 
 
-def with_included_text(context: Context, rule: Text) -> Text:
+def with_included_text(context: Context, rule: Prompt) -> Prompt:
     """The rule, with the text of the file that its `include` names in place of its own."""
     tree, fields = context.tree, dict(rule.document.fields)
     path = posixpath.normpath(str(fields.pop("include")))
@@ -64,7 +64,7 @@ def _rule(
     *,
     only: Sequence[str] = (),
     importers: Sequence[str] = (),
-) -> Text:
+) -> Prompt:
     """A rule for the selected hosts that do not get the text of `path` anyway. That may be none of them."""
     body = document.body.strip()
     readers = tuple(
@@ -75,8 +75,10 @@ def _rule(
         or path in loading.loaded_files(context.tree, host, folder, context.is_hand_written)
     )
     audience = tuple(host for host in only or context.config.hosts if host not in readers)
-    basis = digest(f"{document.fields}{body}".encode())
-    return Text("rules", name, path, basis, Document(document.fields, body), audience, {}, True, readers)
+    source_hash = digest(f"{document.fields}{body}".encode())
+    return Prompt(
+        "rules", name, path, source_hash, Document(document.fields, body), audience, {}, True, readers
+    )
 
 
 def _folder_of(context: Context, path: str) -> str:

@@ -11,7 +11,7 @@ from everyagent.hosts.schema.host import Host
 from everyagent.hosts.schema.places import Instructions
 from everyagent.sync.context import Context
 from everyagent.sync.features.instructions import loading, source
-from everyagent.sync.lockfile import digest
+from everyagent.sync.lockfile.hashes import digest
 from everyagent.sync.notes import Note
 from everyagent.sync.paths import INSTRUCTIONS
 from everyagent.sync.targets import Block, Delivery, File, Key, Planned, Source, from_setting
@@ -129,11 +129,11 @@ def _bridge(context: Context, host_id: str, spec: Instructions, path: str, futur
 def _copy(context: Context, host_id: str, path: str, copy_path: str, future: _FutureFiles) -> File | Block:
     """A whole file or, where the team has its own file of that name, a marked block in it."""
     data = context.tree.relinked(future.data(path), path, copy_path)
-    basis = digest(source.own_bytes(context.tree, path))
+    source_hash = digest(source.own_bytes(context.tree, path))
     if not context.is_hand_written(copy_path):
-        return File(data, path=copy_path, source=path, basis=basis, host=host_id)
+        return File(data, path=copy_path, source=path, source_hash=source_hash, host=host_id)
     lines = blocks.without_markers(source.as_text(data)).rstrip("\n") + "\n"
-    return Block("instructions", lines, path=copy_path, source=path, basis=basis, host=host_id)
+    return Block("instructions", lines, path=copy_path, source=path, source_hash=source_hash, host=host_id)
 
 
 def _as_skill(path: str, data: bytes) -> File:
@@ -154,7 +154,7 @@ def _merge_with_hiding_file(
         if isinstance(copy, File):
             hidden_text = source.as_text(tree.relinked(source.own_bytes(tree, hider), hider, copy.path))
             data = copy.data + b"\n" + blocks.without_markers(hidden_text).encode()
-            copy = replace(copy, data=data, source=hider, basis=digest(data))
+            copy = replace(copy, data=data, source=hider, source_hash=digest(data))
         yield copy
 
 
@@ -173,8 +173,10 @@ def _update_originals(context: Context, path: str, future: _FutureFiles) -> Iter
             data = tree.relinked(data, path, entry.path)
         blob = tree.read(entry.path)
         executable = bool(blob and blob.executable)
-        basis = digest(future.data(path))
-        yield File(data, executable, path=entry.path, source=path, basis=basis, host=entry.adopted)
+        source_hash = digest(future.data(path))
+        yield File(
+            data, executable, path=entry.path, source=path, source_hash=source_hash, host=entry.adopted_from
+        )
 
 
 def _raise_size_limit(host: Host, sources: list[str], future: _FutureFiles) -> Iterator[Key]:

@@ -21,8 +21,9 @@ from everyagent.sync.adoption.results import Adopted, Adoption, Declared, Result
 from everyagent.sync.edit_config import server_table
 from everyagent.sync.features.mcp import credentials, translate
 from everyagent.sync.features.translation import Untranslatable
+from everyagent.sync.lockfile.entries import KeyEntry, ReadOnlyOriginal
 from everyagent.sync.notes import Note
-from everyagent.sync.paths import SERVER
+from everyagent.sync.paths import SERVER_PREFIX
 from everyagent.sync.tree.staging import Tree
 
 
@@ -71,8 +72,12 @@ def _new_entries(adoption: Adoption, place: ServerPlace) -> dict[str, Any]:
     """The servers in a place that we neither wrote nor have adopted."""
     real = adoption.tree.real(place.path)
     entries = [entry for entry in adoption.entries if adoption.tree.real(entry.path) == real]
-    known = {entry.key[-1] for entry in entries if entry.kind == "key" and entry.key[:-1] == place.key}
-    known |= {entry.source.removeprefix(SERVER) for entry in entries if entry.kind == "origin"}
+    known = {
+        entry.key[-1] for entry in entries if isinstance(entry, KeyEntry) and entry.key[:-1] == place.key
+    }
+    known |= {
+        entry.source.removeprefix(SERVER_PREFIX) for entry in entries if isinstance(entry, ReadOnlyOriginal)
+    }
     return {name: entry for name, entry in _entries_in(adoption.tree, place).items() if name not in known}
 
 
@@ -101,7 +106,7 @@ def _adopt_one(adoption: Adoption, name: str, versions: list[Version[Content]]) 
     yield from conflicts.report("mcp", name, versions, decision)
     if not (winner := decision.winner):
         return
-    source = SERVER + name
+    source = SERVER_PREFIX + name
     if not winner.is_source:
         native = {host: keys for one in decision.matching for host, keys in one.content.server.native.items()}
         yield Adopted("mcp", name)
@@ -113,7 +118,7 @@ def _adopt_one(adoption: Adoption, name: str, versions: list[Version[Content]]) 
             yield results.origin(version.path, source, name)
         elif place:
             claim = results.claim(version.path, entry, source, version.host_id, key)
-            yield replace(claim, basis="") if version in decision.replaced else claim
+            yield replace(claim, source_hash="") if version in decision.replaced else claim
         if version in decision.replaced:
             yield results.save_in_originals(adoption.tree, version.path, key, entry, source)
 

@@ -11,21 +11,21 @@ from everyagent.sync import placement
 from everyagent.sync.context import Context
 from everyagent.sync.features.mcp.translate import to_host
 from everyagent.sync.features.translation import Untranslatable
-from everyagent.sync.lockfile import digest_value
+from everyagent.sync.lockfile.hashes import digest_value
 from everyagent.sync.notes import Note
-from everyagent.sync.paths import SERVER
+from everyagent.sync.paths import SERVER_PREFIX
 from everyagent.sync.placement import Choice, Request
 from everyagent.sync.targets import Key, Planned, Source
 
 
 def plan_servers(context: Context) -> Iterator[Planned]:
     for name, server in sorted(context.config.mcp.items()):
-        yield Source("mcp", name, CONFIG, server.hosts, SERVER + name)
-        yield from plan_one(context, name, server, SERVER + name)
+        yield Source("mcp", name, CONFIG, server.hosts, SERVER_PREFIX + name)
+        yield from plan_one(context, name, server, SERVER_PREFIX + name)
 
 
 def plan_one(context: Context, name: str, server: Server, source: str) -> Iterator[Planned]:
-    basis = digest_value(server)
+    source_hash = digest_value(server)
     found = placement.originals(context, "mcp", source, lambda spot: spot.path)
     placed = placement.place(
         context, Request("mcp", server.hosts, (*found,)), partial(_objection, context, server)
@@ -34,7 +34,14 @@ def plan_one(context: Context, name: str, server: Server, source: str) -> Iterat
     for choice in placed.choices:
         place, host_id = cast(ServerPlace, choice.place), choice.host.id
         entry = to_host(server, host_id, place)
-        yield Key((*place.key, name), entry.fields, path=place.path, source=source, basis=basis, host=host_id)
+        yield Key(
+            (*place.key, name),
+            entry.fields,
+            path=place.path,
+            source=source,
+            source_hash=source_hash,
+            host=host_id,
+        )
         for reader in placed.readers_of(choice):
             yield from (Note("changed", reader, "mcp", loss, (name,)) for loss in entry.losses)
 

@@ -15,7 +15,8 @@ from everyagent.sync.adoption.results import Adopted, Adoption, Declared, Result
 from everyagent.sync.features.permissions import translate as permissions_translate
 from everyagent.sync.features.permissions.plan import target
 from everyagent.sync.features.translation import Untranslatable
-from everyagent.sync.lockfile import Slot, digest_value
+from everyagent.sync.lockfile.entries import Identity, ItemEntry, KeyEntry
+from everyagent.sync.lockfile.hashes import digest_value
 from everyagent.sync.parts import entry_for
 from everyagent.sync.paths import permission_source
 from everyagent.sync.placement import Choice
@@ -43,9 +44,9 @@ def _adopt_place(
 ) -> Iterator[Result]:
     place, host_id = cast(PermissionPlace, choice.place), choice.host.id
     decisions = {word: decision for decision, word in place.decisions.items()}
-    slots = {entry.slot for entry in adoption.entries}
-    for path, word, kind, entry in _written(adoption.tree, place, adoption.whole_files, slots):
-        if _is_ours(slots, place, path, word, kind, entry):
+    in_lockfile = {entry.identity for entry in adoption.entries}
+    for path, word, kind, entry in _written(adoption.tree, place, adoption.whole_files, in_lockfile):
+        if _is_ours(in_lockfile, place, path, word, kind, entry):
             continue
         readers = adoption.readers("permissions", place)
         rule, decision = permissions_translate.from_host(entry, kind, place), decisions.get(word)
@@ -71,14 +72,16 @@ def _adopt_place(
         yield from _claim(path, decision, same or rule, entry, choice)
 
 
-def _is_ours(slots: set[Slot], place: PermissionPlace, path: str, word: str, kind: str, entry: str) -> bool:
+def _is_ours(
+    in_lockfile: set[Identity], place: PermissionPlace, path: str, word: str, kind: str, entry: str
+) -> bool:
     """Whether we wrote the rule, or have adopted it."""
     if structured.encoding_error(entry):
         return False
     if place.shape == "lists":
-        return (path, "item", (*place.key, word), digest_value(entry)) in slots
+        return Identity(path, ItemEntry, (*place.key, word), digest_value(entry)) in in_lockfile
     table = (*place.key, place.tools[kind]) if kind in place.tools else place.key
-    return (path, "key", (*table, entry), "") in slots
+    return Identity(path, KeyEntry, (*table, entry)) in in_lockfile
 
 
 def _claim(path: str, decision: str, rule: Rule, entry: str, choice: Choice) -> Iterator[Result]:
@@ -86,7 +89,7 @@ def _claim(path: str, decision: str, rule: Rule, entry: str, choice: Choice) -> 
     if place.shape == "prefixes":  # a program, which we read but do not edit
         yield results.origin(path, permission_source(decision, rule.text), entry.split()[-1])
     elif _round_trips(decision, rule, entry, place):
-        yield replace(entry_for(target(decision, rule, entry, choice)), adopted=choice.host.id)
+        yield replace(entry_for(target(decision, rule, entry, choice)), adopted_from=choice.host.id)
 
 
 def _round_trips(decision: str, rule: Rule, entry: str, place: PermissionPlace) -> bool:
@@ -97,7 +100,7 @@ def _round_trips(decision: str, rule: Rule, entry: str, place: PermissionPlace) 
 
 
 def _written(
-    tree: Tree, place: PermissionPlace, owned_files: set[str], slots: set[Slot]
+    tree: Tree, place: PermissionPlace, owned_files: set[str], in_lockfile: set[Identity]
 ) -> Iterator[Written]:
     if place.shape == "prefixes":
         folder, suffix = place.path.rpartition("/")[0], place.path.rpartition(".")[2]
@@ -121,7 +124,7 @@ def _written(
             for pattern, decision in entries.items():
                 if pattern in portable and kind != _NO_KIND:
                     yield place.path, decision, kind, pattern
-                elif not _is_ours(slots, place, place.path, decision, kind, pattern):
+                elif not _is_ours(in_lockfile, place, place.path, decision, kind, pattern):
                     yield place.path, str(decision), _NO_KIND, f"{word}: {pattern}"
 
 

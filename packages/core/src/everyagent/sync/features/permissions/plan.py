@@ -13,9 +13,9 @@ from everyagent.sync import placement
 from everyagent.sync.context import Context
 from everyagent.sync.features.permissions import translate as permissions_translate
 from everyagent.sync.features.translation import Untranslatable
-from everyagent.sync.lockfile import digest_value
+from everyagent.sync.lockfile.hashes import digest_value
 from everyagent.sync.notes import Code, Note
-from everyagent.sync.paths import PERMISSION, permission_source
+from everyagent.sync.paths import PERMISSION_PREFIX, permission_source
 from everyagent.sync.placement import Choice, Request
 from everyagent.sync.targets import Delivery, File, Item, Key, Planned, Source, Target, from_setting
 
@@ -50,7 +50,10 @@ def plan_permissions(context: Context) -> Iterator[Planned]:
                     yield target(decision, rule, entry, choice, tables.stricter(decision, rule, place))
     for path, rules in prefixes.items():
         yield File(
-            permissions_translate.prefix_rules(rules), path=path, source=PERMISSION, basis=digest_value(rules)
+            permissions_translate.prefix_rules(rules),
+            path=path,
+            source=PERMISSION_PREFIX,
+            source_hash=digest_value(rules),
         )
 
 

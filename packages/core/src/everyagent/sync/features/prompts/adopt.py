@@ -18,9 +18,9 @@ from everyagent.sync.adoption.conflicts import Version, comparable
 from everyagent.sync.adoption.results import Adopted, Adoption, Result, Unshared
 from everyagent.sync.features.instructions.source import own_bytes
 from everyagent.sync.features.prompts import source, translate
+from everyagent.sync.features.prompts.source import Prompt
 from everyagent.sync.features.translation import Untranslatable
-from everyagent.sync.model import Text
-from everyagent.sync.paths import DOCUMENTS, INSTRUCTIONS
+from everyagent.sync.paths import INSTRUCTIONS, PROMPT_FOLDERS
 from everyagent.sync.tree.staging import Tree
 from everyagent.sync.tree.stores import Blob
 
@@ -39,7 +39,7 @@ class Original(Record, frozen=True):
 
 
 class Content(Record, frozen=True):
-    text: Text
+    text: Prompt
     data: bytes  # the source file that it would become
 
 
@@ -75,7 +75,7 @@ def _originals(adoption: Adoption, feature: Feature) -> list[Original]:
         _files_in_places(adoption, feature), key=lambda one: tree.real(one.path) != one.path
     ):
         real = adoption.new_real_path(original.path)
-        if real and not real.startswith(DOCUMENTS[feature]) and not is_bridge(tree, original.path):
+        if real and not real.startswith(PROMPT_FOLDERS[feature]) and not is_bridge(tree, original.path):
             first = by_real_path.setdefault(real, original)
             by_real_path[real] = replace(first, readers=(*first.readers, *original.readers))
     return list(by_real_path.values())
@@ -114,7 +114,7 @@ def is_bridge(tree: Tree, path: str) -> bool:
 
 
 def _translated(tree: Tree, feature: Feature, original: Original) -> Content:
-    path, place = f"{DOCUMENTS[feature]}/{original.name}.md", original.place
+    path, place = f"{PROMPT_FOLDERS[feature]}/{original.name}.md", original.place
     data, host_id = tree.relinked(tree.data(original.path), original.path, path), original.host_id
     if host_id in other_tools.IDS:
         data = other_tools.in_claude_dialect(host_id, data, original.path)
@@ -162,7 +162,7 @@ def _mean_the_same(winner: Version[Content], other: Version[Content]) -> bool:
     return _meaning(winner.content.text) == _meaning(other.content.text)
 
 
-def _meaning(text: Text) -> object:
+def _meaning(text: Prompt) -> object:
     fields = text.document.fields
     binding = [
         sorted(value) if isinstance(value := fields.get(key), list) else value for key in _BINDING_KEYS
@@ -170,7 +170,7 @@ def _meaning(text: Text) -> object:
     return comparable(text.document.body), text.hosts, binding
 
 
-def _covers(source_text: Text, copy: Text) -> bool:
+def _covers(source_text: Prompt, copy: Prompt) -> bool:
     """An existing source is the user's, and is not added to. So it must have all the keys of the copy."""
     missing = copy.document.fields.keys() - source_text.document.fields.keys() - {"name"}
     return not missing and all(source_text.native.get(host) == keys for host, keys in copy.native.items())

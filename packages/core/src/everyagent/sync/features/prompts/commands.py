@@ -5,15 +5,15 @@ import re
 from everyagent.formats.frontmatter import Document
 from everyagent.hosts.schema.places import CommandPlace
 from everyagent.sync.features.front_matter import first_line, respelled
+from everyagent.sync.features.prompts.source import Prompt
 from everyagent.sync.features.translation import Reading, Rendering
-from everyagent.sync.model import Text
 
 KEYS = ("description", "argument-hint")
 ARGUMENTS = "$ARGUMENTS"
 _EXPLANATION = f"\n\n({ARGUMENTS} stands for what the user wrote with the request.)"
 
 
-def to_host(command: Text, place: CommandPlace) -> Rendering:
+def to_host(command: Prompt, place: CommandPlace) -> Rendering:
     body, losses = command.document.body, []
     if re.search(r"\$[1-9]\b", body) and not place.positional:
         losses.append("`$1` and the like are not filled in")

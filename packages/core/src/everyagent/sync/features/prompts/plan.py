@@ -16,22 +16,22 @@ from everyagent.sync.context import Context
 from everyagent.sync.features.instructions import as_rules
 from everyagent.sync.features.instructions import source as instructions
 from everyagent.sync.features.prompts import rules, source, subagents, translate
+from everyagent.sync.features.prompts.source import Prompt
 from everyagent.sync.features.translation import Untranslatable
-from everyagent.sync.lockfile import digest_value
-from everyagent.sync.model import Text
+from everyagent.sync.lockfile.hashes import digest_value
 from everyagent.sync.notes import Note
-from everyagent.sync.paths import DOCUMENTS, INSTRUCTIONS, SKILLS
+from everyagent.sync.paths import INSTRUCTIONS, PROMPT_FOLDERS, SKILLS
 from everyagent.sync.placement import Choice, Placement, Request
 from everyagent.sync.targets import Block, File, Key, Planned, Source, Target
 
 # Gives the text as it goes into a place. The last argument says whether that place holds the user's original.
-Renderer = Callable[[Text, DocumentPlace, bool], Text]
+Renderer = Callable[[Prompt, DocumentPlace, bool], Prompt]
 
 
 def plan_prompts(
-    context: Context, feature: Feature, render: Renderer, derived: Iterable[Text] = ()
+    context: Context, feature: Feature, render: Renderer, derived: Iterable[Prompt] = ()
 ) -> Iterator[Planned]:
-    gathered: dict[str, tuple[RulePlace, list[Text]]] = {}
+    gathered: dict[str, tuple[RulePlace, list[Prompt]]] = {}
     for text in [*_texts(context, feature), *derived]:
         # Text that is derived from instructions is reported as the file that it comes from.
         reported: tuple[Feature, str] = (
@@ -60,7 +60,7 @@ def plan_prompts(
     yield from (_gathered_rules(context, place, members) for place, members in gathered.values())
 
 
-def _texts(context: Context, feature: Feature) -> Iterator[Text]:
+def _texts(context: Context, feature: Feature) -> Iterator[Prompt]:
     for text in source.read_all(context.tree, feature):
         if feature == "rules" and "include" in text.document.fields:
             yield as_rules.with_included_text(context, text)
@@ -68,7 +68,7 @@ def _texts(context: Context, feature: Feature) -> Iterator[Text]:
             yield text
 
 
-def render_for_project(context: Context, text: Text, place: DocumentPlace, is_original: bool) -> Text:
+def render_for_project(context: Context, text: Prompt, place: DocumentPlace, is_original: bool) -> Prompt:
     """The text with links that work from its place; or only a pointer, if our hook brings the text."""
     is_scoped = text.feature == "rules" and "paths" in text.document.fields
     if (
@@ -84,12 +84,12 @@ def render_for_project(context: Context, text: Text, place: DocumentPlace, is_or
     return replace(text, document=Document(text.document.fields, body))
 
 
-def render_for_person(context: Context, text: Text, _place: DocumentPlace, _is_original: bool) -> Text:
+def render_for_person(context: Context, text: Prompt, _place: DocumentPlace, _is_original: bool) -> Prompt:
     """A pointer to a person's rule must hold in every project, so it has the full path."""
     return replace(text, path=f"{context.tree.root}/{text.path}")
 
 
-def _for_name(context: Context, text: Text, originals: tuple[Choice, ...]) -> Context:
+def _for_name(context: Context, text: Prompt, originals: tuple[Choice, ...]) -> Context:
     """A host that looks into no subfolders cannot share a command's place with one that does."""
     if text.feature != "commands" or "/" not in text.name:
         return context
@@ -112,7 +112,7 @@ def _places_served_by_hook(context: Context) -> set[str]:
     return {place.path for host in hosts for place in host.rules if not place.globs_key}
 
 
-def _objection(context: Context, text: Text, choice: Choice) -> str:
+def _objection(context: Context, text: Prompt, choice: Choice) -> str:
     """Why the text cannot go into this place; empty if it can."""
     tree, place = context.tree, cast(DocumentPlace, choice.place)
     skill = f"{SKILLS}/{text.name.replace('/', '-')}"
@@ -146,7 +146,7 @@ def _ignores_limits(context: Context, choice: Choice) -> bool:
 
 
 def _file(
-    context: Context, text: Text, source_path: str, choice: Choice, placed: Placement
+    context: Context, text: Prompt, source_path: str, choice: Choice, placed: Placement
 ) -> tuple[File, tuple[str, ...]]:
     """The host's file, and what is lost in it."""
     place, host_id = cast(DocumentPlace, choice.place), choice.host.id
@@ -157,13 +157,16 @@ def _file(
         losses += tuple(subagents.untranslated(text, host_id, context.known))
     path = translate.path_in(place, text.name)
     data = translate.encode(rendering, place, path)
-    return File(data, path=path, source=source_path, basis=text.basis, host=host_id), losses
+    return File(data, path=path, source=source_path, source_hash=text.source_hash, host=host_id), losses
 
 
-def _gathered_rules(context: Context, place: RulePlace, members: list[Text]) -> Target:
+def _gathered_rules(context: Context, place: RulePlace, members: list[Prompt]) -> Target:
     """All rules in one file or key. Where the team has its own text there, they go into a marked block."""
-    content, basis = rules.gathered(members, place), digest_value([rule.basis for rule in members])
-    path, source_path = place.path, DOCUMENTS["rules"]
+    content, source_hash = (
+        rules.gathered(members, place),
+        digest_value([rule.source_hash for rule in members]),
+    )
+    path, source_path = place.path, PROMPT_FOLDERS["rules"]
     if place.key:
         is_teams = (path, place.key) not in context.generated_keys and isinstance(
             structured.lookup(context.tree.table(path), place.key), str
@@ -172,7 +175,7 @@ def _gathered_rules(context: Context, place: RulePlace, members: list[Text]) -> 
         is_teams = context.is_hand_written(path)
     if place.gathers != "texts" or is_teams:
         lines = blocks.without_markers(content)
-        return Block("rules", lines, inside=place.key, path=path, source=source_path, basis=basis)
+        return Block("rules", lines, inside=place.key, path=path, source=source_path, source_hash=source_hash)
     if place.key:
-        return Key(place.key, content, path=path, source=source_path, basis=basis)
-    return File(content.encode(), path=path, source=source_path, basis=basis)
+        return Key(place.key, content, path=path, source=source_path, source_hash=source_hash)
+    return File(content.encode(), path=path, source=source_path, source_hash=source_hash)

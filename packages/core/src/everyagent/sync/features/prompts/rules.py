@@ -4,9 +4,8 @@ from msgspec.structs import replace
 
 from everyagent.formats.frontmatter import Document
 from everyagent.hosts.schema.places import RulePlace
-from everyagent.sync.features.prompts.source import normalised
+from everyagent.sync.features.prompts.source import Prompt, normalised
 from everyagent.sync.features.translation import Reading, Rendering, Untranslatable
-from everyagent.sync.model import Text
 
 KEYS = ("description", "paths", "on-demand")
 _SCOPE_LINE = "This rule applies only to files that match "
@@ -14,7 +13,7 @@ _POINTER = "If that is what you are doing, first read "
 _BY_HOOK = "Its text is shown to you when you change such a file. If it is not, read "
 
 
-def to_host(rule: Text, place: RulePlace) -> Rendering:
+def to_host(rule: Prompt, place: RulePlace) -> Rendering:
     fields, body = rule.document.fields, rule.document.body
     globs = fields.get("paths")
     if globs and place.globs_key:
@@ -30,7 +29,7 @@ def to_host(rule: Text, place: RulePlace) -> Rendering:
     return Rendering(place.on_demand, body)
 
 
-def as_pointer(rule: Text) -> Text:
+def as_pointer(rule: Prompt) -> Prompt:
     """For a host that gets the text from our hook, which a teammate may not have."""
     return replace(rule, document=Document(rule.document.fields, f"{_BY_HOOK}`{rule.path}`."))
 
@@ -56,7 +55,7 @@ def from_host(document: Document, place: RulePlace, path: str) -> Reading:
     return Reading(Document(fields | {"paths": scope.split("`")[1::2]}, body), native)
 
 
-def gathered(rules: list[Text], place: RulePlace) -> str:
+def gathered(rules: list[Prompt], place: RulePlace) -> str:
     """All rules as one text, for a host with no folder of rules."""
     if place.gathers == "index":
         head = "Unless you already have the text of these rules, read each file when it applies.\n\n"
@@ -64,14 +63,14 @@ def gathered(rules: list[Text], place: RulePlace) -> str:
     return "\n".join(f"## Rule: {rule.name}\n\n{to_host(rule, place).body}\n" for rule in rules)
 
 
-def _when(rule: Text) -> str:
+def _when(rule: Prompt) -> str:
     fields = rule.document.fields
     when = _topic(rule) if fields.get("on-demand") else "Always"
     when = f"For files that match {_listed(fields['paths'])}" if "paths" in fields else when
     return f"{when} (only in {', '.join(rule.hosts)})" if rule.hosts else when
 
 
-def _topic(rule: Text) -> str:
+def _topic(rule: Prompt) -> str:
     return " ".join(str(rule.document.fields.get("description") or f"Work on {rule.name}").split()).rstrip(
         "."
     )

@@ -9,17 +9,31 @@ from everyagent.formats.frontmatter import Document
 from everyagent.formats.structured import Table
 from everyagent.hosts.catalog import BUILT_IN, Catalog
 from everyagent.support.errors import UserError
-from everyagent.support.record import convert
+from everyagent.support.record import Record, convert
 from everyagent.sync.features.front_matter import audience, flag, respelled, words
-from everyagent.sync.lockfile import digest
-from everyagent.sync.model import Text
-from everyagent.sync.paths import DOCUMENTS
+from everyagent.sync.lockfile.hashes import digest
+from everyagent.sync.paths import PROMPT_FOLDERS
 from everyagent.sync.tree.staging import Tree
 
 
-def read_all(tree: Tree, feature: Feature) -> list[Text]:
-    paths = [path for path in tree.under(DOCUMENTS[feature]) if path.lower().endswith((".md", ".mdc"))]
-    found: dict[str, Text] = {}
+class Prompt(Record, frozen=True):
+    """A rule, a command or a subagent."""
+
+    feature: Feature
+    name: str
+    path: str
+    source_hash: str
+    document: Document  # Without the keys `hosts` and `native`.
+    hosts: tuple[str, ...] = ()  # The hosts that it is meant for. Empty for all.
+    native: dict[str, dict[str, Any]] = {}  # By host id: front matter that only this host gets.
+    # A derived rule is made from the instruction file at `path`, for the hosts that do not read that file.
+    is_derived: bool = False
+    native_readers: tuple[str, ...] = ()  # For a derived rule: the hosts that do read the file.
+
+
+def read_all(tree: Tree, feature: Feature) -> list[Prompt]:
+    paths = [path for path in tree.under(PROMPT_FOLDERS[feature]) if path.lower().endswith((".md", ".mdc"))]
+    found: dict[str, Prompt] = {}
     for text in (read(feature, path, tree.data(path), tree.catalog) for path in paths):
         other = found.setdefault(name_key(text.name), text)
         if other is not text:
@@ -32,7 +46,7 @@ def name_key(name: str) -> str:
     return name.replace("/", "-").lower()
 
 
-def read(feature: Feature, path: str, data: bytes, catalog: Catalog = BUILT_IN) -> Text:
+def read(feature: Feature, path: str, data: bytes, catalog: Catalog = BUILT_IN) -> Prompt:
     document = frontmatter.read(data, path)
     fields = normalised(feature, document.fields, path)
     if feature == "agents" and not fields.get("description"):
@@ -41,8 +55,8 @@ def read(feature: Feature, path: str, data: bytes, catalog: Catalog = BUILT_IN) 
     native = by_host_id(
         catalog, convert(fields.pop("native", None) or {}, dict[str, Table], f"{path}: `native`"), path
     )
-    name = path.removeprefix(DOCUMENTS[feature] + "/").rpartition(".")[0]
-    return Text(feature, name, path, digest(data), Document(fields, document.body), hosts, native)
+    name = path.removeprefix(PROMPT_FOLDERS[feature] + "/").rpartition(".")[0]
+    return Prompt(feature, name, path, digest(data), Document(fields, document.body), hosts, native)
 
 
 def normalised(feature: Feature, written: Table, path: str) -> Table:

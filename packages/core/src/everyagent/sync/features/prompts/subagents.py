@@ -8,8 +8,8 @@ from everyagent.formats.structured import Table
 from everyagent.hosts.schema.host import Host
 from everyagent.hosts.schema.places import AgentPlace
 from everyagent.sync.features.front_matter import respelled, words
+from everyagent.sync.features.prompts.source import Prompt
 from everyagent.sync.features.translation import Reading, Rendering, Untranslatable
-from everyagent.sync.model import Text
 
 KEYS = ("description", "tools", "disallowedTools")
 READING = ("Read", "Grep", "Glob")
@@ -18,7 +18,7 @@ TOOLS = (*READING, *CHANGING, "WebFetch", "WebSearch")
 DELEGATE = "Agent"  # starts another subagent; Claude Code used to call it `Task`
 
 
-def to_host(agent: Text, place: AgentPlace) -> Rendering:
+def to_host(agent: Prompt, place: AgentPlace) -> Rendering:
     fields, body = agent.document.fields, agent.document.body
     limits = {key: fields[key] for key in ("tools", "disallowedTools") if key in fields}
     if not limits:
@@ -43,13 +43,13 @@ def to_host(agent: Text, place: AgentPlace) -> Rendering:
     return Rendering({place.limit_key: {tool: "deny" for tool in every if tool not in allowed}}, body, losses)
 
 
-def may_change_files_and_run_commands(agent: Text) -> bool:
+def may_change_files_and_run_commands(agent: Prompt) -> bool:
     """If it may, its list of tools forbids nothing that a sandbox could enforce."""
     granted = _granted(agent)
     return "Bash" in granted and ("Write" in granted or "Edit" in granted)
 
 
-def untranslated(agent: Text, host_id: str, hosts: Iterable[Host]) -> Iterator[str]:
+def untranslated(agent: Prompt, host_id: str, hosts: Iterable[Host]) -> Iterator[str]:
     """What an adopted subagent may do in its own host, and not in this one."""
     for host in hosts:
         if host.id == host_id or host.id not in agent.native or not host.agents:
@@ -70,7 +70,7 @@ def untranslated(agent: Text, host_id: str, hosts: Iterable[Host]) -> Iterator[s
                 yield f"it goes without these tools of {host.name}: {', '.join(names)}"
 
 
-def _granted(agent: Text) -> list[str]:
+def _granted(agent: Prompt) -> list[str]:
     fields = agent.document.fields
     barred = {name.partition("(")[0].lower() for name in fields.get("disallowedTools", ())}
     spelled = {tool.lower(): tool for tool in TOOLS} | {"task": DELEGATE, "agent": DELEGATE}

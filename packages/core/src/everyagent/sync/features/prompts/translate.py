@@ -8,8 +8,8 @@ from everyagent.formats import frontmatter, structured
 from everyagent.formats.frontmatter import Document
 from everyagent.hosts.schema.places import AgentPlace, DocumentPlace, RulePlace
 from everyagent.sync.features.prompts import commands, rules, subagents
+from everyagent.sync.features.prompts.source import Prompt
 from everyagent.sync.features.translation import Reading, Rendering, Untranslatable
-from everyagent.sync.model import Text
 
 # Each has KEYS, to_host and from_host, for its own kind of place.
 _DIALECTS: dict[str, Any] = {"rules": rules, "commands": commands, "agents": subagents}
@@ -28,7 +28,7 @@ def name_in(place: DocumentPlace, path: str) -> str | None:
     return path[len(before) : len(path) - len(after)] if fits else None
 
 
-def to_host(text: Text, host_id: str, place: DocumentPlace, ignore_limits: bool = False) -> Rendering:
+def to_host(text: Prompt, host_id: str, place: DocumentPlace, ignore_limits: bool = False) -> Rendering:
     """`ignore_limits` sends a subagent also to a host that would let it use more tools than it should."""
     if (active := _active(text.document.body, place)) and host_id not in text.hosts:
         raise Untranslatable(f"the host would act on `{active}`; name the host in `hosts` if it should")

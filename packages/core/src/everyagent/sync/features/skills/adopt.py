@@ -11,7 +11,7 @@ from everyagent.sync.adoption.conflicts import Version, comparable
 from everyagent.sync.adoption.results import Adopted, Adoption, Result, Unshared
 from everyagent.sync.features.front_matter import first_line
 from everyagent.sync.features.skills import source
-from everyagent.sync.model import Skill
+from everyagent.sync.features.skills.source import Skill
 from everyagent.sync.paths import RECEIPT, SKILL_FILE, SKILLS, UNSHARED_SKILLS
 from everyagent.sync.tree.staging import Tree
 from everyagent.sync.tree.stores import Blob

@@ -9,7 +9,7 @@ from everyagent.support.errors import UserError
 from everyagent.sync import placement
 from everyagent.sync.context import Context
 from everyagent.sync.features.skills import source
-from everyagent.sync.model import Skill
+from everyagent.sync.features.skills.source import Skill
 from everyagent.sync.notes import Note
 from everyagent.sync.placement import Choice, Placement, Request
 from everyagent.sync.targets import File, Planned, Source

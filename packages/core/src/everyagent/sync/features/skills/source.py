@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from everyagent.formats import frontmatter
 from everyagent.formats.structured import Table
 from everyagent.support.errors import UserError
+from everyagent.support.record import Record
 from everyagent.sync.features.front_matter import audience, respelled
-from everyagent.sync.model import Skill
 from everyagent.sync.notes import Code
 from everyagent.sync.paths import SKILL_FILE, SKILLS, UNSHARED_SKILLS
 from everyagent.sync.tree.staging import Tree
@@ -18,6 +18,25 @@ from everyagent.sync.tree.stores import Blob
 MAX_BYTES = 2**30
 _NAME = re.compile(r"[^\W_]+(-[^\W_]+)*")
 _MAX_LENGTHS = {"name": 64, "description": 1024, "compatibility": 500}
+
+
+class Skill(Record, frozen=True):
+    name: str  # The name that hosts list it under.
+    folder: str
+    files: dict[str, Blob]  # By path within the folder.
+    hosts: tuple[str, ...] = ()  # The hosts that it is meant for. Empty for all.
+    problems: tuple[tuple[Code, str], ...] = ()
+    only_by_request: bool = False  # Only the user can start it. The model is not told about it.
+    error: str = ""  # Why it cannot be used at all.
+
+    @property
+    def main_file(self) -> str:
+        """The name of its `SKILL.md`, in whatever letter case."""
+        return next(name for name in self.files if name.upper() == "SKILL.MD")
+
+    @property
+    def folder_name(self) -> str:
+        return self.folder.rpartition("/")[2]
 
 
 def read_all(tree: Tree, generated: Container[str] = ()) -> list[Skill]:

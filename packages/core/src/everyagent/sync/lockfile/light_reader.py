@@ -1,7 +1,7 @@
 """Parsing the lockfile's JSON into plain dicts, however it is formatted.
 
 Hooks and the gate use this module directly, because they have no time to import the typed entries of
-`lockfile.py`.
+`entries.py`.
 """
 
 import json
@@ -17,6 +17,8 @@ _CONFLICT_START = r"(?m)^<{7} "
 _CONFLICT_MARKER = r"(<{7}|\|{7}|={7}|>{7})(?: |\r?$)"
 _VERSION_AFTER_MARKER = {"<": "ours", "|": "base", "=": "theirs", ">": "all"}
 _HEADER_FIELD = r'"(version|revision|selection)"\s*:\s*(\d+|"\w*")'
+# A JSON object with no other object inside it, as every entry is.
+_FLAT_OBJECT = r'\{(?:[^{}"]++|"(?:[^"\\\n]++|\\.)*+")*+\}'
 
 
 def parse(data: bytes) -> dict[str, Any]:
@@ -99,9 +101,7 @@ def _conflict_versions(text: str) -> list[str]:
 def _entries_in(text: str) -> list[dict[str, Any]]:
     """Finds each entry by itself, because a merge can leave one comma too many or too few between them."""
     entries = []
-    for candidate in re.findall(
-        r'\{(?:[^{}"]++|"(?:[^"\\\n]++|\\.)*+")*+\}', text
-    ):  # No entry holds another.
+    for candidate in re.findall(_FLAT_OBJECT, text):
         try:
             value = json.loads(candidate)
         except ValueError, RecursionError:
