@@ -33,7 +33,9 @@ class Junk(Check, frozen=True):
 
 class Attribution(Record, frozen=True):
     mode: Mode = "block"
-    allow: Annotated[tuple[str, ...], Meta(description="Identities that may be named.")] = ()
+    allow: Annotated[
+        tuple[str, ...], Meta(description="Agents that may be named, and trailers that may name any.")
+    ] = ()
     names: Annotated[
         tuple[Annotated[str, Meta(min_length=1)], ...], Meta(description="More machines' names.")
     ] = ()
@@ -78,6 +80,11 @@ class Gate(Record, frozen=True):
     formatting: Mode | Formatting = Formatting()
     formatters: dict[str, Formatter] = {}
     commands: dict[str, Command] = {}
+
+    def refuses_attribution_by(self, host_id: str) -> bool:
+        """Whether the trailer that this host adds by itself, which is `Co-authored-by`, is a finding."""
+        policy = as_table(self.attribution, Attribution)
+        return policy.mode != "off" and not {host_id, "co-authored-by"} & {*map(str.lower, policy.allow)}
 
 
 def as_table[T: Check | Attribution](setting: Mode | T, kind: type[T]) -> T:

@@ -6,7 +6,6 @@ import tempfile
 from collections.abc import Iterator
 from typing import Any
 
-from everyagent.config.gate import Attribution, as_table
 from everyagent.doctor.context import Setup, is_on_this_machine, is_own, locate, program_of
 from everyagent.doctor.finding import Finding
 from everyagent.gate import processes
@@ -95,11 +94,11 @@ def _numbers(version: str) -> list[int]:
 
 
 def _wants(host: Host) -> list[RequiredSetting]:
-    """What we set for the gate is about signatures, unless the `[doctor]` table knows better."""
+    """The settings that stop attribution are wanted too, unless the `[doctor]` table describes them."""
     explained = {want.key for want in host.doctor.required_settings}
     signatures = [
         RequiredSetting("attribution", (setting.path,), setting.key, setting.value, "it still signs commits")
-        for setting in host.settings.get("gate", ())
+        for setting in host.settings.get("attribution", ())
         if setting.key not in explained
     ]
     return [*host.doctor.required_settings, *signatures]
@@ -110,8 +109,7 @@ def _matters(setup: Setup, host: Host, want: RequiredSetting) -> bool:
         return False
     if want.feature != "attribution":
         return bool(setup.delivered(host, want.feature))
-    policy = as_table(setup.config.gate.attribution, Attribution)
-    return bool(setup.delivered(host, "gate")) and policy.mode != "off" and host.id not in policy.allow
+    return bool(setup.delivered(host, "gate")) and setup.config.gate.refuses_attribution_by(host.id)
 
 
 def _satisfies(value: Any, wanted: Any) -> bool:

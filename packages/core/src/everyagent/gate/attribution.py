@@ -77,7 +77,12 @@ def _problem(match: Match) -> str:
 
 def _matches(text: str, policy: Attribution) -> list[Match]:
     identities = _identities(policy)
-    matches = (_match(number, line, identities) for number, line in enumerate(text.split("\n"), 1))
+    allowed_trailers = tuple(f"{name.lower()}:" for name in policy.allow if _is_trailer(name))
+    matches = (
+        _match(number, line, identities)
+        for number, line in enumerate(text.split("\n"), 1)
+        if not normalized(line).startswith(allowed_trailers)
+    )
     return [match for match in matches if match and match.identity not in policy.allow]
 
 
@@ -93,7 +98,18 @@ def _match(number: int, line: str, identities: dict[str, Identity]) -> Match | N
             return Match(number, name, identity.setting, "")
         if has_address:
             return Match(number, name, identity.setting, _without(address, line))
-    return Match(number, "robot-emoji", "", _without(ROBOT, line)) if ROBOT in line else None
+    if _is_signed_by_robot(line, credited):
+        return Match(number, "robot-emoji", "", "")
+    return None
+
+
+def _is_signed_by_robot(line: str, credited: str) -> bool:
+    """The emoji counts before "Generated with" or alone on a line, but not in a sentence or as a gitmoji."""
+    return line.lstrip(" >*_").startswith(ROBOT) and bool(credited or not normalized(line))
+
+
+def _is_trailer(name: str) -> bool:
+    return bool(re.fullmatch(r"(?i)[a-z-]+-(by|with)", name))
 
 
 def _is_named(identity: Identity, credited: str) -> bool:
@@ -108,7 +124,7 @@ def _is_named(identity: Identity, credited: str) -> bool:
 
 
 def _without(pattern: str, line: str) -> str:
-    rest = re.sub(f"{pattern}\ufe0f? ?", "", line)  # U+FE0F may follow an emoji.
+    rest = re.sub(f"{pattern} ?", "", line)
     return rest if rest.strip(DECORATION) else ""
 
 
@@ -117,7 +133,7 @@ def _identities(policy: Attribution) -> dict[str, Identity]:
     identities = _built_in() | {name: Identity(products=re.escape(name.lower())) for name in policy.names}
     choices = [*identities, "robot-emoji"]
     for name in policy.allow:
-        if name not in choices:
+        if name not in choices and not _is_trailer(name):
             hint = did_you_mean(name, choices)
             raise UserError(f"[gate.attribution] allows {name!r}, which is unknown. {hint}")
     return identities

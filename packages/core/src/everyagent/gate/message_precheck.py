@@ -14,8 +14,8 @@ _SENTENCE = (
     r"(?:this [a-z ]{1,20} (?:was|is) )?(?:auto-?|co-?)?(?:generated|created|made|written|authored|assisted)"
     r" (?:with|by|using|via) (?:(?:the )?(?:help|assistance) (?:of|from) )?(?P<who>.+)"
 )
-# An address, a link, or a trailer whose name has a hyphen. The identities' `marks` are of the last two kinds.
-_OTHER_HINTS = r"@|://|^\w+-[\w-]+:"
+# An address, a link, a trailer whose name has a hyphen, or a footer. The identities' `marks` are among these.
+_OTHER_HINTS = r"@|://|^\w+-[\w-]+:|^\W*ai[ -]"
 
 
 def is_clean(message: bytes) -> bool:

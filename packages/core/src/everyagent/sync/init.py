@@ -30,6 +30,7 @@ class Options(Record, frozen=True):
     without: tuple[Feature, ...] = ()
     exclude: tuple[str, ...] = ()
     choices: Choices = Choices()
+    attribution: str | Table | None = None  # for the gate in a project that has no setting yet
 
 
 class Result(Record, frozen=True):
@@ -40,6 +41,8 @@ class Result(Record, frozen=True):
 def stage(tree: Tree, options: Options) -> Result:
     changed = _changed_keys(engine.read_config(tree), options)
     entries = edit_config.edit_and_record(tree, read_lockfiles(tree).entries, lambda table: table | changed)
+    if options.attribution:
+        entries = edit_config.edit_and_record(tree, entries, partial(_with_attribution, options.attribution))
     results = adopt_all(tree, engine.effective_config(tree), entries, options.choices)
     declared = [result for result in results if isinstance(result, Declared)]
     entries = edit_config.edit_and_record(tree, entries, partial(_with_declared, declared))
@@ -60,6 +63,10 @@ def _changed_keys(before: Config, options: Options) -> Table:
         "exclude": sorted({*before.exclude, *options.exclude}),
     }
     return {key: value for key, value in wanted.items() if {*value} != {*getattr(before, key)}}
+
+
+def _with_attribution(setting: str | Table, table: Table) -> Table:
+    return table | {"gate": table.get("gate", {}) | {"attribution": setting}}
 
 
 def _with_declared(declared: list[Declared], table: Table) -> Table:

@@ -43,6 +43,8 @@ def _host_settings_and_steps(context: Context, deliveries: list[Delivery]) -> It
     """What a host needs for the features that it gets: settings, and steps that only the user can take."""
     in_use = {(delivery.host, delivery.feature) for delivery in deliveries}
     for host in context.selected:
+        if (host.id, "gate") in in_use and context.config.gate.refuses_attribution_by(host.id):
+            in_use.add((host.id, "attribution"))
         for feature, settings in host.settings.items():
             if (host.id, feature) in in_use:
                 yield from map(from_setting, settings)

@@ -11,6 +11,8 @@ from everyagent.cli.commands import plugin
 from everyagent.cli.options import chosen_hosts, complete_host, host_option, json_option
 from everyagent.cli.output import on_terminal, print_json, say, some_of
 from everyagent.config.schema import FEATURES, Feature
+from everyagent.formats import structured
+from everyagent.gate import attribution_practice
 from everyagent.hosts import catalog, detect
 from everyagent.support.errors import UserError, did_you_mean
 from everyagent.sync import init, transaction
@@ -106,6 +108,8 @@ def command(
     preferred = tuple(host_id for name in prefer for host_id in chosen_hosts((name,), False, personal))
     excluded = tuple(f"/{folder}" for folder in exclude)
     options = init.Options(tuple(host_ids), only, without, excluded, Choices(preferred, (), share))
+    attribution = None if personal else _choose_attribution(disk.root, options)
+    options = replace(options, attribution=attribution.setting if attribution else None)
     if dry_run:
         outcome = init.stage(Tree(disk), options).outcome
         setup_run.preview(outcome, take_inventory(outcome).notes, as_json)
@@ -115,12 +119,24 @@ def command(
 
         inventory = take_inventory(init.stage(Tree(disk), options).outcome)
         options = replace(options, choices=init_questions.ask(inventory, options.choices))
-    outcome = _run(disk, options, as_json)
+    outcome = _run(disk, options, attribution, as_json)
     if not (personal or as_json):
         plugin.offer(tuple(host for host in outcome.config.hosts if outcome.config.has("hooks", host)))
 
 
-def _run(disk: Disk, options: init.Options, as_json: bool) -> Outcome:
+def _choose_attribution(root: str, options: init.Options) -> attribution_practice.Choice | None:
+    """The choice is made once, when a project with the gate is first set up."""
+    if "gate" in options.without or "gate" not in (options.only or FEATURES):
+        return None
+    gate = structured.read(project.read(root, project.CONFIG), project.CONFIG).get("gate", {})
+    if project.holds(root, project.LOCK) or not isinstance(gate, dict) or "attribution" in gate:
+        return None
+    return attribution_practice.choose(root)
+
+
+def _run(
+    disk: Disk, options: init.Options, attribution: attribution_practice.Choice | None, as_json: bool
+) -> Outcome:
     adopted: list[Adopted] = []
 
     def stage(tree: Tree) -> Outcome:
@@ -130,6 +146,8 @@ def _run(disk: Disk, options: init.Options, as_json: bool) -> Outcome:
 
     outcome = transaction.run(disk, stage)
     inventory, gate = take_inventory(outcome), setup_run.set_up_clone(outcome)
+    if attribution:
+        gate.append(str(attribution))
     if as_json:
         counts = inventory_report.counts(inventory, outcome.config.hosts)
         extras = {
