@@ -66,3 +66,8 @@ def _spans(text: str, path: str) -> dict[str, tuple[re.Match[str], re.Match[str]
             raise Unreadable(line_number(text, begin.start()), problem).within(path)
         spans[name] = begin, end
     return spans
+
+
+def strip(data: bytes, path: str) -> bytes:
+    """Returns the file without any of our blocks."""
+    return write(data, path, {})

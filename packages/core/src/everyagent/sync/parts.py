@@ -121,7 +121,7 @@ class FileBody(WholeFile):
     """All of a Markdown file except its marked blocks, which are kept."""
 
     def get(self, entry: PartEntry) -> Blob | None:
-        return Blob(blocks.write(self._blob.data, entry.path, {})) if self._blob else None
+        return Blob(blocks.strip(self._blob.data, entry.path)) if self._blob else None
 
     def put(self, target: File | Body) -> None:
         marked = blocks.read(self._blob.data if self._blob else b"", target.path)

@@ -117,7 +117,7 @@ def _carry_prompt(tree: Tree, edit: HandEdit, target: Target) -> None:
 
     def as_source(content: Blob) -> Document:
         data = tree.relinked(as_bytes(content), target.path, target.source)
-        return prompts_translate.from_host(feature, data, target.path, target.host, place)
+        return prompts_translate.from_host(data, target.path, target.host, place)
 
     before, after = as_source(content_of(target)), as_source(edit.actual)
     data = tree.data(target.source)

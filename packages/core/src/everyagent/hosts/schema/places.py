@@ -39,6 +39,11 @@ class Place(Record, frozen=True, kw_only=True):
         except re.error as error:
             raise ValueError(f"`active` is no regular expression: {error}") from None
 
+    def active_syntax_in(self, text: str) -> str:
+        """Returns the first piece of the text that only this host would act on, or an empty string."""
+        match = re.search(self.active, text) if self.active else None
+        return match[0] if match else ""
+
 
 class DocumentPlace(Place, frozen=True, kw_only=True):
     name: str = ""  # for a path without `{name}`: the name to adopt it under

@@ -14,7 +14,7 @@ from everyagent.formats.frontmatter import Document
 from everyagent.hosts import catalog
 from everyagent.hosts.schema.host import Host
 from everyagent.support.errors import UserError
-from everyagent.sync.features.front_matter import words
+from everyagent.sync.features.front_matter import string_list
 from everyagent.sync.features.translation import Untranslatable
 from everyagent.sync.tree.staging import Tree
 
@@ -94,7 +94,7 @@ def in_claude_dialect(tool: str, data: bytes, path: str) -> bytes:
     fields = {key: given[key] for key in _RULESYNC_KEYS if key in given}
     if isinstance(for_claude := given.get("claudecode"), dict):
         fields |= for_claude
-    targets = words(given.get("targets", "*"), "targets", path)
+    targets = string_list(given.get("targets", "*"), "targets", path)
     if "*" not in targets:
         hosts = [host.id for host in catalog.every() if {host.id, *host.aliases} & {*targets}]
         if not hosts:

@@ -1,4 +1,4 @@
-"""Project documents: our own MCP server, and a hint in `AGENTS.md`."""
+"""Planning what tells hosts about the project's documents: our MCP server, and a hint in `AGENTS.md`."""
 
 from collections.abc import Iterator
 
@@ -26,26 +26,34 @@ the user. Use the `everyagent` MCP tools (`search_documents`, `read_document`, `
 
 def plan_documents(context: Context) -> Iterator[Planned]:
     hosts = context.hosts("docs")
-    if hosts and _has_place_for_hint(context):
+    if hosts and _can_add_hint(context):
         yield Block("docs", HINT, path=INSTRUCTIONS)
-    yield from (Delivery(host.id, "docs", "") for host in hosts)
-    wanting = [host for host in hosts if context.config.has("mcp", host.id)]
-    # A declared server of that name is the team's own way to start ours.
-    if (audience := tuple(host.id for host in wanting if host.mcp)) and SERVER_NAME not in context.config.mcp:
-        yield from mcp_plan.plan_one(context, SERVER_NAME, replace(SERVER, hosts=audience), source="")
-    yield from (_step(host) for host in wanting if not host.mcp and host.user and host.user.mcp)
+    for host in hosts:
+        yield Delivery(host.id, "docs", "")
+    hosts_with_mcp_on = [host for host in hosts if context.config.has("mcp", host.id)]
+    audience = tuple(host.id for host in hosts_with_mcp_on if host.mcp)
+    # If the config declares a server with this name, the team has its own way to start our server.
+    if audience and SERVER_NAME not in context.config.mcp:
+        yield from mcp_plan.plan_server(context, SERVER_NAME, replace(SERVER, hosts=audience), source="")
+    for host in hosts_with_mcp_on:
+        if not host.mcp and host.user and host.user.mcp:
+            yield _add_globally_note(host)
 
 
-def _has_place_for_hint(context: Context) -> bool:
-    """A new `AGENTS.md` makes some hosts stop reading a hand-written `CLAUDE.md`."""
+def _can_add_hint(context: Context) -> bool:
+    """The hint goes into an `AGENTS.md` that is committed, or into a new one if there are documents.
+
+    It never creates one next to a `CLAUDE.md`, because some hosts would then stop reading that file.
+    """
     tree = context.tree
     if own_bytes(tree, INSTRUCTIONS).strip():
         return tree.is_shared(INSTRUCTIONS)
-    return not tree.read("CLAUDE.md") and any(map(tree.under, (DOCS, *context.config.docs.folders)))
+    if tree.read("CLAUDE.md"):
+        return False
+    return any(tree.under(folder) for folder in (DOCS, *context.config.docs.folders))
 
 
-def _step(host: Host) -> Note:
+def _add_globally_note(host: Host) -> Note:
     command = f"everyagent mcp add --global --host {host.id} {SERVER_NAME} -- everyagent mcp serve"
-    return Note(
-        "manual-step", host.id, "docs", f"it takes servers only at user level; for the tools, run `{command}`"
-    )
+    text = f"it takes servers only at user level; for the tools, run `{command}`"
+    return Note("manual-step", host.id, "docs", text)

@@ -1,4 +1,4 @@
-"""Front matter values, however people spell them."""
+"""Reading the keys and values of front matter, in any of the ways that people write them."""
 
 from typing import Any
 
@@ -8,42 +8,58 @@ from everyagent.formats.structured import Table
 from everyagent.hosts.catalog import Catalog
 from everyagent.support.errors import UserError
 
-_KEYS = ("name", "description", "hosts", "native", "paths", "globs", "applyTo", "alwaysApply", "on-demand")
-_MORE_KEYS = ("tools", "disallowedTools", "allowed-tools", "argument-hint", "disable-model-invocation")
+_KNOWN_KEYS = (
+    "name",
+    "description",
+    "hosts",
+    "native",
+    "paths",
+    "globs",
+    "applyTo",
+    "alwaysApply",
+    "on-demand",
+    "tools",
+    "disallowedTools",
+    "allowed-tools",
+    "argument-hint",
+    "disable-model-invocation",
+)
 
 
-def _plain(key: str) -> str:
+def _letters_only(key: str) -> str:
     return key.lower().replace("-", "").replace("_", "")
 
 
-_SPELLINGS = {_plain(key): key for key in _KEYS + _MORE_KEYS}
+_STANDARD_SPELLING = {_letters_only(key): key for key in _KNOWN_KEYS}
 
 
-def respelled(fields: Table) -> Table:
-    """`Tools` is `tools`: a limit must not be lost over its spelling."""
-    return {_SPELLINGS.get(_plain(key), key): value for key, value in fields.items()}
+def with_standard_keys(fields: Table) -> Table:
+    """Corrects keys such as `Tools` to `tools`, so that a limit is not lost because of its spelling."""
+    return {_STANDARD_SPELLING.get(_letters_only(key), key): value for key, value in fields.items()}
 
 
-def words(value: Any, key: str, path: str) -> list[str]:
-    """A list, or one text with commas."""
+def string_list(value: Any, key: str, path: str) -> list[str]:
+    """Reads a list of strings, or one string with commas. `key` and `path` are for the error message."""
     if isinstance(value, str | None):
         return split_commas(value or "")
-    if isinstance(value, list) and all(isinstance(word, str) for word in value):
-        return [word.strip() for word in value if word.strip()]
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
+        return [item.strip() for item in value if item.strip()]
     raise UserError(f"{path}: `{key}` must be a list of texts, or one text with commas.")
 
 
-def flag(value: Any, key: str, path: str) -> bool:
-    spelling = str(value).strip().lower()
-    if spelling not in ("true", "false", "none"):
+def boolean(value: Any, key: str, path: str) -> bool:
+    """Reads true or false, quoted or not. A key without a value is false."""
+    word = str(value).strip().lower()
+    if word not in ("true", "false", "none"):
         raise UserError(f"{path}: `{key}` must be true or false.")
-    return spelling == "true"
+    return word == "true"
 
 
 def audience(catalog: Catalog, value: Any, path: str) -> tuple[str, ...]:
-    return host_ids(catalog, words(value, "hosts", path), path)
+    """Reads the value of `hosts` as host ids."""
+    return host_ids(catalog, string_list(value, "hosts", path), path)
 
 
 def first_line(body: str) -> str:
-    """Stands in for a missing description."""
+    """Returns the first line of the text, to use where a description is missing."""
     return body.strip().partition("\n")[0].lstrip("# ")[:200]

@@ -1,4 +1,4 @@
-"""How a translation can turn out."""
+"""The results of translating between our format and a host's dialect."""
 
 from everyagent.formats.frontmatter import Document
 from everyagent.formats.structured import Table
@@ -6,17 +6,19 @@ from everyagent.support.record import Record
 
 
 class Untranslatable(Exception):
-    """It cannot be said in the other dialect without changing its meaning. The message says why."""
+    """It cannot be written in the other dialect without changing its meaning. The message says why."""
 
 
-class Rendering(Record, frozen=True):
+class HostForm(Record, frozen=True):
+    """A source, translated to one host's dialect."""
+
     fields: Table
     body: str = ""
-    losses: tuple[str, ...] = ()
+    losses: tuple[str, ...] = ()  # One sentence for each thing that works differently on this host.
 
 
-class Reading(Record, frozen=True):
-    """A host's file in our terms, with the keys that have no meaning elsewhere."""
+class SourceForm(Record, frozen=True):
+    """A host's file, translated to our format."""
 
     document: Document
-    native: Table
+    native: Table  # The keys that mean nothing to other hosts.

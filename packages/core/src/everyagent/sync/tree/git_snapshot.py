@@ -9,23 +9,31 @@ from everyagent.support.errors import UserError
 from everyagent.support.files import MAX_BYTES, check_size
 from everyagent.sync.tree.stores import Disk, Kind, Store, file_kind
 
-# The files that have any of the attributes with which git changes content. A pathspec can only say "none".
+# A pathspec for the files that have any attribute with which git changes their content. Git can only select
+# the files that have none of them, so those are excluded.
 _FILTERED = (".", ":(exclude,attr:!filter !ident !working-tree-encoding)")
 
 
 class Snapshot(Store):
-    """A commit or, with no revision, the index. What is inside a submodule comes from the disk."""
+    """The files of a commit or, with no revision, of the index. Files in a submodule come from the disk."""
 
     def __init__(self, root: str, revision: str | None) -> None:
-        self.root, self._revision, self._disk = root, revision, Disk(root)
+        self.root = root
+        self._revision = revision
+        self._disk = Disk(root)
         command = ("ls-tree", "-r", "-z", revision) if revision else ("ls-files", "--stage", "-z")
         rows = (row.partition("\t") for row in git.split(git.run(root, *command)))
-        self._objects = {path: (head[:6], max(head.split(), key=len)) for head, _, path in rows}
-        self._submodules = tuple(f"{path}/" for path, (mode, _) in self._objects.items() if mode == "160000")
+        # By path: the mode and the object id. The id is the longest field in the output of either command.
+        self._objects = {path: (fields[:6], max(fields.split(), key=len)) for fields, _, path in rows}
+        self._submodules = tuple(
+            f"{path}/" for path, (mode, _) in self._objects.items() if mode == git.SUBMODULE_MODE
+        )
         self._folders: set[str] = set()
         for path in self._objects:
-            while (path := path.rpartition("/")[0]) not in self._folders:
-                self._folders.add(path)
+            folder = path.rpartition("/")[0]
+            while folder not in self._folders:
+                self._folders.add(folder)
+                folder = folder.rpartition("/")[0]
         self._blobs = git.Blobs(root)
 
     def close(self) -> None:
@@ -41,10 +49,12 @@ class Snapshot(Store):
     def data(self, path: str) -> bytes:
         if path not in self._objects or self._is_filtered_and_checked_out(path):
             return self._disk.data(path)
-        if not (found := self._blobs.read(self._objects[path][1], MAX_BYTES)):
+        blob = self._blobs.read(self._objects[path][1], MAX_BYTES)
+        if not blob:
             raise UserError(f"git cannot read {path}.")
-        check_size(path, found[0])
-        return found[1]
+        size, data = blob
+        check_size(path, size)
+        return data
 
     def _is_filtered_and_checked_out(self, path: str) -> bool:
         """Git stores some files in another form, such as encrypted. The working tree has the real one.
@@ -57,14 +67,14 @@ class Snapshot(Store):
 
     @cached_property
     def _filtered(self) -> set[str]:
-        if not any(path.endswith(".gitattributes") for path in self._objects) or not project.checkout(
-            self.root
-        ):
+        has_attributes = any(path.endswith(".gitattributes") for path in self._objects)
+        if not has_attributes or not project.checkout(self.root):
             return set()
         return set(git.split(git.run(self.root, "ls-files", "-z", "--", *_FILTERED)))
 
     @cached_property
     def _changed(self) -> set[str]:
+        """The filtered files whose content in the working tree is not that of this snapshot."""
         revision = [self._revision] if self._revision else []
         options = ("--name-only", "--no-renames", "--relative", "-z")
         return set(git.split(git.run(self.root, "diff", *options, *revision, "--", *_FILTERED)))

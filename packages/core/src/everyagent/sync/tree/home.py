@@ -1,4 +1,4 @@
-"""A person's own setup: sources in our config folder, and targets wherever the hosts keep theirs."""
+"""The files of a personal setup: the sources in our config folder, and the hosts' user-level files."""
 
 import os
 from functools import cached_property
@@ -8,12 +8,13 @@ from everyagent.hosts import catalog, user_level
 from everyagent.hosts.schema.host import Host
 from everyagent.sync.tree.stores import Disk
 
-# The top folders under which a tree sees the home folder, and the rest of the machine.
-HOME, ELSEWHERE = "~", "~root"
+# A path in this store starts with one of these if it is not in our config folder.
+HOME = "~"
+ELSEWHERE = "~root"  # The root of the file system, for a host's folder that is outside the home folder.
 
 
 class Home(Disk):
-    """Links are followed anywhere, because dotfiles are usually links."""
+    """Unlike in a project, a symlink may lead anywhere, because dotfiles are often links."""
 
     is_repository = False
 
@@ -27,29 +28,34 @@ class Home(Disk):
         return f"{mounts[top]}/{rest}" if top in mounts else super().locate(path)
 
     def link_target(self, path: str) -> str:
-        return self._shortened(self.locate(path))
+        return self._store_path(self.locate(path))
 
     def listing(self) -> list[str]:
         found = self.walk("") if os.path.isdir(self.root) else []
-        for path in self._fixed_parts:
-            found += self.walk(path) if self.kind(path) == "folder" else [path] * bool(self.kind(path))
+        for path in self._host_paths:
+            kind = self.kind(path)
+            if kind == "folder":
+                found += self.walk(path)
+            elif kind:
+                found.append(path)
         return found
 
     def ignored(self, paths: list[str]) -> set[str]:
-        """The hosts' folders are this machine's, even where the sources are shared between machines."""
+        """The hosts' files belong to this machine, even if the sources are shared between machines."""
         return {path for path in paths if path.startswith(HOME)}
 
     def keeps_when_empty(self, folder: str) -> bool:
-        """A host counts as installed by its folder, so that stays even when empty."""
+        """A host counts as installed if its folder exists, so that folder is never deleted."""
         return not folder or any(f"{kept}/".startswith(f"{folder}/") for kept in self._host_folders)
 
     def start_listing(self) -> None:
-        """No git is involved."""
+        """There is nothing to start, because git does not list a home folder."""
 
     def adapt_host(self, host: Host) -> Host:
-        return user_level.at_user_level(host, self._shortened)
+        return user_level.at_user_level(host, self._store_path)
 
-    def _shortened(self, absolute: str) -> str:
+    def _store_path(self, absolute: str) -> str:
+        """Converts an absolute path to a path in this store. This is the reverse of `locate`."""
         real = os.path.realpath(absolute)
         for top, name in (
             (self.root, ""),
@@ -58,20 +64,22 @@ class Home(Disk):
         ):
             if (below := project.inside(top, [real])) and real != top:
                 return name + below[0]
-        return ".."  # on another drive
+        return ".."  # It is on another drive.
 
     @cached_property
-    def _fixed_parts(self) -> set[str]:
-        hosts = [self.adapt_host(host) for host in catalog.every()]
-        places = (spot for host in hosts for feature in user_level.FEATURES for spot in host.places(feature))
-        hook_files = [path for host in hosts if host.events for path in host.events.files]
-        return {
-            path.partition("/{name}")[0] for path in [*(place.path for place in places), *hook_files] if path
-        }
+    def _host_paths(self) -> set[str]:
+        """The files and folders in which any host looks for user-level setup."""
+        paths = []
+        for host in map(self.adapt_host, catalog.every()):
+            for feature in user_level.FEATURES:
+                paths += [place.path for place in host.places(feature)]
+            if host.events:
+                paths += host.events.files
+        return {path.partition("/{name}")[0] for path in paths if path}
 
     @cached_property
     def _host_folders(self) -> list[str]:
         return [
             HOME,
-            *(self._shortened(user_level.folder_of(host.user)) for host in catalog.every() if host.user),
+            *(self._store_path(user_level.folder_of(host.user)) for host in catalog.every() if host.user),
         ]

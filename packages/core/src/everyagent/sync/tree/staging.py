@@ -16,7 +16,7 @@ from everyagent.support.files import DRAFT_SUFFIX
 from everyagent.sync.tree.stores import Blob, Disk, Kind, Store
 
 LEADS_OUT = "leads outside the project, or to a file that git ignores"
-MAX_LINKED = 100_000  # the files and folders that one folder's links may lead to
+MAX_LINKED = 100_000  # The most files and folders that the links in one folder may lead to.
 MAX_LINKS_IN_A_ROW = 8
 # Names that would reach git's folder. Windows ignores dots and spaces at the end of a name, and has a short
 # name for the folder. macOS skips invisible characters.
@@ -32,11 +32,11 @@ class Tree:
 
     def __init__(self, store: Store) -> None:
         self.store, self.root = store, store.root
-        self.unignored: set[str] = set()  # files that git ignores today, and that this run makes it commit
+        self.unignored: set[str] = set()  # Files that git ignores now, but will commit after this run.
         self._staged: dict[str, Blob | None] = {}
         self._stored: dict[str, Blob | None] = {}
         self._resolved: dict[str, tuple[str | None, Kind]] = {"": ("", "folder")}
-        self._unlisted: set[str] = set()  # staged files that git does not list yet
+        self._unlisted: set[str] = set()  # Staged files that git does not list yet.
         self._ignored: dict[str, bool] = {}
         self._tables: dict[tuple[str, bytes], tuple[Table, str]] = {}
 
@@ -47,7 +47,7 @@ class Tree:
         return Catalog(team, self.store.adapt_host)
 
     def fork(self) -> Tree:
-        """A copy to try changes on. What is staged there does not show here."""
+        """Returns a copy to try changes on. What is staged there does not show here."""
         fork = copy.copy(self)
         fork._staged, fork._listing = dict(self._staged), list(self._listing)
         fork.unignored, fork._unlisted = set(self.unignored), set(self._unlisted)
@@ -56,7 +56,7 @@ class Tree:
     # Reading.
 
     def real(self, path: str) -> str | None:
-        """`path` with its links followed; None if it leads outside."""
+        """Returns `path` with its links followed, or None if it leads outside the root."""
         return self._resolve(path)[0]
 
     def read(self, path: str) -> Blob | None:
@@ -66,19 +66,19 @@ class Tree:
         return self.stored(real) if real else None
 
     def data(self, path: str) -> bytes:
-        """The file's bytes; none if it is missing."""
+        """Returns the file's bytes, which are empty if it is missing."""
         return blob.data if (blob := self.read(path)) else b""
 
     def table(self, path: str) -> Table:
-        """A JSON, TOML or YAML file, only to look at. One that does not parse counts as empty."""
+        """Parses a JSON, TOML or YAML file. A broken one gives an empty table. Do not change the result."""
         return self._parse(path)[0]
 
     def parse_error(self, path: str) -> str:
-        """Why a JSON, TOML or YAML file does not parse; empty if it does."""
+        """Returns why a JSON, TOML or YAML file does not parse, or an empty string if it does."""
         return self._parse(path)[1]
 
     def stored(self, real: str) -> Blob | None:
-        """The file as it is, whatever is staged."""
+        """Returns the file as it is in the store, whatever is staged."""
         if real not in self._stored:
             kind = self._resolve(real)[1]
             is_file = kind in ("file", "executable")
@@ -89,7 +89,7 @@ class Tree:
         return self._resolve(path)[1] == "folder"
 
     def relinked(self, data: bytes, old_path: str, new_path: str, moves_along: str = "") -> bytes:
-        """The Markdown of `old_path`, with its relative links rewritten to work from `new_path`.
+        """Returns the Markdown of `old_path`, with its relative links rewritten to work from `new_path`.
 
         Links into the folder `moves_along` stay as they are.
         """
@@ -103,6 +103,7 @@ class Tree:
     # Listing.
 
     def is_shared(self, path: str) -> bool:
+        """Whether the file exists and teammates get it too."""
         real = self.real(path)
         if not real or not self._is_listed(real) or _is_personal(path) or not self.read(path):
             return False
@@ -110,7 +111,7 @@ class Tree:
         return not (is_new and self.ignored([real]))
 
     def under(self, folder: str) -> list[str]:
-        """The shared files below `folder`, through links and submodules."""
+        """Returns the shared files below `folder`, through links and submodules."""
         found, linked_count = [], 0
         waiting: list[tuple[str, tuple[str, ...]]] = [(folder, ())]
         while waiting:
@@ -131,22 +132,22 @@ class Tree:
         return _checked_names(sorted(shared))
 
     def links_out(self, folder: str) -> list[str]:
-        """The links at or below `folder` that we do not follow."""
+        """Returns the links at or below `folder` that we do not follow."""
         start, end = bisect_left(self._listing, folder), bisect_left(self._listing, f"{folder}0")
         return [path for path in self._listing[start:end] if self.real(path) is None]
 
     def named(self, *names: str) -> list[str]:
-        """The files, in any folder, with one of these names or relative paths."""
+        """Returns the files, in any folder, with one of these names or relative paths."""
         endings = tuple(f"/{name}" for name in names)
         found = dict.fromkeys([path for path in self._listing if path.endswith(names)])
         return _checked_names([path for path in found if f"/{path}".endswith(endings) and self.read(path)])
 
     def in_hidden_folders(self) -> list[str]:
-        """The listed paths that have a part which starts with a dot. Hosts keep their files there."""
+        """Returns the listed paths in which any name starts with a dot. Hosts keep their files there."""
         return [path for path in self._listing if path[0] == "." or "/." in path]
 
     def ignored(self, paths: Iterable[str]) -> set[str]:
-        """Those of `paths` that a commit of this repository would not hold."""
+        """Returns those of `paths` that a commit of this repository would not hold."""
         reals = {path: real for path in paths if (real := self.real(path)) and real not in self.unignored}
         unknown = {*reals.values()} - self._ignored.keys()
         in_submodules = {real for real in unknown if self._is_in_submodule(real)}
@@ -182,6 +183,7 @@ class Tree:
             self._stored[path] = None
 
     def changes(self) -> dict[str, Blob | None]:
+        """Returns the staged files that differ from the store. None stands for a deletion."""
         return {path: blob for path, blob in sorted(self._staged.items()) if blob != self.stored(path)}
 
     @cached_property
@@ -198,7 +200,7 @@ class Tree:
         return self._tables[key]
 
     def _is_file(self, path: str) -> bool:
-        """The same as `read`, without reading."""
+        """Whether `read` would find a file. This does not read it."""
         real, kind = self._resolve(path)
         return bool(self._staged[real]) if real in self._staged else kind in ("file", "executable")
 
@@ -208,7 +210,7 @@ class Tree:
         return bool(real and (self._is_listed(real) or self._listed_in(real, real)))
 
     def _listed_in(self, folder: str, real: str) -> list[str]:
-        """What is in the folder `real`, under the name `folder`."""
+        """Returns the paths in the folder `real`, rewritten to start with `folder`, which leads to it."""
         kind = self._resolve(real)[1]
         if not (kind or self._staged):
             return []
@@ -234,7 +236,7 @@ class Tree:
     def _resolve(self, path: str) -> tuple[str | None, Kind]:
         if path in self._resolved:
             return self._resolved[path]
-        self._resolved[path] = None, None  # This stands if the links form a cycle, or lead outside.
+        self._resolved[path] = None, None  # This result stays if the links form a cycle, or lead outside.
         folder, _, name = path.rpartition("/")
         parent = None if _is_forbidden(name) or path.startswith("/") else self._resolve(folder)[0]
         if parent is not None:

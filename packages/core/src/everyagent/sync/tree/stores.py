@@ -1,4 +1,4 @@
-"""Where a project's files are read from, and the usual place: the disk."""
+"""The `Store` protocol, through which a tree reads files, and its usual implementation: the disk."""
 
 import os
 import stat
@@ -14,6 +14,7 @@ from everyagent.support.errors import UserError
 from everyagent.support.files import check_size
 from everyagent.support.record import Record
 
+# Files and folders that are never part of a setup.
 SKIPPED_NAMES = {".git", "node_modules", "__pycache__", ".venv", ".DS_Store"}
 
 Kind = Literal["file", "executable", "folder", "link"] | None
@@ -25,17 +26,17 @@ class Blob(Record, frozen=True):
 
 
 class Store(Protocol):
-    """Defaults are given for what only some stores need, so they inherit from this class."""
+    """A source of files. Implementations inherit from it, to get the defaults below."""
 
     root: str
-    is_repository: bool = True  # False for a home folder, whose paths mean nothing on another machine
+    is_repository: bool = True  # False for a home folder, whose paths mean nothing on another machine.
 
     def start_listing(self) -> None:
         """Starts on `listing` in the background, if that takes time."""
         return
 
     def adapt_host(self, host: Host) -> Host:
-        """The host, with the places that it has in this store."""
+        """Returns the host with the places that it has in this store."""
         return host
 
     def kind(self, path: str) -> Kind: ...
@@ -43,15 +44,16 @@ class Store(Protocol):
     def data(self, path: str) -> bytes: ...
 
     def walk(self, folder: str) -> list[str]:
-        """Every file and link below a folder that git does not list."""
+        """Returns every file and link below a folder, without asking git."""
 
     def link_target(self, path: str) -> str:
-        """From the root; it may lead outside."""
+        """Returns where a symlink leads, relative to the root. That may be outside the root."""
 
     def listing(self) -> list[str]:
-        """The files and links that teammates get too."""
+        """Returns the files and links that teammates get too."""
 
-    def ignored(self, paths: list[str]) -> set[str]: ...
+    def ignored(self, paths: list[str]) -> set[str]:
+        """Returns those of `paths` that would not be committed."""
 
 
 class Disk(Store):
@@ -60,21 +62,22 @@ class Disk(Store):
         self._lister: Thread | None = None
 
     def start_listing(self) -> None:
-        """Lets git list the files while we read others. A failure shows when the listing is asked for."""
+        """Lets git list the files while we read others. `listing` raises any error later."""
 
         def run() -> None:
             with suppress(UserError):
-                _ = self._follows_git
+                _ = self._git_decides
 
         if not self._lister:
             self._lister = Thread(target=run)
             self._lister.start()
 
     def reopened(self) -> Disk:
-        """The same place, with nothing remembered about its files."""
+        """Returns a store for the same folder, with nothing cached."""
         return type(self)(self.root)
 
     def locate(self, path: str) -> str:
+        """Returns the absolute path."""
         return f"{self.root}/{path}"
 
     def keeps_when_empty(self, folder: str) -> bool:
@@ -91,11 +94,16 @@ class Disk(Store):
         return file_kind(mode) if stat.S_ISREG(mode) or stat.S_ISLNK(mode) else None
 
     def data(self, path: str) -> bytes:
-        file = os.open(self.locate(path), os.O_RDONLY | getattr(os, "O_BINARY", 0))  # half the cost of `open`
+        # These calls take half the time of `open`, and a sync may read thousands of files.
+        file = os.open(self.locate(path), os.O_RDONLY | getattr(os, "O_BINARY", 0))
         try:
-            check_size(path, size := os.fstat(file).st_size)
+            size = os.fstat(file).st_size
+            check_size(path, size)
             data = os.read(file, size + 1)
-            return data if len(data) == size else data + b"".join(iter(lambda: os.read(file, 2**20), b""))
+            if len(data) != size:  # The file is changing, or the system returned only a part of it.
+                while chunk := os.read(file, 2**20):
+                    data += chunk
+            return data
         finally:
             os.close(file)
 
@@ -106,34 +114,41 @@ class Disk(Store):
         return ".." if is_file and self.ignored([path, target]) == {target} else target
 
     def listing(self) -> list[str]:
-        if not self._is_in_git():
+        if not self._uses_git_listing():
             return self.walk("")
         if project.CONFIG in self.committable or self.kind(project.FOLDER) != "folder":
             return list(self.committable)
-        return list(self.committable | dict.fromkeys(self.walk(project.FOLDER)))  # A broad pattern hides it.
+        # A broad pattern such as `.*` makes git ignore our folder. Its files count all the same.
+        return list(self.committable | dict.fromkeys(self.walk(project.FOLDER)))
 
     def ignored(self, paths: list[str]) -> set[str]:
-        if not paths or not self._is_in_git():
+        if not paths or not self._uses_git_listing():
             return set()
-        # To leave out tracked files itself, git would go through its whole index for each path.
+        # We leave out tracked files here, because git would search its whole index once for each path.
         return git.ignored(self.root, (path for path in paths if path not in self.committable), "--no-index")
 
     def walk(self, folder: str) -> list[str]:
         found = []
         with os.scandir(self.locate(folder)) as entries:
-            for entry in (entry for entry in entries if entry.name not in SKIPPED_NAMES):
+            for entry in entries:
+                if entry.name in SKIPPED_NAMES:
+                    continue
                 path = f"{folder}/{entry.name}" if folder else entry.name
                 found += self.walk(path) if entry.is_dir(follow_symlinks=False) else [path]
         return found
 
-    def _is_in_git(self) -> bool:
+    def _uses_git_listing(self) -> bool:
         if self._lister:
             self._lister.join()
-        return self._follows_git
+        return self._git_decides
 
     @cached_property
-    def _follows_git(self) -> bool:
-        """A setup that git is told to ignore by name is one person's, so all of its files count."""
+    def _git_decides(self) -> bool:
+        """Whether git decides which files count.
+
+        It does not outside a repository. Nor does it if git is told to ignore our folder by name: the setup
+        is then one person's, and all of its files count.
+        """
         if project.git_dir(self.root) is None:
             return False
         if project.CONFIG in self.committable:
@@ -149,7 +164,7 @@ class Disk(Store):
 
 
 def file_kind(mode: int) -> Kind:
-    """Windows keeps no bit for an executable, so there none is one."""
+    """On Windows no file counts as executable, because it has no such bit."""
     if stat.S_ISLNK(mode):
         return "link"
     return "executable" if mode & stat.S_IXUSR and os.name != "nt" else "file"

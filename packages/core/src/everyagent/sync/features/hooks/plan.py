@@ -1,4 +1,4 @@
-"""Wiring each host's events to us: by the launcher in a project, by this very program for a person."""
+"""Planning the entries in each host's settings that call our hooks."""
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -19,7 +19,8 @@ from everyagent.sync.paths import HOOK_PREFIX
 from everyagent.sync.targets import Delivery, File, Item, Key, Planned, Source, Target
 from everyagent.sync.tree.staging import Tree
 
-Forms = Callable[[str], dict[str, str]]  # for an event: our command, in the syntax of each shell
+# Given an event, returns our command in the syntax of each shell.
+CommandsFor = Callable[[str], dict[str, str]]
 
 
 def plan_project_hooks(context: Context) -> Iterator[Planned]:
@@ -49,7 +50,7 @@ def _plan(
         for name, hook in context.config.hooks.items():
             yield Source("hooks", name, CONFIG, hook.hosts, HOOK_PREFIX + name)
     for host in context.hosts("hooks"):
-        yield from _team_hooks(host, context.config)
+        yield from _report_team_hooks(host, context.config)
     for owner, host_ids in _hosts_by_owner(context).items():
         events = _events_of(context, owner)
         needed = always_needed(events)
@@ -59,10 +60,9 @@ def _plan(
             continue
         if events.replaced_by and context.tree.is_shared(events.replaced_by):
             events = replace(events, path=events.replaced_by)
-        entries = {"scripts": _scripts, "shim": _shim}.get(events.layout, settings)
-        yield from _past_overrides(
-            context.tree, events, entries(events, needed, partial(commands, owner, events))
-        )
+        plan_layout = {"scripts": _script_files, "shim": _shim_file}.get(events.layout, settings)
+        targets = plan_layout(events, needed, partial(commands, owner, events))
+        yield from _moved_to_override_file(context.tree, events, targets)
         for host_id in host_ids:
             yield Delivery(host_id, "hooks", "")
             if events.manual_step:
@@ -91,7 +91,8 @@ def _launcher(events_by_host: dict[str, Events], config: Config) -> Iterator[Fil
     yield File(b"hook.sh text eol=lf\n", path=".everyagent/.gitattributes")
 
 
-def _team_hooks(host: Host, config: Config) -> Iterator[Planned]:
+def _report_team_hooks(host: Host, config: Config) -> Iterator[Planned]:
+    """Says for each of the team's own hooks whether the host can run it."""
     events = host.events
     plugin_note = ""
     if events and events.layout == "user":
@@ -105,40 +106,45 @@ def _team_hooks(host: Host, config: Config) -> Iterator[Planned]:
             yield Delivery(host.id, "hooks", name, (events.path,))
 
 
-def _past_overrides(tree: Tree, events: Events, parts: Iterable[Planned]) -> Iterator[Planned]:
-    """Ours go where the user has hooks for that event, so that neither hides the other."""
-    path = next(filter(tree.read, events.override_files), "")
-    taken = tree.table(path) if path and tree.is_shared(path) else {}
-    for part in parts:
-        if isinstance(part, Item) and part.key[-1] in taken:
-            yield Item(part.key[-1:], part.value, path=path)
+def _moved_to_override_file(tree: Tree, events: Events, targets: Iterable[Target]) -> Iterator[Target]:
+    """An override file hides all other hooks for the events that it has, so ours must go in it too."""
+    path = next((path for path in events.override_files if tree.read(path)), "")
+    overridden_events = tree.table(path) if path and tree.is_shared(path) else {}
+    for target in targets:
+        if isinstance(target, Item) and target.key[-1] in overridden_events:
+            yield Item(target.key[-1:], target.value, path=path)
         else:
-            yield part
+            yield target
 
 
-def settings(events: Events, watched: Subscriptions, forms: Forms) -> Iterator[Target]:
+def settings(events: Events, needed: Subscriptions, commands_for: CommandsFor) -> Iterator[Target]:
+    """Yields our hooks for a host that declares them in a settings file."""
     for key, default in events.defaults.items():
         yield Key((key,), default, is_default=True, path=events.path)
-    for kind, name in ((kind, name) for kind, name in events.names.items() if kind in watched.tools):
-        entry = fill(events.entry, forms(kind) | {"event": kind})
-        tools = "|".join(watched.tools[kind])
+    for event, host_event in events.names.items():
+        if event not in needed.tools:
+            continue
+        entry = fill(events.entry, commands_for(event) | {"event": event})
+        tools = "|".join(needed.tools[event])
         matcher = {events.matcher_key: events.matcher_prefix + tools} if tools else {}
         if events.layout == "list":
-            yield Item(("hooks",), {events.event_key: name, **matcher, **entry}, path=events.path)
-        elif events.layout == "actions" and kind.endswith("-tool"):
-            actions = (tool for tool in watched.tools[kind] or events.tools if tool.startswith(name))
-            yield from (Item(("hooks", action), entry, path=events.path) for action in actions)
+            yield Item(("hooks",), {events.event_key: host_event, **matcher, **entry}, path=events.path)
+        elif events.layout == "actions" and event.endswith("-tool"):
+            for tool in needed.tools[event] or events.tools:
+                if tool.startswith(host_event):
+                    yield Item(("hooks", tool), entry, path=events.path)
         else:
             body = {"hooks": [entry]} if events.layout == "groups" else entry
-            yield Item(("hooks", name), {**matcher, **body}, path=events.path)
+            yield Item(("hooks", host_event), {**matcher, **body}, path=events.path)
 
 
-def _scripts(events: Events, watched: Subscriptions, forms: Forms) -> Iterator[Target]:
-    for kind, name in ((kind, name) for kind, name in events.names.items() if kind in watched.tools):
-        # The closing comment takes the CR of a CRLF checkout.
-        text = f"{forms(kind)['sh']} # Written by `everyagent sync`.\n"
-        yield File(text.encode(), path=events.path.replace("{name}", name))
+def _script_files(events: Events, needed: Subscriptions, commands_for: CommandsFor) -> Iterator[Target]:
+    for event, host_event in events.names.items():
+        if event in needed.tools:
+            # If git checks the file out with CRLF, the CR becomes a harmless part of the comment.
+            script = f"{commands_for(event)['sh']} # Written by `everyagent sync`.\n"
+            yield File(script.encode(), path=events.path.replace("{name}", host_event))
 
 
-def _shim(events: Events, watched: Subscriptions, forms: Forms) -> Iterator[Target]:
-    yield File(launcher.shim(events, watched, forms(launcher.ANY_EVENT)).encode(), path=events.path)
+def _shim_file(events: Events, needed: Subscriptions, commands_for: CommandsFor) -> Iterator[Target]:
+    yield File(launcher.shim(events, needed, commands_for(launcher.ANY_EVENT)).encode(), path=events.path)

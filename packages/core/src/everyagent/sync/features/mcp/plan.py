@@ -1,4 +1,4 @@
-"""MCP servers: one key each, in a file that is the user's."""
+"""Planning MCP servers. Each is one key in a config file that is otherwise the user's."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -21,39 +21,37 @@ from everyagent.sync.targets import Key, Planned, Source
 def plan_servers(context: Context) -> Iterator[Planned]:
     for name, server in sorted(context.config.mcp.items()):
         yield Source("mcp", name, CONFIG, server.hosts, SERVER_PREFIX + name)
-        yield from plan_one(context, name, server, SERVER_PREFIX + name)
+        yield from plan_server(context, name, server, SERVER_PREFIX + name)
 
 
-def plan_one(context: Context, name: str, server: Server, source: str) -> Iterator[Planned]:
+def plan_server(context: Context, name: str, server: Server, source: str) -> Iterator[Planned]:
     source_hash = digest_value(server)
-    found = placement.originals(context, "mcp", source, lambda spot: spot.path)
-    placed = placement.place(
-        context, Request("mcp", server.hosts, (*found,)), partial(_objection, context, server)
-    )
+    originals = tuple(placement.originals(context, "mcp", source, lambda place: place.path))
+    request = Request("mcp", server.hosts, originals)
+    placed = placement.place(context, request, partial(_objection, context, server))
     yield from placement.report(placed, "mcp", name)
     for choice in placed.choices:
         place, host_id = cast(ServerPlace, choice.place), choice.host.id
         entry = to_host(server, host_id, place)
-        yield Key(
-            (*place.key, name),
-            entry.fields,
-            path=place.path,
-            source=source,
-            source_hash=source_hash,
-            host=host_id,
-        )
+        key = (*place.key, name)
+        yield Key(key, entry.fields, path=place.path, source=source, source_hash=source_hash, host=host_id)
         for reader in placed.readers_of(choice):
-            yield from (Note("changed", reader, "mcp", loss, (name,)) for loss in entry.losses)
+            for loss in entry.losses:
+                yield Note("changed", reader, "mcp", loss, (name,))
 
 
 def _objection(context: Context, server: Server, choice: Choice) -> str:
+    """Returns why the server cannot go into this place, or an empty string if it can."""
     try:
-        entry = str(to_host(server, choice.host.id, cast(ServerPlace, choice.place)).fields)
+        entry_text = str(to_host(server, choice.host.id, cast(ServerPlace, choice.place)).fields)
     except Untranslatable as reason:
         return str(reason)
     path = choice.place.path
     for host in context.selected:
-        for poison in (spot.breaks_on for spot in host.mcp if spot.path == path and spot.breaks_on):
-            if poison in entry and poison.encode() not in context.tree.data(path):
-                return f"{host.name} would drop all of {path} over `{poison}`"
+        for place in host.mcp:
+            if place.path != path or not place.breaks_on:
+                continue
+            # If the file has that text already, our entry makes nothing worse.
+            if place.breaks_on in entry_text and place.breaks_on.encode() not in context.tree.data(path):
+                return f"{host.name} would drop all of {path} over `{place.breaks_on}`"
     return ""

@@ -1,7 +1,12 @@
-"""An MCP server's entry. Variables are passed by reference; their values are never read."""
+"""Translating an MCP server to a host's config entry, and back.
+
+Environment variables are passed on as references. Their values are never read.
+"""
 
 import json
 import re
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -9,10 +14,11 @@ import msgspec
 from everyagent.config.servers import VARIABLE, Server
 from everyagent.formats.structured import Table
 from everyagent.hosts.schema.places import ServerPlace
-from everyagent.sync.features.translation import Rendering, Untranslatable
+from everyagent.sync.features.translation import HostForm, Untranslatable
 
-# Keys that keep tools from the model. A server that has one is not spread to hosts that would ignore it.
-_LIMITING = (
+# Keys that hide some of a server's tools from the model. Other hosts would ignore them, so a server that has
+# one stays with its own host.
+_TOOL_FILTER_KEYS = (
     "includeTools",
     "excludeTools",
     "enabled_tools",
@@ -23,27 +29,33 @@ _LIMITING = (
 )
 
 
-def to_host(server: Server, host_id: str, place: ServerPlace) -> Rendering:
+def to_host(server: Server, host_id: str, place: ServerPlace) -> HostForm:
+    """Returns the server's entry for a host's config. Raises Untranslatable if it would not work there."""
     transport = place.transports.get(server.transport)
     if transport is None:
         raise Untranslatable(f"the host has no {server.transport} servers")
-    env, headers, by_name = _passed_by_name(server, place)
-    losses: list[str] = []
+    env, headers, by_name = _pass_variables_by_name(server, place)
     ours: Table = {"command": server.command, "args": list(server.args), "url": server.url}
     ours |= {"env": env, "cwd": server.cwd, "headers": headers}
-    spelled = {
-        field: _each_text(v, lambda t, f=field: _spell(t, f, place, losses)) for field, v in ours.items() if v
-    }
+    losses: list[str] = []
+    values: Table = {}
+    for field, value in ours.items():
+        if value:
+            values[field] = _map_strings(value, partial(_with_host_variables, place, field, losses))
     if place.command_holds_args and server.command:
-        spelled["command"] = [spelled["command"], *spelled.pop("args", ())]
-    names: Table = {**place.keys, "url": transport.url_key}
-    if unsupported := [field for field in spelled if names.get(field) == ""]:
-        raise Untranslatable(f"the host ignores `{unsupported[0]}`")
-    entry = transport.constants | {names.get(field, field): value for field, value in spelled.items()}
-    return Rendering(entry | by_name | server.native.get(host_id, {}), losses=tuple(dict.fromkeys(losses)))
+        values["command"] = [values["command"], *values.pop("args", ())]
+    host_keys: Table = {**place.keys, "url": transport.url_key}
+    entry = dict(transport.constants)
+    for field, value in values.items():
+        key = host_keys.get(field, field)
+        if not key:
+            raise Untranslatable(f"the host ignores `{field}`")
+        entry[key] = value
+    return HostForm(entry | by_name | server.native.get(host_id, {}), losses=tuple(dict.fromkeys(losses)))
 
 
 def from_host(entry: Any, host_id: str, place: ServerPlace) -> Server:
+    """Reads an entry of a host's config. The keys that we do not understand are kept under `native`."""
     if not isinstance(entry, dict):
         raise Untranslatable("it is not a table of keys")
     if entry.get("disabled") is True or entry.get("enabled") is False:
@@ -51,44 +63,54 @@ def from_host(entry: Any, host_id: str, place: ServerPlace) -> Server:
     native = {
         key: value for key, value in entry.items() if value is not None and key not in ("enabled", "disabled")
     }
-    fields = _take_address(native, place)
+    fields = _pop_command_or_url(native, place)
     for field in ("env", "cwd", "headers"):
-        if (key := place.keys.get(field, field)) in native:
+        key = place.keys.get(field, field)
+        if key in native:
             fields[field] = native.pop(key)
-    foreign: list[str] = []
-    fields = _each_text(fields, lambda text: _unspell(text, place, foreign))
-    if foreign:
-        raise Untranslatable(f"`{'`, `'.join(dict.fromkeys(foreign))}` is not portable")
-    limited = any(native.get(key) not in (None, ["*"]) for key in (*_LIMITING, *place.binding))
+    not_portable: list[str] = []
+    fields = _map_strings(fields, partial(_with_our_variables, place, not_portable))
+    if not_portable:
+        raise Untranslatable(f"`{'`, `'.join(dict.fromkeys(not_portable))}` is not portable")
+    if any(native.get(key) not in (None, ["*"]) for key in (*_TOOL_FILTER_KEYS, *place.binding)):
+        fields["hosts"] = [host_id]
     try:
-        _take_passed_by_name(native, place, fields)
-        extras = {"hosts": [host_id] * limited, "native": {host_id: native} if native else {}}
-        return msgspec.convert(fields | {"sse": _is_sse(entry, place)} | extras, Server)
+        _pop_variables_passed_by_name(native, place, fields)
+        fields["sse"] = _is_sse(entry, place)
+        if native:
+            fields["native"] = {host_id: native}
+        return msgspec.convert(fields, Server)
     except (msgspec.ValidationError, TypeError, AttributeError) as error:
         raise Untranslatable(f"it is not a server that we understand ({error})") from None
 
 
-def _passed_by_name(server: Server, place: ServerPlace) -> tuple[Table, Table, Table]:
-    """The environment and headers that remain once the host's keys for passing variables are used."""
+def _pass_variables_by_name(server: Server, place: ServerPlace) -> tuple[Table, Table, Table]:
+    """Some hosts have keys that take the name of a variable, in place of a reference inside a string.
+
+    Returns the remaining environment, the remaining headers, and those keys.
+    """
     env, headers = dict(server.env), dict(server.headers)
     by_name: Table = {}
-    if not (place.variable and "env" in place.expands) and (place.forward_key or place.inherits):
-        forwarded = [name for name, value in server.env.items() if _only_variable(value) == name]
+    expands_env = place.variable and "env" in place.expands
+    if not expands_env and (place.forward_key or place.inherits):
+        forwarded = [name for name, value in server.env.items() if _sole_variable(value) == name]
         env = {name: value for name, value in env.items() if name not in forwarded}
-        by_name |= {place.forward_key: forwarded} if forwarded and place.forward_key else {}
+        if forwarded and place.forward_key:
+            by_name[place.forward_key] = forwarded
     for header, value in server.headers.items():
         is_bearer = header.lower() == "authorization" and value.startswith("Bearer ")
-        if place.bearer_key and is_bearer and (name := _only_variable(value.removeprefix("Bearer "))):
-            by_name[place.bearer_key] = name
-        elif place.header_variables_key and (name := _only_variable(value)):
-            by_name.setdefault(place.header_variables_key, {})[header] = name
-        else:
-            continue
-        del headers[header]
+        token_variable = _sole_variable(value.removeprefix("Bearer ")) if is_bearer else ""
+        if place.bearer_key and token_variable:
+            by_name[place.bearer_key] = token_variable
+            del headers[header]
+        elif place.header_variables_key and _sole_variable(value):
+            by_name.setdefault(place.header_variables_key, {})[header] = _sole_variable(value)
+            del headers[header]
     return env, headers, by_name
 
 
-def _take_passed_by_name(native: Table, place: ServerPlace, fields: Table) -> None:
+def _pop_variables_passed_by_name(native: Table, place: ServerPlace, fields: Table) -> None:
+    """The reverse of `_pass_variables_by_name`: moves those keys from `native` to references in `fields`."""
     for name in native.pop(place.forward_key, ()):
         fields.setdefault("env", {})[name] = f"${{{name}}}"
     for header, name in native.pop(place.header_variables_key, {}).items():
@@ -97,17 +119,20 @@ def _take_passed_by_name(native: Table, place: ServerPlace, fields: Table) -> No
         fields.setdefault("headers", {})["Authorization"] = f"Bearer ${{{name}}}"
 
 
-def _take_address(native: Table, place: ServerPlace) -> Table:
+def _pop_command_or_url(native: Table, place: ServerPlace) -> Table:
+    """Takes the keys that say how to reach the server out of `native`, and returns them in our format."""
     for transport in place.transports.values():
         for key, value in transport.constants.items():
             if key == "type" or native.get(key) == value:
                 native.pop(key, None)
     fields: Table = {key: native.pop(key) for key in ("command", "args") if key in native}
-    if place.command_holds_args and isinstance(words := fields.get("command"), list) and words:
-        more = fields.get("args", [])
-        fields |= {"command": words[0], "args": words[1:] + more if isinstance(more, list) else more}
-    elif place.command_holds_args and re.search(r"""[\s'"]""", str(fields.get("command", ""))):
-        raise Untranslatable("its `command` is a whole command line, not a list of words")
+    if place.command_holds_args:
+        command, args = fields.get("command", ""), fields.get("args", [])
+        if isinstance(command, list) and command:
+            fields["command"] = command[0]
+            fields["args"] = command[1:] + args if isinstance(args, list) else args
+        elif re.search(r"""[\s'"]""", str(command)):
+            raise Untranslatable("its `command` is a whole command line, not a list of words")
     for key in ("httpUrl", *(transport.url_key for transport in place.transports.values())):
         if key in native:
             fields["url"] = native.pop(key)
@@ -121,50 +146,59 @@ def _is_sse(entry: Table, place: ServerPlace) -> bool:
     return sse.url_key in entry and sse.constants.items() <= entry.items()
 
 
-def _only_variable(text: str) -> str:
-    found = VARIABLE.fullmatch(text)
-    return found[1] if found and not found[2] else ""
+def _sole_variable(text: str) -> str:
+    """Returns NAME if the text is exactly `${NAME}`, and otherwise an empty string."""
+    match = VARIABLE.fullmatch(text)
+    return match[1] if match and not match[2] else ""
 
 
-def _spell(text: str, field: str, place: ServerPlace, losses: list[str]) -> str:
-    def reference(found: re.Match[str]) -> str:
-        name, default = found.groups()
-        expanded = place.variable and field in place.expands
-        if default is not None and expanded and place.with_default:
-            return place.with_default.replace("DEFAULT", "\0").replace("NAME", name).replace("\0", default)
+def _with_host_variables(place: ServerPlace, field: str, losses: list[str], text: str) -> str:
+    """Rewrites each `${NAME}` in the host's syntax. Appends to `losses` what will work differently."""
+
+    def reference(match: re.Match[str]) -> str:
+        name, default = match.groups()
+        is_expanded = place.variable and field in place.expands
+        if default is not None and is_expanded and place.with_default:
+            # The name goes in before the default, and neither may be searched for the other's placeholder.
+            pieces = [piece.replace("NAME", name) for piece in place.with_default.split("DEFAULT")]
+            return str(default).join(pieces)
         if default:
             losses.append(f"the host has no defaults for variables, so {name} is always {default!r}")
             return str(default)
-        if not expanded:
+        if not is_expanded:
             raise Untranslatable(f"the host has no way to pass the variable {name} in `{field}`")
         return place.variable.replace("NAME", name)
 
     literal = VARIABLE.sub("_", text)
-    if active := place.active and re.search(place.active, literal):
-        raise Untranslatable(f"the host would act on `{active[0]}`")
-    if field in place.expands and any(_pattern(spelling).search(literal) for spelling in place.also_variable):
+    if syntax := place.active_syntax_in(literal):
+        raise Untranslatable(f"the host would act on `{syntax}`")
+    if field in place.expands and any(_regex_for(form).search(literal) for form in place.also_variable):
         losses.append(f"the host takes a `$` in `{field}` for a variable")
     return VARIABLE.sub(reference, text)
 
 
-def _unspell(text: str, place: ServerPlace, foreign: list[str]) -> str:
-    """What only this host would fill in goes to `foreign`."""
-    foreign += [found[0] for found in re.finditer(place.active, text)] if place.active else []
-    for spelling in filter(None, (place.variable, *place.also_variable)):
-        text = _pattern(spelling).sub(r"${\1}", text)
-    foreign += re.findall(r"\$\{[^}]*\}?", VARIABLE.sub("_", text))
+def _with_our_variables(place: ServerPlace, not_portable: list[str], text: str) -> str:
+    """Rewrites the host's variables as `${NAME}`. Appends to `not_portable` what only this host fills in."""
+    if place.active:
+        not_portable += [match[0] for match in re.finditer(place.active, text)]
+    for form in (place.variable, *place.also_variable):
+        if form:
+            text = _regex_for(form).sub(r"${\1}", text)
+    not_portable += re.findall(r"\$\{[^}]*\}?", VARIABLE.sub("_", text))
     return text
 
 
-def _pattern(spelling: str) -> re.Pattern[str]:
-    return re.compile(re.escape(spelling).replace("NAME", r"([A-Za-z_]\w*)"), re.ASCII)
+def _regex_for(form: str) -> re.Pattern[str]:
+    """Turns a form such as `{env:NAME}` into a regular expression that captures the name."""
+    return re.compile(re.escape(form).replace("NAME", r"([A-Za-z_]\w*)"), re.ASCII)
 
 
-def _each_text(value: Any, change: Any) -> Any:
+def _map_strings(value: Any, change: Callable[[str], str]) -> Any:
+    """Applies `change` to every string in nested lists and tables. Numbers and booleans become strings."""
     if isinstance(value, dict):
-        return {key: _each_text(inner, change) for key, inner in value.items()}
+        return {key: _map_strings(inner, change) for key, inner in value.items()}
     if isinstance(value, list):
-        return [_each_text(inner, change) for inner in value]
+        return [_map_strings(inner, change) for inner in value]
     if value is None:
         raise Untranslatable("one of its values is null")
     return change(value if isinstance(value, str) else json.dumps(value, default=str))

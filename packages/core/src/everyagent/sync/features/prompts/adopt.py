@@ -120,7 +120,7 @@ def _translated(tree: Tree, feature: Feature, original: Original) -> Content:
         data = other_tools.in_claude_dialect(host_id, data, original.path)
         document = _read_tool_file(feature, data, original)
     else:
-        document = translate.from_host(feature, data, original.path, host_id, place)
+        document = translate.from_host(data, original.path, host_id, place)
     if feature == "agents" and not document.fields.get("description"):
         raise Untranslatable("it has no `description`")
     # Starting from the original's own text keeps its comments.

@@ -32,66 +32,66 @@ def plan_prompts(
     context: Context, feature: Feature, render: Renderer, derived: Iterable[Prompt] = ()
 ) -> Iterator[Planned]:
     gathered: dict[str, tuple[RulePlace, list[Prompt]]] = {}
-    for text in [*_texts(context, feature), *derived]:
+    for prompt in [*_prompts(context, feature), *derived]:
         # Text that is derived from instructions is reported as the file that it comes from.
         reported: tuple[Feature, str] = (
-            ("instructions", text.path) if text.is_derived else (feature, text.name)
+            ("instructions", prompt.path) if prompt.is_derived else (feature, prompt.name)
         )
-        yield Source(*reported, text.path, text.hosts, "", text.is_derived, text.native_readers)
-        if text.is_derived and not text.hosts:
+        yield Source(*reported, prompt.path, prompt.hosts, "", prompt.is_derived, prompt.native_readers)
+        if prompt.is_derived and not prompt.hosts:
             continue
-        path_in = partial(translate.path_in, name=text.name)
-        originals = tuple(placement.originals(context, feature, text.path, path_in))
-        request = Request(feature, text.hosts, originals)
+        path_in = partial(translate.path_in, name=prompt.name)
+        originals = tuple(placement.originals(context, feature, prompt.path, path_in))
+        request = Request(feature, prompt.hosts, originals)
         placed = placement.place(
-            _for_name(context, text, originals), request, partial(_objection, context, text)
+            _for_name(context, prompt, originals), request, partial(_objection, context, prompt)
         )
         yield from placement.report(placed, *reported)
         for choice in placed.choices:
-            written = render(text, cast(DocumentPlace, choice.place), choice in originals)
+            written = render(prompt, cast(DocumentPlace, choice.place), choice in originals)
             if isinstance(choice.place, RulePlace) and choice.place.gathers:
                 gathered.setdefault(choice.place.path, (choice.place, []))[1].append(written)
                 losses = rules.losses_when_gathered(choice.place)
             else:
-                file, losses = _file(context, written, text.path, choice, placed)
+                file, losses = _file(context, written, prompt.path, choice, placed)
                 yield file
             for host_id in placed.readers_of(choice):
                 yield from (Note("changed", host_id, reported[0], loss, reported[1:]) for loss in losses)
     yield from (_gathered_rules(context, place, members) for place, members in gathered.values())
 
 
-def _texts(context: Context, feature: Feature) -> Iterator[Prompt]:
-    for text in source.read_all(context.tree, feature):
-        if feature == "rules" and "include" in text.document.fields:
-            yield as_rules.with_included_text(context, text)
+def _prompts(context: Context, feature: Feature) -> Iterator[Prompt]:
+    for prompt in source.read_all(context.tree, feature):
+        if feature == "rules" and "include" in prompt.document.fields:
+            yield as_rules.with_included_text(context, prompt)
         else:
-            yield text
+            yield prompt
 
 
-def render_for_project(context: Context, text: Prompt, place: DocumentPlace, is_original: bool) -> Prompt:
+def render_for_project(context: Context, prompt: Prompt, place: DocumentPlace, is_original: bool) -> Prompt:
     """The text with links that work from its place; or only a pointer, if our hook brings the text."""
-    is_scoped = text.feature == "rules" and "paths" in text.document.fields
+    is_scoped = prompt.feature == "rules" and "paths" in prompt.document.fields
     if (
         is_scoped
         and not is_original
-        and not text.is_derived
+        and not prompt.is_derived
         and place.path in _places_served_by_hook(context)
     ):
-        return rules.as_pointer(text)
+        return rules.as_pointer(prompt)
     # A host does not say which file the text of a key is in, so the model takes its links from the root.
-    path = INSTRUCTIONS if place.key else translate.path_in(place, text.name)
-    body = context.tree.relinked(text.document.body.encode(), text.path, path).decode()
-    return replace(text, document=Document(text.document.fields, body))
+    path = INSTRUCTIONS if place.key else translate.path_in(place, prompt.name)
+    body = context.tree.relinked(prompt.document.body.encode(), prompt.path, path).decode()
+    return replace(prompt, document=Document(prompt.document.fields, body))
 
 
-def render_for_person(context: Context, text: Prompt, _place: DocumentPlace, _is_original: bool) -> Prompt:
+def render_for_person(context: Context, prompt: Prompt, _place: DocumentPlace, _is_original: bool) -> Prompt:
     """A pointer to a person's rule must hold in every project, so it has the full path."""
-    return replace(text, path=f"{context.tree.root}/{text.path}")
+    return replace(prompt, path=f"{context.tree.root}/{prompt.path}")
 
 
-def _for_name(context: Context, text: Prompt, originals: tuple[Choice, ...]) -> Context:
+def _for_name(context: Context, prompt: Prompt, originals: tuple[Choice, ...]) -> Context:
     """A host that looks into no subfolders cannot share a command's place with one that does."""
-    if text.feature != "commands" or "/" not in text.name:
+    if prompt.feature != "commands" or "/" not in prompt.name:
         return context
     everyone = (*context.selected, *(original.host for original in originals))
     nested = {place.path for host in everyone for place in host.commands if place.nested}
@@ -112,10 +112,10 @@ def _places_served_by_hook(context: Context) -> set[str]:
     return {place.path for host in hosts for place in host.rules if not place.globs_key}
 
 
-def _objection(context: Context, text: Prompt, choice: Choice) -> str:
+def _objection(context: Context, prompt: Prompt, choice: Choice) -> str:
     """Why the text cannot go into this place; empty if it can."""
     tree, place = context.tree, cast(DocumentPlace, choice.place)
-    skill = f"{SKILLS}/{text.name.replace('/', '-')}"
+    skill = f"{SKILLS}/{prompt.name.replace('/', '-')}"
     if isinstance(place, CommandPlace) and place.is_skill and tree.under(skill):
         return f"the host takes commands as skills, and {skill} has the name"
     if place.path == INSTRUCTIONS and (hidden := _file_hidden_by_new_index(context)):
@@ -127,7 +127,7 @@ def _objection(context: Context, text: Prompt, choice: Choice) -> str:
         ):
             return f"{need.path} must stay the same as {INSTRUCTIONS}"
     try:
-        translate.to_host(text, choice.host.id, place, _ignores_limits(context, choice))
+        translate.to_host(prompt, choice.host.id, place, _ignores_limits(context, choice))
     except Untranslatable as reason:
         return str(reason)
     return ""
@@ -146,18 +146,18 @@ def _ignores_limits(context: Context, choice: Choice) -> bool:
 
 
 def _file(
-    context: Context, text: Prompt, source_path: str, choice: Choice, placed: Placement
+    context: Context, prompt: Prompt, source_path: str, choice: Choice, placed: Placement
 ) -> tuple[File, tuple[str, ...]]:
     """The host's file, and what is lost in it."""
     place, host_id = cast(DocumentPlace, choice.place), choice.host.id
-    rendering = translate.to_host(text, host_id, place, _ignores_limits(context, choice))
-    rendering = replace(rendering, fields=rendering.fields | placed.skip_keys.get(place.path, {}))
-    losses = rendering.losses
-    if text.feature == "agents":
-        losses += tuple(subagents.untranslated(text, host_id, context.known))
-    path = translate.path_in(place, text.name)
-    data = translate.encode(rendering, place, path)
-    return File(data, path=path, source=source_path, source_hash=text.source_hash, host=host_id), losses
+    form = translate.to_host(prompt, host_id, place, _ignores_limits(context, choice))
+    form = replace(form, fields=form.fields | placed.skip_keys.get(place.path, {}))
+    losses = form.losses
+    if prompt.feature == "agents":
+        losses += tuple(subagents.lost_native_tools(prompt, host_id, context.known))
+    path = translate.path_in(place, prompt.name)
+    data = translate.encode(form, place, path)
+    return File(data, path=path, source=source_path, source_hash=prompt.source_hash, host=host_id), losses
 
 
 def _gathered_rules(context: Context, place: RulePlace, members: list[Prompt]) -> Target:

@@ -1,86 +1,104 @@
-"""When a rule applies: always, to some paths, or on demand."""
+"""Translating when a rule applies: always, to some paths, or on demand."""
 
 from msgspec.structs import replace
 
 from everyagent.formats.frontmatter import Document
+from everyagent.formats.structured import Table
 from everyagent.hosts.schema.places import RulePlace
 from everyagent.sync.features.prompts.source import Prompt, normalised
-from everyagent.sync.features.translation import Reading, Rendering, Untranslatable
+from everyagent.sync.features.translation import HostForm, SourceForm, Untranslatable
 
 KEYS = ("description", "paths", "on-demand")
+# Sentences that we write where the host has no front matter to say the same.
 _SCOPE_LINE = "This rule applies only to files that match "
-_POINTER = "If that is what you are doing, first read "
-_BY_HOOK = "Its text is shown to you when you change such a file. If it is not, read "
+_READ_ON_DEMAND = "If that is what you are doing, first read "
+_SHOWN_BY_HOOK = "Its text is shown to you when you change such a file. If it is not, read "
 
 
-def to_host(rule: Prompt, place: RulePlace) -> Rendering:
+def to_host(rule: Prompt, place: RulePlace) -> HostForm:
     fields, body = rule.document.fields, rule.document.body
     globs = fields.get("paths")
     if globs and place.globs_key:
-        return Rendering(
-            {place.globs_key: globs if place.globs_as == "list" else ",".join(globs)} | place.scoped, body
-        )
+        host_globs = globs if place.globs_as == "list" else ",".join(globs)
+        return HostForm({place.globs_key: host_globs} | place.scoped, body)
     if globs:
-        return Rendering(place.always, f"{_SCOPE_LINE}{_listed(globs)}.\n\n{body}")
+        return HostForm(place.always, f"{_SCOPE_LINE}{_quoted(globs)}.\n\n{body}")
     if not fields.get("on-demand"):
-        return Rendering(place.always, body)
+        return HostForm(place.always, body)
     if place.on_demand is None:
-        return Rendering(place.always, f"{_topic(rule)}. {_POINTER}`{rule.path}`.")
-    return Rendering(place.on_demand, body)
+        return HostForm(place.always, f"{_topic(rule)}. {_READ_ON_DEMAND}`{rule.path}`.")
+    return HostForm(place.on_demand, body)
 
 
 def as_pointer(rule: Prompt) -> Prompt:
-    """For a host that gets the text from our hook, which a teammate may not have."""
-    return replace(rule, document=Document(rule.document.fields, f"{_BY_HOOK}`{rule.path}`."))
+    """Replaces the rule's text by its path, for a host that gets the text from our hook.
+
+    The path is there for teammates who do not have everyagent, and so have no hook.
+    """
+    return replace(rule, document=Document(rule.document.fields, f"{_SHOWN_BY_HOOK}`{rule.path}`."))
 
 
-def from_host(document: Document, place: RulePlace, path: str) -> Reading:
-    if _POINTER in document.body or _BY_HOOK in document.body:
+def from_host(document: Document, place: RulePlace, path: str) -> SourceForm:
+    if _READ_ON_DEMAND in document.body or _SHOWN_BY_HOOK in document.body:
         raise Untranslatable("it only points to the rule")
-    modes = [*place.always.items(), *place.scoped.items(), *(place.on_demand or {}).items()]
-    given = (place.always if place.always_by_default else {}) | document.fields
-    is_always = place.always.items() <= given.items()
-    rest = {
-        "paths" if k == place.globs_key else k: v for k, v in document.fields.items() if (k, v) not in modes
-    }
-    native = normalised("rules", rest, path)
+    native = normalised("rules", _without_mode_keys(document.fields, place), path)
     fields = {key: native.pop(key) for key in KEYS if key in native}
-    if is_always and place.always:
+    with_defaults = place.always | document.fields if place.always_by_default else document.fields
+    applies_always = place.always.items() <= with_defaults.items()
+    if applies_always and place.always:
         fields.pop("paths", None)
-    elif not is_always and place.on_demand is not None and "paths" not in fields:
+    elif not applies_always and place.on_demand is not None and "paths" not in fields:
         fields["on-demand"] = True
-    if not document.body.startswith(_SCOPE_LINE):
-        return Reading(Document(fields, document.body), native)
-    scope, _, body = document.body.partition("\n\n")
-    return Reading(Document(fields | {"paths": scope.split("`")[1::2]}, body), native)
+    body = document.body
+    if body.startswith(_SCOPE_LINE):
+        scope_line, _, body = body.partition("\n\n")
+        fields["paths"] = scope_line.split("`")[1::2]  # Every second piece is between backticks.
+    return SourceForm(Document(fields, body), native)
+
+
+def _without_mode_keys(fields: Table, place: RulePlace) -> Table:
+    """Leaves out the host's keys for always, scoped and on demand, and renames its globs to `paths`."""
+    modes = [*place.always.items(), *place.scoped.items(), *(place.on_demand or {}).items()]
+    rest = {}
+    for key, value in fields.items():
+        if (key, value) not in modes:
+            rest["paths" if key == place.globs_key else key] = value
+    return rest
 
 
 def gathered(rules: list[Prompt], place: RulePlace) -> str:
-    """All rules as one text, for a host with no folder of rules."""
+    """Returns all rules, or an index of them, as one text. This is for a host with no folder of rules."""
     if place.gathers == "index":
         head = "Unless you already have the text of these rules, read each file when it applies.\n\n"
-        return head + "".join(f"- {_when(rule)}: `{rule.path}`\n" for rule in rules)
+        return head + "".join(f"- {_when_it_applies(rule)}: `{rule.path}`\n" for rule in rules)
     return "\n".join(f"## Rule: {rule.name}\n\n{to_host(rule, place).body}\n" for rule in rules)
-
-
-def _when(rule: Prompt) -> str:
-    fields = rule.document.fields
-    when = _topic(rule) if fields.get("on-demand") else "Always"
-    when = f"For files that match {_listed(fields['paths'])}" if "paths" in fields else when
-    return f"{when} (only in {', '.join(rule.hosts)})" if rule.hosts else when
-
-
-def _topic(rule: Prompt) -> str:
-    return " ".join(str(rule.document.fields.get("description") or f"Work on {rule.name}").split()).rstrip(
-        "."
-    )
-
-
-def _listed(globs: list[str]) -> str:
-    return ", ".join(f"`{' '.join(glob.split())}`" for glob in globs)
 
 
 def losses_when_gathered(place: RulePlace) -> tuple[str, ...]:
     if place.gathers == "index":
         return ("the host has no rules, so it is only told to read the file",)
     return ()
+
+
+def _when_it_applies(rule: Prompt) -> str:
+    fields = rule.document.fields
+    if "paths" in fields:
+        when = f"For files that match {_quoted(fields['paths'])}"
+    elif fields.get("on-demand"):
+        when = _topic(rule)
+    else:
+        when = "Always"
+    return f"{when} (only in {', '.join(rule.hosts)})" if rule.hosts else when
+
+
+def _topic(rule: Prompt) -> str:
+    description = rule.document.fields.get("description") or f"Work on {rule.name}"
+    return _on_one_line(str(description)).rstrip(".")
+
+
+def _quoted(globs: list[str]) -> str:
+    return ", ".join(f"`{_on_one_line(glob)}`" for glob in globs)
+
+
+def _on_one_line(text: str) -> str:
+    return " ".join(text.split())

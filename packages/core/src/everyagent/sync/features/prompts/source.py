@@ -1,4 +1,4 @@
-"""Rules, commands and subagents."""
+"""Reading the source files of rules, commands and subagents."""
 
 from typing import Any
 
@@ -10,7 +10,7 @@ from everyagent.formats.structured import Table
 from everyagent.hosts.catalog import BUILT_IN, Catalog
 from everyagent.support.errors import UserError
 from everyagent.support.record import Record, convert
-from everyagent.sync.features.front_matter import audience, flag, respelled, words
+from everyagent.sync.features.front_matter import audience, boolean, string_list, with_standard_keys
 from everyagent.sync.lockfile.hashes import digest
 from everyagent.sync.paths import PROMPT_FOLDERS
 from everyagent.sync.tree.staging import Tree
@@ -32,17 +32,19 @@ class Prompt(Record, frozen=True):
 
 
 def read_all(tree: Tree, feature: Feature) -> list[Prompt]:
-    paths = [path for path in tree.under(PROMPT_FOLDERS[feature]) if path.lower().endswith((".md", ".mdc"))]
-    found: dict[str, Prompt] = {}
-    for text in (read(feature, path, tree.data(path), tree.catalog) for path in paths):
-        other = found.setdefault(name_key(text.name), text)
-        if other is not text:
-            raise UserError(f"{other.path} and {text.path} would get the same name. Rename one.")
-    return list(found.values())
+    prompts: dict[str, Prompt] = {}
+    for path in tree.under(PROMPT_FOLDERS[feature]):
+        if not path.lower().endswith((".md", ".mdc")):
+            continue
+        prompt = read(feature, path, tree.data(path), tree.catalog)
+        first = prompts.setdefault(name_key(prompt.name), prompt)
+        if first is not prompt:
+            raise UserError(f"{first.path} and {prompt.path} would get the same name. Rename one.")
+    return list(prompts.values())
 
 
 def name_key(name: str) -> str:
-    """Names with one key collide, because some hosts have no subfolders and some disks no letter case."""
+    """Returns the same key for names that collide on a host without subfolders, or a disk without case."""
     return name.replace("/", "-").lower()
 
 
@@ -52,30 +54,31 @@ def read(feature: Feature, path: str, data: bytes, catalog: Catalog = BUILT_IN) 
     if feature == "agents" and not fields.get("description"):
         raise UserError(f"{path}: a subagent needs a `description` in its front matter.")
     hosts = audience(catalog, fields.pop("hosts", None), path)
-    native = by_host_id(
-        catalog, convert(fields.pop("native", None) or {}, dict[str, Table], f"{path}: `native`"), path
-    )
+    native = convert(fields.pop("native", None) or {}, dict[str, Table], f"{path}: `native`")
+    native = by_host_id(catalog, native, path)
     name = path.removeprefix(PROMPT_FOLDERS[feature] + "/").rpartition(".")[0]
     return Prompt(feature, name, path, digest(data), Document(fields, document.body), hosts, native)
 
 
 def normalised(feature: Feature, written: Table, path: str) -> Table:
-    fields = {key: value for key, value in respelled(written).items() if value is not None}
+    """Returns front matter in one standard form, so that two with the same meaning are equal."""
+    fields = {key: value for key, value in with_standard_keys(written).items() if value is not None}
     if feature == "rules":
-        fields |= _scope(fields, path)
-    for key in ("tools", "disallowedTools"):
-        if feature == "agents" and key in fields:
-            fields[key] = words(fields[key], key, path)
+        fields |= _pop_scope(fields, path)
+    if feature == "agents":
+        for key in ("tools", "disallowedTools"):
+            if key in fields:
+                fields[key] = string_list(fields[key], key, path)
     return fields
 
 
-def _scope(fields: Table, path: str) -> dict[str, Any]:
-    """Takes the scope out of `fields`, in our spelling or in Cursor's or Copilot's."""
-    globs = [
-        glob for key in ("paths", "globs", "applyTo") for glob in words(fields.pop(key, None), key, path)
-    ]
-    always = flag(fields.pop("alwaysApply"), "alwaysApply", path) if "alwaysApply" in fields else None
-    on_demand = flag(fields.pop("on-demand", False), "on-demand", path)
+def _pop_scope(fields: Table, path: str) -> Table:
+    """Takes out the keys that say when a rule applies, also Cursor's and Copilot's, and returns ours."""
+    globs = []
+    for key in ("paths", "globs", "applyTo"):
+        globs += string_list(fields.pop(key, None), key, path)
+    always = boolean(fields.pop("alwaysApply"), "alwaysApply", path) if "alwaysApply" in fields else None
+    on_demand = boolean(fields.pop("on-demand", False), "on-demand", path)
     if always or "**" in globs or "**/*" in globs:
         return {}
     if globs:

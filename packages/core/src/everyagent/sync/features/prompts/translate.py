@@ -1,84 +1,122 @@
-"""What rules, commands and subagents share on their way to a host's file, and back."""
+"""Translating a rule, command or subagent to a host's file, and back.
 
-import re
-from typing import Any
+This module does what is the same for all three, and leaves the rest to the module for each.
+"""
 
-from everyagent.config.schema import Feature
 from everyagent.formats import frontmatter, structured
 from everyagent.formats.frontmatter import Document
-from everyagent.hosts.schema.places import AgentPlace, DocumentPlace, RulePlace
+from everyagent.formats.structured import Table
+from everyagent.hosts.schema.places import AgentPlace, CommandPlace, DocumentPlace, RulePlace
 from everyagent.sync.features.prompts import commands, rules, subagents
 from everyagent.sync.features.prompts.source import Prompt
-from everyagent.sync.features.translation import Reading, Rendering, Untranslatable
+from everyagent.sync.features.translation import HostForm, SourceForm, Untranslatable
 
-# Each has KEYS, to_host and from_host, for its own kind of place.
-_DIALECTS: dict[str, Any] = {"rules": rules, "commands": commands, "agents": subagents}
+# The front matter keys that each feature's module translates.
+_TRANSLATED_KEYS = {"rules": rules.KEYS, "commands": commands.KEYS, "agents": subagents.KEYS}
 
 
 def path_in(place: DocumentPlace, name: str) -> str:
+    """Returns the path that the prompt called `name` has in a place."""
     return place.path.replace("{name}", name if place.nested else name.replace("/", "-"))
 
 
 def name_in(place: DocumentPlace, path: str) -> str | None:
-    """The other way round; None if the file is not one of the place's."""
-    before, templated, after = place.path.partition("{name}")
-    if not templated:
+    """Returns the name of the prompt at `path`, or None if that is not a file of this place."""
+    before, placeholder, after = place.path.partition("{name}")
+    if not placeholder:
         return place.name if path == place.path and place.name else None
-    fits = path.startswith(before) and path.endswith(after)
-    return path[len(before) : len(path) - len(after)] if fits else None
+    if path.startswith(before) and path.endswith(after):
+        return path[len(before) : len(path) - len(after)]
+    return None
 
 
-def to_host(text: Prompt, host_id: str, place: DocumentPlace, ignore_limits: bool = False) -> Rendering:
-    """`ignore_limits` sends a subagent also to a host that would let it use more tools than it should."""
-    if (active := _active(text.document.body, place)) and host_id not in text.hosts:
-        raise Untranslatable(f"the host would act on `{active}`; name the host in `hosts` if it should")
-    is_meant = ignore_limits or host_id in text.hosts or host_id in text.native
-    breaks_limits = isinstance(place, AgentPlace) and not place.limit_holds
-    if breaks_limits and not is_meant and not subagents.may_change_files_and_run_commands(text):
+def to_host(prompt: Prompt, host_id: str, place: DocumentPlace, ignore_limits: bool = False) -> HostForm:
+    """With `ignore_limits`, a subagent goes even to a host that would let it use more tools than it may."""
+    _check_is_safe(prompt, host_id, place, ignore_limits)
+    translated = _translate_own_keys(prompt, place)
+    source = prompt.document.fields
+    source_with_name = {"name": prompt.name.replace("/", "-")} | source
+    carried = {key: source_with_name[key] for key in place.carries if key in source_with_name}
+    handled = ("name", *_TRANSLATED_KEYS[prompt.feature], *carried)
+    unknown = {key: value for key, value in source.items() if key not in handled}
+    fields, losses = carried | translated.fields | place.constants, translated.losses
+    if place.carries_all:
+        fields |= unknown
+    elif unknown:
+        losses += (f"it goes without `{'`, `'.join(unknown)}`",)
+    return HostForm(fields | prompt.native.get(host_id, {}), translated.body, losses)
+
+
+def _check_is_safe(prompt: Prompt, host_id: str, place: DocumentPlace, ignore_limits: bool) -> None:
+    """Raises if the prompt could do more on this host than its source says, unless the user wants that."""
+    if host_id in prompt.hosts:
+        return
+    if syntax := place.active_syntax_in(prompt.document.body):
+        raise Untranslatable(f"the host would act on `{syntax}`; name the host in `hosts` if it should")
+    if ignore_limits or host_id in prompt.native:
+        return
+    host_breaks_limits = isinstance(place, AgentPlace) and not place.limit_holds
+    if host_breaks_limits and not subagents.may_change_files_and_run_commands(prompt):
         setting = f"`ignore_tool_limits = true` under [host.{host_id}]"
         raise Untranslatable(f"the host does not keep to tool limits; set {setting} to send it anyway")
-    dialect, source = _DIALECTS[text.feature], text.document.fields
-    own: Rendering = dialect.to_host(text, place)
-    named = {"name": text.name.replace("/", "-")} | source
-    carried = {key: named[key] for key in place.carries if key in named}
-    unknown = {key: value for key, value in source.items() if key not in (*dialect.KEYS, *carried, "name")}
-    fields = carried | own.fields | place.constants | (unknown if place.carries_all else {})
-    lost = [] if place.carries_all or not unknown else [f"it goes without `{'`, `'.join(unknown)}`"]
-    return Rendering(fields | text.native.get(host_id, {}), own.body, (*own.losses, *lost))
 
 
-def encode(rendering: Rendering, place: DocumentPlace, path: str) -> bytes:
-    fields = dict(rendering.fields)
+def _translate_own_keys(prompt: Prompt, place: DocumentPlace) -> HostForm:
+    if isinstance(place, RulePlace):
+        return rules.to_host(prompt, place)
+    if isinstance(place, CommandPlace):
+        return commands.to_host(prompt, place)
+    assert isinstance(place, AgentPlace)
+    return subagents.to_host(prompt, place)
+
+
+def encode(form: HostForm, place: DocumentPlace, path: str) -> bytes:
+    """Returns the bytes of the host's file."""
+    fields = dict(form.fields)
     if place.body_key:
-        return structured.write(b"", path, fields | {place.body_key: rendering.body + "\n"})
+        return structured.write(b"", path, fields | {place.body_key: form.body + "\n"})
     if isinstance(place, RulePlace) and place.globs_as == "bare" and place.globs_key in fields:
-        # Cursor takes this line as it stands: quotes would become part of the glob.
-        line = f"{place.globs_key}: {' '.join(str(fields.pop(place.globs_key)).split())}"
-        rest = encode(Rendering(fields, rendering.body), place, path)
-        return f"---\n{line}\n".encode() + (rest.removeprefix(b"---\n") if fields else b"---\n" + rest)
-    return frontmatter.write(b"", path, Document(fields, rendering.body))
+        # Cursor does not read this line as YAML, so quotes would become part of the glob.
+        globs = " ".join(str(fields.pop(place.globs_key)).split())
+        rest = frontmatter.write(b"", path, Document(fields, form.body))
+        rest = rest.removeprefix(b"---\n") if fields else b"---\n" + rest
+        return f"---\n{place.globs_key}: {globs}\n".encode() + rest
+    return frontmatter.write(b"", path, Document(fields, form.body))
 
 
-def from_host(feature: Feature, data: bytes, path: str, host_id: str, place: DocumentPlace) -> Document:
-    """The source that would give this file."""
+def from_host(data: bytes, path: str, host_id: str, place: DocumentPlace) -> Document:
+    """Returns the source from which `to_host` would make this file."""
     written = _decode(data, path, place)
-    fields = {key: value for key, value in written.fields.items() if place.constants.get(key, ...) != value}
-    reading: Reading = _DIALECTS[feature].from_host(Document(fields, written.body), place, path)
-    shared, native = dict(reading.document.fields), dict(reading.native)
-    if place.carries_all or "name" in place.carries:
-        shared = {key: native.pop(key) for key in list(native) if place.carries_all or key == "name"} | shared
-    if _active(reading.document.body, place) or place.constants.keys() & native.keys():
+    fields = {
+        key: value for key, value in written.fields.items() if (key, value) not in place.constants.items()
+    }
+    form = _read_own_keys(Document(fields, written.body), place, path)
+    native = dict(form.native)
+    carried: Table = {}
+    for key in form.native:
+        if place.carries_all or (key == "name" and key in place.carries):
+            carried[key] = native.pop(key)
+    shared = carried | form.document.fields
+    overrides_constants = place.constants.keys() & native.keys()
+    if place.active_syntax_in(form.document.body) or overrides_constants:
         shared["hosts"] = [host_id]
-    return Document(shared | ({"native": {host_id: native}} if native else {}), reading.document.body)
+    if native:
+        shared["native"] = {host_id: native}
+    return Document(shared, form.document.body)
+
+
+def _read_own_keys(document: Document, place: DocumentPlace, path: str) -> SourceForm:
+    if isinstance(place, RulePlace):
+        return rules.from_host(document, place, path)
+    if isinstance(place, CommandPlace):
+        return commands.from_host(document, place)
+    assert isinstance(place, AgentPlace)
+    return subagents.from_host(document, place, path)
 
 
 def _decode(data: bytes, path: str, place: DocumentPlace) -> Document:
     if not place.body_key:
         return frontmatter.read(data, path)
     fields = structured.read(data, path)
-    return Document(fields, str(fields.pop(place.body_key, "")).replace("\r\n", "\n").strip())
-
-
-def _active(body: str, place: DocumentPlace) -> str:
-    found = re.search(place.active, body) if place.active else None
-    return found[0] if found else ""
+    body = str(fields.pop(place.body_key, ""))
+    return Document(fields, body.replace("\r\n", "\n").strip())

@@ -9,7 +9,7 @@ from everyagent.formats import frontmatter
 from everyagent.formats.structured import Table
 from everyagent.support.errors import UserError
 from everyagent.support.record import Record
-from everyagent.sync.features.front_matter import audience, respelled
+from everyagent.sync.features.front_matter import audience, with_standard_keys
 from everyagent.sync.notes import Code
 from everyagent.sync.paths import SKILL_FILE, SKILLS, UNSHARED_SKILLS
 from everyagent.sync.tree.staging import Tree
@@ -93,7 +93,7 @@ def read_one(tree: Tree, folder: str, paths: list[str]) -> Skill:
     path, written, folder_name = f"{folder}/{main}", files[main], folder.rpartition("/")[2]
     try:
         data, document = frontmatter.read_and_repair(written.data, path)
-        fields = respelled(document.fields)
+        fields = with_standard_keys(document.fields)
         hosts = audience(tree.catalog, fields.get("hosts"), path)
     except UserError as error:
         return Skill(folder_name, folder, files, error=error.reason)
