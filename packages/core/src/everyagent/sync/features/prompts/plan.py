@@ -24,7 +24,7 @@ from everyagent.sync.paths import INSTRUCTIONS, PROMPT_FOLDERS, SKILLS
 from everyagent.sync.placement import Choice, Placement, Request
 from everyagent.sync.targets import Block, File, Key, Planned, Source, Target
 
-# Gives the text as it goes into a place. The last argument says whether that place holds the user's original.
+# Returns the prompt as it goes into a place. The last argument is true if the user's original is there.
 Renderer = Callable[[Prompt, DocumentPlace, bool], Prompt]
 
 
@@ -44,7 +44,9 @@ def plan_prompts(
         originals = tuple(placement.originals(context, feature, prompt.path, path_in))
         request = Request(feature, prompt.hosts, originals)
         placed = placement.place(
-            _for_name(context, prompt, originals), request, partial(_objection, context, prompt)
+            _without_unusable_places(context, prompt, originals),
+            request,
+            partial(_objection, context, prompt),
         )
         yield from placement.report(placed, *reported)
         for choice in placed.choices:
@@ -69,7 +71,7 @@ def _prompts(context: Context, feature: Feature) -> Iterator[Prompt]:
 
 
 def render_for_project(context: Context, prompt: Prompt, place: DocumentPlace, is_original: bool) -> Prompt:
-    """The text with links that work from its place; or only a pointer, if our hook brings the text."""
+    """Rewrites the links to work from the place. Returns only a pointer if our hook brings the text."""
     is_scoped = prompt.feature == "rules" and "paths" in prompt.document.fields
     if (
         is_scoped
@@ -89,7 +91,7 @@ def render_for_person(context: Context, prompt: Prompt, _place: DocumentPlace, _
     return replace(prompt, path=f"{context.tree.root}/{prompt.path}")
 
 
-def _for_name(context: Context, prompt: Prompt, originals: tuple[Choice, ...]) -> Context:
+def _without_unusable_places(context: Context, prompt: Prompt, originals: tuple[Choice, ...]) -> Context:
     """A host that looks into no subfolders cannot share a command's place with one that does."""
     if prompt.feature != "commands" or "/" not in prompt.name:
         return context
@@ -113,7 +115,7 @@ def _places_served_by_hook(context: Context) -> set[str]:
 
 
 def _objection(context: Context, prompt: Prompt, choice: Choice) -> str:
-    """Why the text cannot go into this place; empty if it can."""
+    """Returns why the prompt cannot go into this place, or an empty string if it can."""
     tree, place = context.tree, cast(DocumentPlace, choice.place)
     skill = f"{SKILLS}/{prompt.name.replace('/', '-')}"
     if isinstance(place, CommandPlace) and place.is_skill and tree.under(skill):
@@ -148,7 +150,7 @@ def _ignores_limits(context: Context, choice: Choice) -> bool:
 def _file(
     context: Context, prompt: Prompt, source_path: str, choice: Choice, placed: Placement
 ) -> tuple[File, tuple[str, ...]]:
-    """The host's file, and what is lost in it."""
+    """Returns the host's file, and what is lost in it."""
     place, host_id = cast(DocumentPlace, choice.place), choice.host.id
     form = translate.to_host(prompt, host_id, place, _ignores_limits(context, choice))
     form = replace(form, fields=form.fields | placed.skip_keys.get(place.path, {}))
