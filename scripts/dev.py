@@ -2,7 +2,7 @@
 
 python3 scripts/dev.py test [PYTEST ARGS]   every test, or a selection; installs the real hosts that it needs
 python3 scripts/dev.py quick [PYTEST ARGS]  the engine's tests, or a folder's, without the slow ones
-python3 scripts/dev.py lint                 ruff, strict mypy, the import layers, and the rendered host packages
+python3 scripts/dev.py lint                 ruff, strict mypy, import layers, and the rendered host packages
 python3 scripts/dev.py fmt                  format the code, and write the generated parts of the docs
 python3 scripts/dev.py bench [ARGS]         the benchmark, beside the peers
 python3 scripts/dev.py stress ARGS          faults, random sequences and fuzzing, in full
@@ -25,7 +25,7 @@ PINS = ROOT / "requirements-dev.txt"
 CORE = "packages/core"
 QUICK_FOLDERS = "tests/formats tests/sync tests/hooks"  # What `quick` runs if it is given no folder.
 # import-linter has no `__main__` module. Its contract is in pyproject.toml.
-LINT_IMPORTS = "-c 'from importlinter.cli import lint_imports_command as run; run()' --no-cache"
+LINT_IMPORTS = "-c 'from importlinter.cli import lint_imports_command as run; run()' --no-cache --no-logo"
 
 # The steps of each task, as arguments for Python. The last step also gets the task's own arguments.
 TASKS = {
