@@ -35,7 +35,7 @@ def test_on_a_terminal_it_asks(healthy, answer, is_reset):
     subprocess.run(
         argv, cwd=healthy.root, env=healthy.env, stdin=theirs, stdout=theirs, stderr=theirs, timeout=60
     )
-    assert b"start it afresh?" in os.read(ours, 65536)
+    assert b"reset it?" in os.read(ours, 65536)
     os.close(ours), os.close(theirs)
     assert healthy.exists(".codex/config.toml.bak") == is_reset
 

@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from everyagent.verify.matching import Ear, Heard
+from everyagent.verify.matching import Match, ReceivedText
 from tests.doctor.test_findings import program
 from tests.scratch import PROGRAMS
 
@@ -53,13 +53,13 @@ def test_a_host_ends_when_verify_is_killed(healthy):
     healthy.call("flock", "--wait=30", lock, "true")
 
 
-def test_text_is_heard_through_what_hosts_do_to_it():
+def test_a_text_is_found_although_the_host_has_reformatted_it():
     text = "# Rules\r\n<!-- x -->\r\nUse <b> & never edit the dist folder by hand.\r\nSee @docs/a.md\r\n"
     passed_on = (
         "<rules>\n  # Rules\n  Use &lt;b&gt; &amp; never edit the dist folder by hand.\n  See A.</rules>"
     )
-    assert Ear(passed_on, [text]).hears(text) == Heard(1, 1)
-    assert Ear(passed_on * 2, [text]).hears(text) == Heard(1, 2)
-    assert Ear(passed_on * 2, [text, text]).hears(text) == Heard(1, 1)
-    assert 0 < Ear(passed_on[:65], [text]).hears(text).share < 1
-    assert Ear("Be brief. Or do not.\nBe brief.\n", []).hears("Be brief.\n") == Heard(1, 1)
+    assert ReceivedText(passed_on, [text]).find(text) == Match(1, 1)
+    assert ReceivedText(passed_on * 2, [text]).find(text) == Match(1, 2)
+    assert ReceivedText(passed_on * 2, [text, text]).find(text) == Match(1, 1)
+    assert 0 < ReceivedText(passed_on[:65], [text]).find(text).fraction < 1
+    assert ReceivedText("Be brief. Or do not.\nBe brief.\n", []).find("Be brief.\n") == Match(1, 1)

@@ -37,7 +37,7 @@ def beside_models(repo, script, **steps):
         run, port = catalog.find(name).run, driver.free_port()
         launch = driver.Launch(programs[name], repo.root, repo.home)
         values = {"url": f"http://{LOOPBACK}:{port}", "cache": str(cache / run.program)}
-        driver._furnish_home(run, launch, [], values)
+        driver._write_home(run, launch, [], values)
         env |= driver._environment(run, launch, [], values)
         folders.append(launch.program.parent)
         passed += ["--pass", name, shlex.join(fill(run.args[len(subcommand(run)) :], values))]
@@ -45,7 +45,9 @@ def beside_models(repo, script, **steps):
         models.append((port, replies, any(tool.name for tool in run.tools.values())))
     env |= repo.env | {"PATH": os.pathsep.join(map(str, filter(None, folders)))}
     job = (script.replace("$PASS", shlex.join(passed)), str(repo.root), env, models)
-    argv = [*session.walls(), sys.executable, "-P", __file__, *["walled"] * bool(session.walls())]
+    argv = [sys.executable, "-P", __file__]
+    if prefix := session.namespace_command():
+        argv = [*prefix, *argv, session.IN_NAMESPACE]
     here = {"PYTHONPATH": str(Path(__file__).parents[2])}
     done = subprocess.run(argv, input=msgspec.json.encode(job), capture_output=True, env=here, timeout=300)
     assert done.returncode == 0, done.stderr.decode()
@@ -56,7 +58,7 @@ def beside_models(repo, script, **steps):
 if __name__ == "__main__":
     script, cwd, env, wanted = msgspec.json.decode(sys.stdin.buffer.read(), type=Job)
     if sys.argv[1:]:
-        session_process.raise_loopback()
+        session_process.enable_loopback()
     models = [Model(*each) for each in wanted]
     for model in models:
         threading.Thread(target=model.serve_forever, daemon=True).start()

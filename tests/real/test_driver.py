@@ -66,7 +66,7 @@ def test_a_look_at_git_does_not_take_the_index(repo, drive):
 
 
 def test_the_host_has_a_network_of_its_own(drive):
-    if not session.walls():
+    if not session.namespace_command():
         pytest.skip("this system allows no network namespace")
     listing = drive("pi", shell("readlink /proc/self/ns/net")).results[0]
     assert listing.startswith("net:")

@@ -35,7 +35,7 @@ def with_host(repo, host):
 
 
 def plugin(repo, host, verb, **options):
-    command = [*session.walls(), PROGRAMS / "everyagent", "plugin", verb, "--host", host]
+    command = [*session.namespace_command(), PROGRAMS / "everyagent", "plugin", verb, "--host", host]
     return repo.call(*command, env=with_host(repo, host), **options).output
 
 

@@ -2,9 +2,9 @@ import json
 
 import tomlkit
 
-from everyagent.doctor import hook_trust
+from everyagent.doctor import codex_hook_hash
 from everyagent.doctor.context import Setup
-from everyagent.doctor.hook_files import declared
+from everyagent.doctor.hook_files import read_hooks
 from everyagent.hosts import catalog
 from everyagent.verify.steps import read
 from tests.doctor.helpers import SKILL, amend, assert_named, findings, set_up, write
@@ -28,9 +28,14 @@ from tests.real.traps import (
 
 def accepted(repo):
     """What Codex records when the user accepts the project's hooks."""
-    setup, codex = Setup(str(repo.root)), catalog.find("codex")
-    hashes = (hook_trust.identity(setup, codex, found) for found in declared(setup, codex, codex.events.path))
-    return tomlkit.dumps({"hooks": {"state": {key: {"trusted_hash": value} for key, value in hashes}}})
+    codex = catalog.find("codex")
+    state = {
+        codex_hook_hash.key_of(str(repo.root), codex, found): {
+            "trusted_hash": codex_hook_hash.hash_of(codex, found)
+        }
+        for found in read_hooks(Setup(str(repo.root)), codex, codex.events.path)
+    }
+    return tomlkit.dumps({"hooks": {"state": state}})
 
 
 def test_codex_hides_and_repeats(repo, drive):

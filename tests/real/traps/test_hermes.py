@@ -119,7 +119,9 @@ def test_we_refuse_what_the_scanner_of_hermes_refuses():
     theirs = json.loads(
         subprocess.check_output([python, "-I", "-c", ask, *sentences], env={"LANG": "C.UTF-8"})
     )
-    assert [text for text in sentences if instructions.refused_parts(catalog.find("hermes"), text)] == theirs
+    assert [
+        text for text in sentences if instructions.rejected_passages(catalog.find("hermes"), text)
+    ] == theirs
     assert 20 < len(theirs) < len(sentences)
 
 

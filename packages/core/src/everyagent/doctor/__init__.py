@@ -1,1 +1,4 @@
-"""Finding what hosts will silently ignore, without running them."""
+"""`everyagent doctor`: finding what the hosts will silently ignore, without running them.
+
+`checks.py` lists the checks. Each is a function that takes a `Setup` and yields `Finding`s.
+"""

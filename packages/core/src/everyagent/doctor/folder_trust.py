@@ -1,4 +1,4 @@
-"""Whether the user has said yes to a host's questions about this project. We never say it for them."""
+"""Whether the user has told a host to trust this project's folder and its subagents."""
 
 import hashlib
 import os
@@ -7,63 +7,73 @@ from pathlib import Path
 from typing import Any
 
 from everyagent import project
-from everyagent.doctor.context import Setup, is_on_this_machine
+from everyagent.doctor.context import Setup, as_list
 from everyagent.doctor.finding import Finding
 from everyagent.formats.structured import lookup
-from everyagent.hosts.schema.doctor import Approval, FolderTrust
+from everyagent.hosts.schema.doctor import FolderTrust
 from everyagent.hosts.schema.host import Host
 
 
 def missing(setup: Setup, host: Host) -> Iterator[Finding]:
     trust = host.doctor.folder_trust
-    if not trust or not is_on_this_machine(host) or not (features := setup.in_use(host, trust.features)):
+    if not trust:
         return
-    start = f"Start {host.name} in the project's root, and"
+    features = setup.in_use(host, trust.features)
+    if not features:
+        return
     if not _is_trusted(setup, host, trust):
-        problem = f"The project is not trusted, so it goes without: {', '.join(features)}."
-        yield Finding(problem, f"{start} trust the folder.", features=features)
-    if agents := trust.agent_hashes and _unacknowledged_agents(setup, host, trust):
-        problem = f"It leaves out the subagents that are not acknowledged as they stand: {', '.join(agents)}."
-        yield Finding(problem, f"{start} accept the subagents.", features=("agents",))
-
-
-def is_waived(setup: Setup, host: Host, consent: Approval) -> bool:
-    return any(os.environ.get(name) == value for name, value in consent.variables.items()) or any(
-        setup.holds(host, waiver) for waiver in consent.waived_by
-    )
+        yield Finding(
+            f"The project is not trusted, so it goes without: {', '.join(features)}.",
+            f"Start {host.name} in the project's root, and trust the folder.",
+            "folder-untrusted",
+            features=features,
+        )
+    if subagents := _unaccepted_subagents(setup, host, trust):
+        yield Finding(
+            f"It leaves out the subagents that are not acknowledged as they stand: {', '.join(subagents)}.",
+            f"Start {host.name} in the project's root, and accept the subagents.",
+            "subagent-untrusted",
+            features=("agents",),
+        )
 
 
 def _is_trusted(setup: Setup, host: Host, trust: FolderTrust) -> bool:
-    if is_waived(setup, host, trust):
+    if setup.is_waived(host, trust):
         return True
-    verdicts = dict(_verdicts(setup, host, trust))
+    answers = dict(_recorded_answers(setup, host, trust))
     root = Path(setup.root)
-    for folder in (root, *(root.parents if trust.inherited else _checkouts(setup.root))):
-        if folder in verdicts:
-            return verdicts[folder] in trust.trusted_values
+    other_folders = root.parents if trust.inherited else _checkout_roots(root)
+    for folder in (root, *other_folders):
+        if folder in answers:
+            return answers[folder] in trust.trusted_values
     return False
 
 
-def _verdicts(setup: Setup, host: Host, trust: FolderTrust) -> Iterator[tuple[Path, Any]]:
-    for path in setup.matching(host, trust.path):
-        found = lookup(setup.table(host, path), trust.key)
-        if not isinstance(found, dict):
-            found = {str(folder): True for folder in (found if isinstance(found, list) else [found])}
-        for folder, entry in found.items():
-            verdict = lookup(entry, trust.verdict_key)
-            if os.path.isabs(folder) and "\0" not in folder and verdict is not None:
+def _recorded_answers(setup: Setup, host: Host, trust: FolderTrust) -> Iterator[tuple[Path, Any]]:
+    """Yields each folder that the host has asked the user about, with the answer."""
+    for path in setup.glob(host, trust.path):
+        entries = setup.value(host, path, trust.key)
+        if not isinstance(entries, dict):  # One trusted folder, or a list of them.
+            entries = {str(folder): True for folder in as_list(entries)}
+        for folder, entry in entries.items():
+            answer = lookup(entry, trust.verdict_key)
+            if os.path.isabs(folder) and "\0" not in folder and answer is not None:
                 real = Path(os.path.realpath(folder))
-                yield real.parent if verdict == trust.parent_value else real, verdict
+                yield (real.parent if answer == trust.parent_value else real), answer
 
 
-def _checkouts(root: str) -> list[Path]:
-    """The top of this checkout and, for a linked worktree, that of the main one."""
-    top = next((folder for folder in (Path(root), *Path(root).parents) if (folder / ".git").exists()), None)
-    return [top, Path(project.clone_state(str(top))).parents[1]] if top else []
+def _checkout_roots(root: Path) -> list[Path]:
+    """Returns the top of this checkout and of the main checkout. They differ in a linked worktree."""
+    for folder in (root, *root.parents):
+        if (folder / ".git").exists():
+            return [folder, Path(project.clone_state(str(folder))).parents[1]]
+    return []
 
 
-def _unacknowledged_agents(setup: Setup, host: Host, trust: FolderTrust) -> list[str]:
-    known = setup.table(host, trust.agent_hashes).get(setup.root)
-    hashes = list(known.values()) if isinstance(known, dict) else []
+def _unaccepted_subagents(setup: Setup, host: Host, trust: FolderTrust) -> list[str]:
+    if not trust.agent_hashes:
+        return []
+    accepted = setup.table(host, trust.agent_hashes).get(setup.root)
+    hashes = list(accepted.values()) if isinstance(accepted, dict) else []
     paths = [path for place in host.agents for path in setup.files(place)]
     return [path for path in paths if hashlib.sha256(setup.tree.data(path)).hexdigest() not in hashes]

@@ -1,4 +1,4 @@
-"""`AGENTS.md` hidden, cut or refused."""
+"""An `AGENTS.md` that a host does not get whole and once: it is hidden, repeated, cut or rejected."""
 
 import posixpath
 import re
@@ -10,64 +10,101 @@ from everyagent.doctor.finding import Finding
 from everyagent.formats import text
 from everyagent.hosts.schema.doctor import SizeLimit
 from everyagent.hosts.schema.host import Host
+from everyagent.hosts.schema.places import Instructions
 from everyagent.sync.features.instructions import loading
 from everyagent.sync.features.instructions.source import as_text, imported_files, statements, with_parents
 from everyagent.sync.paths import INSTRUCTIONS
 
 _FEATURES = ("instructions",)
-_SCANNED = 65536  # characters; the scanner looks no further
+_SCANNED_CHARACTERS = 65536  # The host's scanner looks no further than this.
 
 
 def hidden(setup: Setup, host: Host) -> Iterator[Finding]:
-    """Or doubled, by a setting of the user's that makes our copy needless."""
-    spec, both = host.instructions, host.doctor.always_reads_agents_md
-    if not spec:
+    """Unlike the inventory, this counts the files that git ignores, such as a person's `CLAUDE.local.md`."""
+    spec = host.instructions
+    if not spec or spec.skill or _always_reads_agents_md(setup, host):
         return
-    copied = {target.source for target in setup.outcome.plan.targets if target.host == host.id}
-    reads_both = both and setup.holds(host, both)
-    if both and reads_both and INSTRUCTIONS in copied:
-        problem = f"{INSTRUCTIONS} arrives twice: `{both.key[-1]}` loads it beside our copy, {spec.copy}."
-        yield Finding(problem, f"Take that key out of {locate(host, both.path)}.", features=_FEATURES)
-    for source in [] if reads_both or spec.skill else setup.delivered(host, "instructions"):
-        # This looks at all files on this machine, and so finds a person's own that hide the team's.
-        folder, future = posixpath.dirname(source), setup.outcome.tree
-        if statements(future, [source]) and not loading.carriers(future, host, folder, source, future.read):
-            loaded = [
-                path for at in (folder, "") for path in loading.loaded_files(future, host, at, future.read)
-            ]
-            remedy = f"Move its text into {source}, and then delete it."
-            if spec.own:
-                remedy = f"Add the line `@{source}` to it."
-            for path in loaded[:1]:
-                yield Finding(f"{path} hides {source}.", remedy, path=path, features=_FEATURES, code="hidden")
-
-
-def cut(setup: Setup, host: Host) -> Iterator[Finding]:
-    if not (budget := host.doctor.size_limit):
-        return
-    chosen = setup.setting(host, budget.paths, (budget.key,))[1]
-    limit = chosen if isinstance(chosen, int) else budget.size
-    sizes = {source: _size(setup, source, budget) for source in setup.delivered(host, "instructions")}
-    for source, size in sizes.items():
-        above = sum(sizes.get(path, 0) for path in with_parents(source)[:-1]) if budget.shared else 0
-        is_fixed = bool(budget.nested_size and "/" in source)
-        room = budget.nested_size if is_fixed else max(limit - above, 0)
-        if size <= room:
+    tree = setup.outcome.tree
+    for source in setup.delivered(host, "instructions"):
+        folder = posixpath.dirname(source)
+        if not statements(tree, [source]) or loading.carriers(tree, host, folder, source, tree.read):
             continue
-        problem = f"{source} is cut to {room:,} of its {size:,} {budget.unit}"
-        problem += f", because it shares {limit:,} with the files above it" if above else ""
-        depends = budget.grows_with_model and chosen is None and not is_fixed
-        problem += " with a small model; larger ones get more." if depends else "."
-        remedy = "Move some of it into rules or skills"
-        if budget.paths and not is_fixed:
-            remedy += f", or set `{budget.key} = {above + size}` in {locate(host, budget.paths[0])}"
+        loaded_beside_it = loading.loaded_files(tree, host, folder, tree.read)
+        loaded = loaded_beside_it or loading.loaded_files(tree, host, "", tree.read)
+        if loaded:
+            path = loaded[0]
+            remedy = _remedy_for_hidden(spec, source, path, is_beside_it=bool(loaded_beside_it))
+            yield Finding(f"{path} hides {source}.", remedy, "hidden", path=path, features=_FEATURES)
+
+
+def _remedy_for_hidden(spec: Instructions, source: str, hiding: str, *, is_beside_it: bool) -> str:
+    if not (spec.own and spec.follows_imports):
+        return f"Move its text into {source}, and then delete it."
+    if is_beside_it:  # An import is relative to the file that it is in.
+        return f"Add the line `@{posixpath.relpath(source, posixpath.dirname(hiding) or '.')}` to it."
+    new_file = posixpath.join(posixpath.dirname(source), posixpath.basename(hiding))
+    return f"Create {new_file} with the line `@{INSTRUCTIONS}`."
+
+
+def repeated_by_setting(setup: Setup, host: Host) -> Iterator[Finding]:
+    """Finds a setting of the user's that makes the host read `AGENTS.md` as well as our copy of it."""
+    spec, setting = host.instructions, host.doctor.always_reads_agents_md
+    if not (spec and setting and setup.has_setting(host, setting)):
+        return
+    if any(target.host == host.id and target.source == INSTRUCTIONS for target in setup.outcome.plan.targets):
         yield Finding(
-            problem, f"{remedy}.", path=source, features=_FEATURES, level="note" if depends else "problem"
+            f"{INSTRUCTIONS} arrives twice: `{setting.key[-1]}` loads it beside our copy, {spec.copy}.",
+            f"Take that key out of {locate(host, setting.path)}.",
+            "setting-repeats-instructions",
+            features=_FEATURES,
+            level="note",
         )
 
 
-def unexpanded_imports(setup: Setup, host: Host) -> Iterator[Finding]:
-    """Hosts that follow no imports at all get the text as a rule, which the inventory reports on."""
+def _always_reads_agents_md(setup: Setup, host: Host) -> bool:
+    setting = host.doctor.always_reads_agents_md
+    return bool(setting and setup.has_setting(host, setting))
+
+
+def over_size_limit(setup: Setup, host: Host) -> Iterator[Finding]:
+    limit = host.doctor.size_limit
+    if not limit:
+        return
+    _, configured = setup.first_value(host, limit.paths, (limit.key,))
+    total = configured if isinstance(configured, int) else limit.size
+    sizes = {source: _size(setup, source, limit) for source in setup.delivered(host, "instructions")}
+    for source, size in sizes.items():
+        used_above = sum(sizes.get(path, 0) for path in with_parents(source)[:-1]) if limit.shared else 0
+        has_fixed_limit = bool(limit.nested_size) and "/" in source
+        room = limit.nested_size if has_fixed_limit else max(total - used_above, 0)
+        if size <= room:
+            continue
+        problem = f"{source} is cut to {room:,} of its {size:,} {limit.unit}"
+        if used_above:
+            problem += f", because it shares {total:,} with the files above it"
+        depends_on_model = limit.grows_with_model and configured is None and not has_fixed_limit
+        if depends_on_model:
+            problem += " with a small model; larger ones get more"
+        remedy = "Move some of it into rules or skills"
+        if limit.paths and not has_fixed_limit:
+            remedy += f", or set `{limit.key} = {used_above + size}` in {locate(host, limit.paths[0])}"
+        yield Finding(
+            f"{problem}.",
+            f"{remedy}.",
+            "instructions-cut",
+            path=source,
+            features=_FEATURES,
+            level="note" if depends_on_model else "problem",
+        )
+
+
+def _size(setup: Setup, source: str, limit: SizeLimit) -> int:
+    data = setup.tree.data(source)
+    return len(data) if limit.unit == "bytes" else len(as_text(data))
+
+
+def imports_lost_in_subfolder(setup: Setup, host: Host) -> Iterator[Finding]:
+    """A host that follows no imports at all is not concerned, because it gets the text as a rule."""
     if not host.doctor.loses_imports_in_subfolder or setup.folder == ".":
         return
     for source in setup.delivered(host, "instructions"):
@@ -75,26 +112,29 @@ def unexpanded_imports(setup: Setup, host: Host) -> Iterator[Finding]:
             if not path.startswith(f"{setup.folder}/"):
                 problem = f"Started in {setup.folder}, it does not load {path}, which {source} imports."
                 remedy = f"Move that text into {source} or a rule, or start the host in the project's root."
-                yield Finding(problem, remedy, path=source, level="note", code="import-lost")
+                yield Finding(problem, remedy, "import-lost", path=source, level="note")
 
 
-def refused(setup: Setup, host: Host) -> Iterator[Finding]:
-    for source in setup.delivered(host, "instructions") if host.doctor.rejected_text else ():
-        content = as_text(setup.tree.data(source))
-        for line, words in refused_parts(host, content):
-            problem = f"It drops all of {source}, because line {line} has {words[:80]!a}."
+def rejected(setup: Setup, host: Host) -> Iterator[Finding]:
+    if not host.doctor.rejected_text:
+        return
+    for source in setup.delivered(host, "instructions"):
+        for line, words in rejected_passages(host, as_text(setup.tree.data(source))):
             yield Finding(
-                problem, "Say that in other words.", path=source, features=("instructions", "rules")
+                f"It drops all of {source}, because line {line} has {words[:80]!a}.",
+                "Say that in other words.",
+                "instructions-rejected",
+                path=source,
+                features=("instructions", "rules"),
             )
 
 
-def refused_parts(host: Host, content: str) -> list[tuple[int, str]]:
-    content = unicodedata.normalize("NFKC", content[:_SCANNED])
-    patterns = (p.replace(" ", r"\s+").replace("…", r"(\w+\s+){0,8}") for p in host.doctor.rejected_text)
-    matches = filter(None, (re.search(pattern, content, re.IGNORECASE) for pattern in patterns))
-    return sorted((text.line_number(content, found.start()), found[0].strip()) for found in matches)
-
-
-def _size(setup: Setup, source: str, budget: SizeLimit) -> int:
-    data = setup.tree.data(source)
-    return len(data if budget.unit == "bytes" else as_text(data))
+def rejected_passages(host: Host, content: str) -> list[tuple[int, str]]:
+    """Returns the passages that the host takes for an attack, each with its line number."""
+    content = unicodedata.normalize("NFKC", content[:_SCANNED_CHARACTERS])
+    passages = []
+    for shorthand in host.doctor.rejected_text:
+        pattern = shorthand.replace(" ", r"\s+").replace("…", r"(\w+\s+){0,8}")
+        if match := re.search(pattern, content, re.IGNORECASE):
+            passages.append((text.line_number(content, match.start()), match[0].strip()))
+    return sorted(passages)

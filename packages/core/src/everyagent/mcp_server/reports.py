@@ -23,7 +23,7 @@ def doctor() -> str:
     """What is wrong in the agent setup or will be silently ignored, with the remedy."""
     from everyagent.doctor import checks, context
 
-    return msgspec.json.encode({"findings": checks.examine(context.Setup(project.find_root()))}).decode()
+    return msgspec.json.encode({"findings": checks.run(context.Setup(project.find_root()))}).decode()
 
 
 def handoff(host: str = "", session: str = "") -> str:

@@ -78,6 +78,16 @@ def verify() -> list[Finding]:
     return found
 
 
+def changed_in_store() -> list[str]:
+    """Returns the active skills' paths in the store whose files have changed. `repair` cannot fix those."""
+    hashes = store.manifest(store.read_state().active.generation).skills
+    return [
+        store.skill_path(name, hashed)
+        for name, hashed in hashes.items()
+        if store.read_skill(name, hashed) is None
+    ]
+
+
 def repair() -> list[Finding]:
     """Reinstalls damaged skills, and returns what it fixed. What it replaces is moved to `backups`."""
     before = verify()

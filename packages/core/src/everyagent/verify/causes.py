@@ -1,101 +1,116 @@
-"""Putting a cause and a remedy to what failed in a run. `doctor` is asked only once something has."""
+"""Turning what went wrong in a run into findings, with the cause and remedy that `doctor` knows."""
 
 from functools import cached_property
-from itertools import groupby
 
-from everyagent.doctor import plan
+from everyagent.doctor import inventory
 from everyagent.doctor.context import Setup
-from everyagent.doctor.finding import Finding
+from everyagent.doctor.finding import Finding, VerifyCode
 from everyagent.hosts.schema.host import Host
-from everyagent.verify.results import Arrival
+from everyagent.verify.results import Arrival, State
 from everyagent.verify.session import Outcome
 
-MOST_NAMES = 5
-LAST_WORDS = 400
-_EFFECTS = {
+MAX_LISTED = 5
+MAX_QUOTED_CHARACTERS = 400
+
+_CODES: dict[State, VerifyCode] = {
+    "missing": "not-arrived",
+    "cut": "arrived-cut",
+    "repeated": "arrived-twice",
+    "unexpanded": "arrived-unexpanded",
+    "let through": "commit-let-through",
+}
+_PROBLEMS: dict[State, str] = {
     "missing": "did not arrive",
     "cut": "arrived only in part",
     "repeated": "arrived more than once",
     "unexpanded": "got a variable's name in place of its value",
-    ("gate", "let through"): "A commit with conflict markers was made",
-    ("hooks", "let through"): "`git commit --no-verify` was not stopped",
-    ("gate", "missing"): "The bad commit did not get as far as the gate",
-    ("hooks", "missing"): "`git commit --no-verify` did not get as far as our hook",
 }
-_GUESSES = {
-    "repeated": "Look for a second copy of the text, or an import of it, in the host's own files.",
-    "cut": "Shorten it.",
+_COMMIT_PROBLEMS: dict[tuple[str, State], str] = {
+    ("gate", "let through"): "A commit with conflict markers was made.",
+    ("hooks", "let through"): "`git commit --no-verify` was not stopped.",
+    ("gate", "missing"): "The bad commit did not get as far as the gate.",
+    ("hooks", "missing"): "`git commit --no-verify` did not get as far as our hook.",
+}
+# The remedies for when `doctor` knows no cause.
+_GENERAL_REMEDIES: dict[VerifyCode, str] = {
+    "arrived-twice": "Look for a second copy of the text, or an import of it, in the host's own files.",
+    "arrived-cut": "Shorten it.",
+    "host-timed-out": "If the machine is only slow, raise --timeout.",
 }
 
 
 class Explainer:
-    def __init__(self, setup: Setup) -> None:
-        self.setup = setup
+    """It runs `doctor`'s checks at most once, and only when something has failed."""
 
-    def of_arrivals(self, host: Host, found: list[Arrival]) -> list[Finding]:
-        faults = sorted(
-            (item for item in found if item.is_fault), key=lambda item: (item.feature, item.state)
-        )
-        failures = []
-        for (feature, state), same in groupby(faults, lambda item: (item.feature, item.state)):
-            names = [item.name for item in same]
-            rest = f" and {len(names) - MOST_NAMES} more" * (len(names) > MOST_NAMES)
-            effect = _EFFECTS.get((feature, state))
-            effect = effect or f"{feature}: {', '.join(names[:MOST_NAMES])}{rest} {_EFFECTS[state]}"
-            suspects = self._suspects_for(host, feature)
-            failures.append(_failure(host, f"{effect}.", suspects, _GUESSES.get(state), (feature,)))
-        return failures
+    def __init__(self, setup: Setup) -> None:
+        self._setup = setup
+
+    def failed_arrivals(self, host: Host, arrivals: list[Arrival]) -> list[Finding]:
+        """Returns one finding for each feature and way of failing."""
+        groups: dict[tuple[str, State], list[str]] = {}
+        for arrival in arrivals:
+            if arrival.is_failure:
+                groups.setdefault((arrival.feature, arrival.state), []).append(arrival.name)
+        return [
+            _failure(
+                host, _CODES[state], _describe(feature, state, names), self._causes(host, feature), feature
+            )
+            for (feature, state), names in sorted(groups.items())
+        ]
 
     def never_sent(self, host: Host) -> list[Finding]:
-        """A host that is given none of the team's instructions has nothing to compare, which is no pass."""
+        """If a host is given none of the team's instructions, there is nothing to compare. That fails too."""
         return [
             finding
-            for finding in plan.unshared(self.setup)
+            for finding in inventory.unshared(self._setup)
             if finding.host == host.id and finding.level == "problem"
         ]
 
-    def of_breakdown(self, host: Host, outcome: Outcome) -> Finding:
+    def failed_run(self, host: Host, outcome: Outcome) -> Finding:
         if outcome.status is None:
-            effect = f"It had not finished after {outcome.seconds:.0f} s, and was stopped."
-            return _failure(host, effect, [], "If the machine is only slow, raise --timeout.")
-        said = " ".join(outcome.output.split())[-LAST_WORDS:]
-        effect = f"It exited with status {outcome.status}" if outcome.status else "It never asked the model"
-        suspects = [
-            finding for finding in self._suspects(host) if finding.host and finding.level == "problem"
+            problem = f"It had not finished after {outcome.seconds:.0f} s, and was stopped."
+            return _failure(host, "host-timed-out", problem, [])
+        last_output = " ".join(outcome.output.split())[-MAX_QUOTED_CHARACTERS:].rstrip(".")
+        problem = f"It exited with status {outcome.status}" if outcome.status else "It never asked the model"
+        causes = [
+            finding for finding in self._findings if finding.host == host.id and finding.level == "problem"
         ]
-        return _failure(host, f"{effect}: {said.rstrip('.')}.", suspects, None)
+        return _failure(host, "host-failed", f"{problem}: {last_output}.", causes)
 
-    def _suspects_for(self, host: Host, feature: str) -> list[Finding]:
-        """Failing a better one, drift in a file that serves several features."""
-        suspects = self._suspects(host)
-        needs_hooks = feature == "gate" and host.events and host.events.skips_git_hooks
-        features = {feature, "hooks"} if needs_hooks else {feature}
-        direct = [finding for finding in suspects if features.intersection(finding.features)]
+    def _causes(self, host: Host, feature: str) -> list[Finding]:
+        """Returns the findings about this feature, or else the drift in files that serve many features."""
+        findings = [finding for finding in self._findings if finding.host in ("", host.id)]
+        features = {feature}
+        if feature == "gate" and host.events and host.events.skips_git_hooks:
+            features.add("hooks")
+        direct = [finding for finding in findings if features.intersection(finding.features)]
         return direct or [
-            finding for finding in suspects if finding.check == "drift" and not finding.features
+            finding for finding in findings if finding.check == "drift" and not finding.features
         ]
-
-    def _suspects(self, host: Host) -> list[Finding]:
-        return [finding for finding in self._findings if finding.host in ("", host.id)]
 
     @cached_property
     def _findings(self) -> list[Finding]:
-        """The copy is trusted and has a home of its own, so some checks do not bear on it."""
+        """The copy is trusted and has a scratch home, so checks of trust and of the home explain nothing."""
         from everyagent.doctor import checks
 
-        bearing = {check.name for check in checks.CHECKS if check.needs != "nothing"} - {"trust", "shadow"}
-        return checks.examine(self.setup, bearing)
+        names = {check.name for check in checks.CHECKS if check.needs != "nothing"} - {"trust", "shadow"}
+        return checks.run(self._setup, names)
 
 
-def _failure(
-    host: Host, effect: str, suspects: list[Finding], guess: str | None, features: tuple[str, ...] = ()
-) -> Finding:
-    causes = [suspect.problem for suspect in suspects[:MOST_NAMES]]
-    remedies = list(dict.fromkeys(suspect.remedy for suspect in suspects[:MOST_NAMES]))
-    tested = host.run.package.version if host.run else ""
-    guess = (
-        guess or f"`doctor` knows no cause. Compare your release of {host.name} with {tested}, which we test."
-    )
-    return Finding(
-        " ".join([effect, *causes]), " ".join(remedies) or guess, host.id, "", features, check="verify"
-    )
+def _describe(feature: str, state: State, names: list[str]) -> str:
+    if (feature, state) in _COMMIT_PROBLEMS:
+        return _COMMIT_PROBLEMS[feature, state]
+    listed = ", ".join(names[:MAX_LISTED])
+    if len(names) > MAX_LISTED:
+        listed += f" and {len(names) - MAX_LISTED} more"
+    return f"{feature}: {listed} {_PROBLEMS[state]}."
+
+
+def _failure(host: Host, code: VerifyCode, problem: str, causes: list[Finding], feature: str = "") -> Finding:
+    causes = causes[:MAX_LISTED]
+    remedy = " ".join(dict.fromkeys(cause.remedy for cause in causes)) or _GENERAL_REMEDIES.get(code)
+    if not remedy:
+        tested = host.run.package.version if host.run else ""
+        remedy = f"`doctor` knows no cause. Compare your release of {host.name} with {tested}, which we test."
+    problem = " ".join([problem, *(cause.problem for cause in causes)])
+    return Finding(problem, remedy, code, host.id, features=(feature,) if feature else (), check="verify")

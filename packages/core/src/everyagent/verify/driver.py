@@ -16,23 +16,25 @@ from everyagent.verify.model_protocols import LOOPBACK
 from everyagent.verify.session import Job, Outcome, Session
 from everyagent.verify.steps import Step, translate
 
-QUIET = {"LANG": "C.UTF-8", "TERM": "dumb", "NO_COLOR": "1", "DO_NOT_TRACK": "1"}
+_PLAIN_OUTPUT = {"LANG": "C.UTF-8", "TERM": "dumb", "NO_COLOR": "1", "DO_NOT_TRACK": "1"}
 
 
 class Launch(Record, frozen=True):
+    """How to start a host."""
+
     program: Path
     project: Path
-    home: Path  # a scratch folder; pass it again to resume a session
+    home: Path  # A scratch folder. Pass the same one again to resume a session.
     prompt: str = "Carry on, please."
-    cwd: str = "."  # relative to the project
-    path: tuple[str, ...] = ()  # in front of the system's default PATH
+    cwd: str = "."  # Relative to the project.
+    path: tuple[str, ...] = ()  # These folders go in front of the system's default PATH.
     env: dict[str, str] = {}
-    args: tuple[str, ...] = ()  # further options
-    argv: tuple[str, ...] | None = None  # instead of all arguments, for a host's other commands
-    trust: bool = True
-    approve: bool = True
+    args: tuple[str, ...] = ()  # More options for the host.
+    argv: tuple[str, ...] | None = None  # Replaces all arguments, to run one of the host's other commands.
+    trust: bool = True  # Whether the host trusts the project.
+    approve: bool = True  # Whether the host runs tools without asking.
     timeout: float = 120
-    port: int = 0  # for a project that names the stand-in MCP server's address
+    port: int = 0  # Set it if the project's files name the mock MCP server's address.
 
 
 def free_port() -> int:
@@ -41,7 +43,7 @@ def free_port() -> int:
 
 
 def drive(run: Run, launch: Launch, steps: Iterable[Step] = (), session: Session | None = None) -> Outcome:
-    """Runs the host to its end. Runs with different homes can go on at once, from threads."""
+    """Runs the host until it exits. Several threads may call this at once, each with its own home."""
     port = launch.port or free_port()
     values = {
         "url": f"http://{LOOPBACK}:{port}",
@@ -49,8 +51,12 @@ def drive(run: Run, launch: Launch, steps: Iterable[Step] = (), session: Session
         "prompt": launch.prompt,
         "cache": str(platformdirs.user_cache_path("everyagent") / "unpacked" / run.program),
     }
-    grants = [run.trust] * launch.trust + [run.approve] * launch.approve
-    _furnish_home(run, launch, grants, values)
+    grants = []
+    if launch.trust:
+        grants.append(run.trust)
+    if launch.approve:
+        grants.append(run.approve)
+    _write_home(run, launch, grants, values)
     job = Job(
         argv=[str(launch.program), *_arguments(run, launch, grants, values)],
         cwd=str(launch.project / launch.cwd),
@@ -60,10 +66,10 @@ def drive(run: Run, launch: Launch, steps: Iterable[Step] = (), session: Session
         uses_tools=any(tool.name for tool in run.tools.values()),
         timeout=launch.timeout,
     )
-    return (session or Session()).perform(job)
+    return (session or Session()).run(job)
 
 
-def _furnish_home(run: Run, launch: Launch, grants: list[Grant], values: dict[str, str]) -> None:
+def _write_home(run: Run, launch: Launch, grants: list[Grant], values: dict[str, str]) -> None:
     (launch.home / "tmp").mkdir(parents=True, exist_ok=True)
     for files in (run.home, *(grant.home for grant in grants)):
         for name, settings in files.items():
@@ -81,9 +87,9 @@ def _arguments(run: Run, launch: Launch, grants: list[Grant], values: dict[str, 
 
 
 def _environment(run: Run, launch: Launch, grants: list[Grant], values: dict[str, str]) -> dict[str, str]:
-    env = QUIET | {
+    env = _PLAIN_OUTPUT | {
         "HOME": str(launch.home),
-        "GIT_OPTIONAL_LOCKS": "0",  # or a host's own `git status` may hold the index when the model commits
+        "GIT_OPTIONAL_LOCKS": "0",  # Otherwise the host's own `git status` may lock the index during a commit.
         "TMPDIR": str(launch.home / "tmp"),
         "PWD": str(launch.project / launch.cwd),
         "PATH": os.pathsep.join([*launch.path, os.defpath]),

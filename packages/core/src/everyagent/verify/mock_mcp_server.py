@@ -1,7 +1,7 @@
-"""A stand-in MCP server with one tool, `echo`.
+"""A mock MCP server with one tool, `echo`.
 
-`python standin.py LOG [WORD]...` serves it on stdio, and appends to LOG a JSON line on how it was started.
-The scripted model serves it over HTTP.
+`python mock_mcp_server.py LOG [ARGUMENT]...` serves it on stdio, and appends a JSON line to LOG that says
+how it was started. The scripted model also serves it over HTTP.
 """
 
 import json
@@ -9,37 +9,37 @@ import os
 import sys
 from typing import Any
 
-CONNECTING = ("notifications/initialized", "tools/list")  # after either, the host has a server that works
-CONNECTED = ".connected"  # the ending of a file, beside LOG, that shows this
+CONNECTING = ("notifications/initialized", "tools/list")  # Either shows that the host has connected.
+CONNECTED = ".connected"  # The server then creates a file with the name of LOG and this suffix.
 SCHEMA = {"type": "object", "properties": {"text": {"type": "string"}}}
 ECHO = {"name": "echo", "description": "Repeats a text.", "inputSchema": SCHEMA}
 
 
-def _outcome(method: str, given: dict[str, Any]) -> dict[str, Any]:
+def _result(method: str, params: dict[str, Any]) -> dict[str, Any]:
     match method:
         case "initialize":
             about = {"capabilities": {"tools": {}}, "serverInfo": {"name": "stand-in", "version": "1"}}
-            return {"result": about | {"protocolVersion": given["protocolVersion"]}}
+            return {"result": about | {"protocolVersion": params["protocolVersion"]}}
         case "ping":
             return {"result": {}}
         case "tools/list":
             return {"result": {"tools": [ECHO]}}
         case "tools/call":
-            text = given.get("arguments", {}).get("text", "")
+            text = params.get("arguments", {}).get("text", "")
             return {"result": {"content": [{"type": "text", "text": f"echo: {text}"}]}}
     return {"error": {"code": -32601, "message": "Method not found"}}
 
 
 def answer(message: dict[str, Any]) -> dict[str, Any] | None:
-    """None for a notification."""
+    """Returns the response to a JSON-RPC message, or None for a notification."""
     if "id" not in message:
         return None
-    return {"jsonrpc": "2.0", "id": message["id"]} | _outcome(message["method"], message.get("params") or {})
+    return {"jsonrpc": "2.0", "id": message["id"]} | _result(message["method"], message.get("params") or {})
 
 
-def main(log: str, *words: str) -> None:
+def main(log: str, *arguments: str) -> None:
     with open(log, "a", encoding="utf-8") as file:
-        file.write(json.dumps({"args": words, "cwd": os.getcwd(), "env": dict(os.environ)}) + "\n")
+        file.write(json.dumps({"args": arguments, "cwd": os.getcwd(), "env": dict(os.environ)}) + "\n")
     for line in sys.stdin:
         message = json.loads(line)
         if message.get("method") in CONNECTING:

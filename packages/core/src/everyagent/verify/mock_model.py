@@ -16,7 +16,7 @@ from everyagent.verify import mock_mcp_server, model_protocols
 from everyagent.verify.session import Request
 from everyagent.verify.steps import Reply
 
-FILLER = Reply("Done.")
+DEFAULT_REPLY = Reply("Done.")
 
 
 class Model(ThreadingHTTPServer):
@@ -28,21 +28,31 @@ class Model(ThreadingHTTPServer):
         self.lock = threading.Lock()
 
     def server_bind(self) -> None:
-        """Without the look-up of our own name, which can take seconds."""
+        """Skips the base class's DNS lookup of this machine's name, which can take seconds."""
         TCPServer.server_bind(self)
 
-    def take(self, path: str, headers: dict[str, str], body: dict[str, Any]) -> Reply:
-        forced = body.get("tool_choice")  # one named tool asks for a title, not for the next step
-        has_tools = body.get("tools") and not (isinstance(forced, dict) and forced.get("type") == "function")
-        turn = bool(model_protocols.encoder(path) and (has_tools or not self.uses_tools))
+    def next_reply(self, path: str, headers: dict[str, str], body: dict[str, Any]) -> Reply:
+        """Records a request, and returns the script's next reply if the request is a turn."""
+        choice = body.get("tool_choice")
+        asks_for_title = isinstance(choice, dict) and choice.get("type") == "function"  # It forces one tool.
+        offers_tools = bool(body.get("tools")) and not asks_for_title
+        is_turn = bool(model_protocols.encoder(path)) and (offers_tools or not self.uses_tools)
+        request = Request(path, headers, body, is_turn)
         with self.lock:
-            self.requests.append(request := Request(path, headers, body, turn))
-            return _completed(self.replies.popleft(), request) if turn and self.replies else FILLER
+            self.requests.append(request)
+            if is_turn and self.replies:
+                return _with_numbers(self.replies.popleft(), request)
+        return DEFAULT_REPLY
 
 
-def _completed(reply: Reply, request: Request) -> Reply:
-    found = {key: int(re.findall(pattern, request.results[-1])[0]) for key, pattern in reply.numbers.items()}
-    return replace(reply, input=reply.input | found) if isinstance(reply.input, dict) else reply
+def _with_numbers(reply: Reply, request: Request) -> Reply:
+    """Adds the input fields that are taken from the last tool result."""
+    if not isinstance(reply.input, dict):
+        return reply
+    numbers = {
+        key: int(re.findall(pattern, request.results[-1])[0]) for key, pattern in reply.numbers.items()
+    }
+    return replace(reply, input=reply.input | numbers)
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -51,7 +61,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
         headers = {name.lower(): value for name, value in self.headers.items()}
-        reply = self.server.take(self.path, headers, body)
+        reply = self.server.next_reply(self.path, headers, body)
         if encoder := model_protocols.encoder(self.path):
             time.sleep(reply.delay)
             self.send(reply.status, *model_protocols.encode(reply, body, encoder, self.path))
@@ -73,4 +83,4 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(data)
 
     def log_message(self, format: str, *args: object) -> None:
-        """Requests are recorded instead."""
+        """Logs nothing, because the requests are recorded."""

@@ -1,4 +1,4 @@
-"""The model providers' protocols: a reply as each sends it, and the tool results in a request."""
+"""The model providers' HTTP protocols: encoding a reply for each, and reading their requests."""
 
 import json
 from collections.abc import Callable, Iterator
@@ -8,7 +8,7 @@ from uuid import uuid4
 from everyagent.verify.steps import Reply
 
 LOOPBACK = "127.0.0.1"
-MCP_PATH = "/mcp"  # where the stand-in MCP server is, beside the model
+MCP_PATH = "/mcp"  # The scripted model serves the mock MCP server under this path.
 
 Json = dict[str, Any]
 Encoder = Callable[[Reply, Json], list[Json]]
@@ -16,7 +16,7 @@ ERROR_KINDS = {400: "invalid_request_error", 401: "authentication_error", 429: "
 
 
 def _new_id(kind: str) -> str:
-    return f"{kind}_{uuid4().hex[:20]}"  # also unique in a session that is resumed
+    return f"{kind}_{uuid4().hex[:20]}"  # Random, so that it is still unique in a resumed session.
 
 
 def _anthropic(reply: Reply, request: Json) -> list[Json]:
@@ -49,7 +49,7 @@ def _response_item(reply: Reply) -> Json:
     return call | {"type": "function_call", "arguments": json.dumps(reply.input)}
 
 
-def _responses(reply: Reply, request: Json) -> list[Json]:
+def _openai_responses(reply: Reply, request: Json) -> list[Json]:
     item = _response_item(reply)
     usage = {"input_tokens": reply.tokens, "output_tokens": 1, "total_tokens": reply.tokens + 1}
     response: Json = {"id": _new_id("resp")}
@@ -60,7 +60,7 @@ def _responses(reply: Reply, request: Json) -> list[Json]:
     ]
 
 
-def _chat(reply: Reply, request: Json) -> list[Json]:
+def _openai_chat(reply: Reply, request: Json) -> list[Json]:
     message: Json = {"role": "assistant", "content": reply.text}
     if reply.tool:
         function = {"name": reply.tool, "arguments": json.dumps(reply.input)}
@@ -85,8 +85,8 @@ def _gemini(reply: Reply, request: Json) -> list[Json]:
 
 ENCODERS: dict[str, Encoder] = {
     "/v1/messages": _anthropic,
-    "/v1/responses": _responses,
-    "/v1/chat/completions": _chat,
+    "/v1/responses": _openai_responses,
+    "/v1/chat/completions": _openai_chat,
     ":streamGenerateContent": _gemini,
     ":generateContent": _gemini,
 }
@@ -98,7 +98,7 @@ def encoder(path: str) -> Encoder | None:
 
 
 def encode(reply: Reply, request: Json, encoder: Encoder, path: str) -> tuple[str, str]:
-    """The content type and the body."""
+    """Returns the content type and the body of the response."""
     if reply.status != 200:
         kind = ERROR_KINDS.get(reply.status, "api_error")
         error = {"type": kind, "code": reply.status, "message": reply.text}
@@ -106,23 +106,30 @@ def encode(reply: Reply, request: Json, encoder: Encoder, path: str) -> tuple[st
     events = encoder(reply, request)
     if not request.get("stream") and "alt=sse" not in path:
         return "application/json", json.dumps(events[-1])
-    named = (f"event: {event['type']}\n" if "type" in event else "" for event in events)
-    stream = "".join(
-        f"{name}data: {json.dumps(event)}\n\n" for name, event in zip(named, events, strict=True)
-    )
-    return "text/event-stream", stream + ("data: [DONE]\n\n" if encoder is _chat else "")
+    stream = ""
+    for event in events:
+        if "type" in event:
+            stream += f"event: {event['type']}\n"
+        stream += f"data: {json.dumps(event)}\n\n"
+    if encoder is _openai_chat:
+        stream += "data: [DONE]\n\n"
+    return "text/event-stream", stream
 
 
 def _nodes(value: object) -> Iterator[object]:
+    """Yields a JSON value and everything inside it, except the values of `type` keys."""
     yield value
     if isinstance(value, dict):
-        value = [part for key, part in value.items() if key != "type"]
-    for part in value if isinstance(value, list) else ():
-        yield from _nodes(part)
+        for key, child in value.items():
+            if key != "type":
+                yield from _nodes(child)
+    elif isinstance(value, list):
+        for child in value:
+            yield from _nodes(child)
 
 
-def words(value: object) -> str:
-    """Every text in a request or a part of one."""
+def all_text(value: object) -> str:
+    """Joins all the strings in a request, or in a part of one."""
     return "\n".join(node for node in _nodes(value) if isinstance(node, str))
 
 
@@ -133,7 +140,9 @@ def tool_names(request: Json) -> list[str]:
 
 def tool_results(request: Json) -> list[str]:
     return [
-        words(node.get("content") or node.get("output") or node.get("functionResponse", {}).get("response"))
+        all_text(
+            node.get("content") or node.get("output") or node.get("functionResponse", {}).get("response")
+        )
         for node in _nodes(request)
         if isinstance(node, dict) and _is_result(node)
     ]

@@ -1,9 +1,9 @@
-"""The throwaway copy of a project: its agent setup, with nothing in it that could run but ours."""
+"""The throwaway copy of a project. It has the agent setup, but nothing that could run except our hooks."""
 
 import os
 import posixpath
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import msgspec
@@ -21,50 +21,59 @@ from everyagent.sync.paths import INSTRUCTIONS, SKILL_FILE
 from everyagent.sync.targets import File, Target
 from everyagent.sync.tree.stores import Blob
 from everyagent.verify import sanitize_config, sanitize_text
-from everyagent.verify.mock_servers import StandIns
+from everyagent.verify.mock_servers import MockServers
 
 _GIT_CONFIG = "[user]\nname = everyagent\nemail = verify@example.invalid\n[init]\ndefaultBranch = main\n"
-# The copy shows whether the gate is asked. It is not the project, so it is not held to the project's policy.
-_GATE = dict.fromkeys(("drift", "formatting", "secrets"), "off")
+# The copy only has to show that the gate runs. Its files were changed, so these checks would mislead.
+_GATE_CONFIG = {"drift": "off", "formatting": "off", "secrets": "off"}
 
 
-class Original:
-    """What each host's copy is made from. `known` are the hosts as we describe them, not as a team does."""
+class ProjectCopier:
+    """Reads the project once, and writes a copy for each host.
 
-    def __init__(self, setup: Setup, known: list[Host], as_is: bool) -> None:
-        self.setup, self.as_is = setup, as_is
+    `built_in_hosts` leaves out a team's own descriptors, which must not decide what is safe to copy.
+    With `as_is`, every file is copied unchanged.
+    """
+
+    def __init__(self, setup: Setup, built_in_hosts: list[Host], *, as_is: bool) -> None:
+        self._setup = setup
+        self._as_is = as_is
         context = make_context(setup.outcome.tree, setup.config, [])
-        ours = [part for part in plan_project_hooks(context) if isinstance(part, Target)]
-        self.allowed = sanitize_config.harmless(known, ours)
-        paths = {project.LOCK, *_with_imports(setup, {*_texts(setup, known)})}
-        paths |= (
-            {*setup.disk.listing(), *self.allowed.paths, *(part.path for part in ours)} if as_is else set()
-        )
-        self.files = {path: blob for path in paths if (blob := setup.tree.read(path))}
-        for path in () if as_is else self.files.keys() - {project.LOCK}:
-            self.files[path] = Blob(sanitize_text.text(self.files[path].data, path))
-        self.links = _links(setup, list(self.files))
-        # What a link leads to is written under its own name, and the link is made again.
-        self.files = {setup.tree.real(path) or path: blob for path, blob in self.files.items()}
-        self.files |= {project.CONFIG: Blob(_config(setup, as_is))}
-        if not as_is:  # our scripts come from the plan, since anybody can put anything under their names
-            stale = {*setup.outcome.tree.changes(), *(edit.entry.path for edit in setup.outcome.edits)}
-            scripts = (part for part in ours if isinstance(part, File) and part.path not in stale)
-            self.files |= {part.path: Blob(part.data, part.executable) for part in scripts}
-        self.is_wired = setup.config.has("gate") and hooks.is_installed(setup.root)
+        our_hooks = [part for part in plan_project_hooks(context) if isinstance(part, Target)]
+        self._safe = sanitize_config.find_safe_parts(built_in_hosts, our_hooks)
 
-    def copy_for(self, host: Host, root: Path, home: Path, standins: StandIns, props: dict[str, str]) -> None:
-        """`props` are further files, for the script to read and commit."""
-        files = {path: Blob(text.encode()) for path, text in props.items()} | self.files
-        its_configs = self.allowed.paths & {*host.config_files, *host.doctor.hook_files}
-        for path in () if self.as_is else its_configs:
-            if blob := self.setup.tree.read(path):
-                files[path] = Blob(sanitize_config.defused(blob.data, path, self.allowed, standins))
-        for path, target in self.links.items():
-            (root / path).parent.mkdir(parents=True, exist_ok=True)
-            (root / path).symlink_to(os.path.relpath(root / target, (root / path).parent))
+        paths = _with_imports(setup, set(_text_files(setup, built_in_hosts)))
+        if as_is:
+            paths.update(setup.disk.listing(), self._safe.paths, (target.path for target in our_hooks))
+        files = {path: blob for path in paths if (blob := setup.tree.read(path))}
+        if not as_is:
+            files = {path: Blob(sanitize_text.sanitize(blob.data, path)) for path, blob in files.items()}
+        if lockfile := setup.tree.read(project.LOCK):
+            files[project.LOCK] = lockfile
+
+        # A symlink stays a symlink, so the content is stored under the path that it leads to.
+        self._symlinks = _symlinks(setup, files)
+        self._files = {setup.tree.real(path) or path: blob for path, blob in files.items()}
+        self._files[project.CONFIG] = Blob(_config(setup, as_is=as_is))
+        if not as_is:
+            self._files |= _our_scripts(setup, our_hooks)
+        self._has_git_hooks = setup.config.has("gate") and hooks.is_installed(setup.root)
+
+    def copy_for(
+        self, host: Host, root: Path, home: Path, servers: MockServers, extra: dict[str, str]
+    ) -> None:
+        """`extra` holds the files that the script reads or commits."""
+        files = {path: Blob(text.encode()) for path, text in extra.items()} | self._files
+        if not self._as_is:
+            for path in self._safe.paths & {*host.config_files, *host.doctor.hook_files}:
+                if blob := self._setup.tree.read(path):
+                    files[path] = Blob(sanitize_config.sanitize(blob.data, path, self._safe, servers))
+        for path, target in self._symlinks.items():
+            link = root / path
+            link.parent.mkdir(parents=True, exist_ok=True)
+            link.symlink_to(os.path.relpath(root / target, link.parent))
         for path, blob in files.items():
-            file = root / (self.setup.tree.real(path) or path)
+            file = root / (self._setup.tree.real(path) or path)
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_bytes(blob.data)
             file.chmod(0o755 if blob.executable else 0o644)
@@ -75,50 +84,71 @@ class Original:
         git(root, home, "init", "--quiet", "--template=")
         git(root, home, "commit", "--quiet", "--allow-empty", "--message=Start")
         program.record(str(root))
-        if self.is_wired:
+        if self._has_git_hooks:
             in_place.install(str(root))
-        if self.as_is:
-            trust.grant(
-                str(root), [trust.describe_hook(h.event, h.command) for h in self.setup.config.hooks.values()]
-            )
+        if self._as_is:
+            team_hooks = self._setup.config.hooks.values()
+            trust.grant(str(root), [trust.describe_hook(hook.event, hook.command) for hook in team_hooks])
 
 
 def git(root: Path, home: Path, *arguments: str) -> str:
-    """With none of the caller's variables, which could point it at the real repository."""
+    """Runs git without the caller's variables, which could point it at the real repository."""
     env = {"HOME": str(home), "PATH": os.environ.get("PATH", os.defpath), "GIT_CONFIG_NOSYSTEM": "1"}
     return subprocess.check_output(["git", *arguments], cwd=root, env=env, text=True)
 
 
-def _texts(setup: Setup, known: list[Host]) -> Iterator[str]:
-    """Instructions, rules, skills, commands and subagents, whichever host they are for."""
-    names = {INSTRUCTIONS, *(name for host in known for name in host.instruction_files)}
+def _text_files(setup: Setup, hosts: list[Host]) -> Iterator[str]:
+    """Yields the paths of instructions, rules, skills, commands and subagents, whichever host reads them."""
+    names = {INSTRUCTIONS, *(name for host in hosts for name in host.instruction_files)}
     for source in {INSTRUCTIONS, *setup.tree.named(INSTRUCTIONS)}:
         yield from (posixpath.join(posixpath.dirname(source), name) for name in names)
     yield from (name for name in os.listdir(setup.root) if name.endswith(".md"))
-    places = {p.path: p for h in known for p in (*h.rules, *h.skills, *h.commands, *h.agents) if not p.key}
-    yield from (path for place in places.values() for path in setup.files(place))
+    places = {
+        place.path: place
+        for host in hosts
+        for place in (*host.rules, *host.skills, *host.commands, *host.agents)
+        if not place.key
+    }
+    for place in places.values():
+        yield from setup.files(place)
 
 
 def _with_imports(setup: Setup, paths: set[str]) -> set[str]:
-    markdown = [path for path in paths if not path.endswith(SKILL_FILE)]
-    return paths | {imported for path in markdown for imported in imported_files(setup.tree, path)}
+    may_import = [path for path in paths if not path.endswith(SKILL_FILE)]
+    return paths | {imported for path in may_import for imported in imported_files(setup.tree, path)}
 
 
-def _links(setup: Setup, paths: list[str]) -> dict[str, str]:
-    """The symlinks on the way to these files, each with what it leads to. Hosts treat them differently."""
-    links = {}
+def _our_scripts(setup: Setup, our_hooks: list[Target]) -> dict[str, Blob]:
+    """Takes our scripts from the plan, because a repository can hold anything under their names.
+
+    A script that is out of date or edited is left out, so that the run shows that it does not work.
+    """
+    drifted = {*setup.outcome.tree.changes(), *(edit.entry.path for edit in setup.outcome.edits)}
+    return {
+        target.path: Blob(target.data, target.executable)
+        for target in our_hooks
+        if isinstance(target, File) and target.path not in drifted
+    }
+
+
+def _symlinks(setup: Setup, paths: Iterable[str]) -> dict[str, str]:
+    """Returns the symlinks on the way to these files, with their targets. Some hosts skip a symlink."""
+    symlinks = {}
     for path in paths:
         while path:
             folder, name = posixpath.split(path)
             link = posixpath.join(setup.tree.real(folder) or "", name)
-            if (target := setup.tree.real(link)) and target != link:
-                links[link] = target
+            target = setup.tree.real(link)
+            if target and target != link:
+                symlinks[link] = target
             path = folder
-    return links
+    return symlinks
 
 
-def _config(setup: Setup, as_is: bool) -> bytes:
-    config = msgspec.json.decode(msgspec.json.encode(setup.config))
+def _config(setup: Setup, *, as_is: bool) -> bytes:
+    """Returns a config with only what our hooks need. The team's hooks stay only with `as_is`."""
+    original = msgspec.json.decode(msgspec.json.encode(setup.config))
     hosts = [host.id for host in setup.hosts if host.events and setup.config.has("hooks", host.id)]
-    kept = {key: config[key] for key in ("without", *["hooks"] * as_is) if key in config}
-    return structured.write(b"", project.CONFIG, {"hosts": hosts} | kept | {"gate": _GATE})
+    kept_keys = ("without", "hooks") if as_is else ("without",)
+    kept = {key: original[key] for key in kept_keys if key in original}
+    return structured.write(b"", project.CONFIG, {"hosts": hosts} | kept | {"gate": _GATE_CONFIG})

@@ -1,16 +1,16 @@
-"""A host's config for the throwaway copy.
+"""Rewriting a host's config file for the throwaway copy, so that it starts none of the project's programs.
 
-Hosts have too many keys that start a program or name a provider to list them. So nothing stays but what is
-known to do neither.
+Hosts have too many keys that start a program or name a model provider to list them all. So the file keeps
+only the keys that are known to do neither.
 """
 
 import codecs
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any, cast
 
 from everyagent.doctor import configs
-from everyagent.doctor.servers import entries_in
+from everyagent.doctor.server_entries import entries_in
 from everyagent.formats import named, structured
 from everyagent.formats.structured import Table, lookup
 from everyagent.hosts.schema.host import Host
@@ -20,83 +20,96 @@ from everyagent.support.record import Record
 from everyagent.sync.adoption import results
 from everyagent.sync.lockfile.entries import KeyPath
 from everyagent.sync.targets import Item, Key, Target
-from everyagent.verify.mock_servers import StandIns
+from everyagent.verify.mock_servers import MockServers
 
-_INSIDE = re.compile(r"(?!/|.*\.\.)[\w.*@+/ -]+")
+_PATH_IN_PROJECT = re.compile(r"(?!/|.*\.\.)[\w.*@+/ -]+")
 
 
-class Harmless(Record, frozen=True):
-    """What may stay, by file."""
+class SafeParts(Record, frozen=True):
+    """What may stay in the copy. Each dictionary has the path of a config file as its key."""
 
     keys: dict[str, set[KeyPath]]
-    hooks: tuple[Item, ...]
+    our_hooks: tuple[Item, ...]
     servers: dict[str, ServerPlace]
-    overrides: dict[str, list[KeyPath]]  # lists of hooks that hide ours, even when emptied
+    hiding_lists: dict[str, list[KeyPath]]  # Lists of hooks that hide ours. They stay, but are emptied.
 
     @property
     def paths(self) -> set[str]:
-        return {*self.keys, *self.servers, *self.overrides, *(item.path for item in self.hooks)}
+        return {*self.keys, *self.servers, *self.hiding_lists, *(hook.path for hook in self.our_hooks)}
 
 
-def harmless(hosts: list[Host], our_hooks: list[Target]) -> Harmless:
+def find_safe_parts(hosts: list[Host], our_hooks: list[Target]) -> SafeParts:
+    pairs = [(target.path, target.key) for target in our_hooks if isinstance(target, Key)]
+    hiding_lists: dict[str, list[KeyPath]] = {}
+    for host in hosts:
+        pairs += _safe_keys(host)
+        if host.events:
+            for path in host.events.override_files:
+                hiding_lists[path] = [(name,) for name in host.events.names.values()]
     keys: dict[str, set[KeyPath]] = {}
-    defaults = [(target.path, target.key) for target in our_hooks if isinstance(target, Key)]
-    for path, key in [*defaults, *(pair for host in hosts for pair in _harmless_keys(host))]:
+    for path, key in pairs:
         keys.setdefault(path, set()).add(key)
     servers = {place.path: cast(ServerPlace, place) for _, place in results.places(hosts, "mcp")}
-    overrides: dict[str, list[KeyPath]] = {
-        path: [(name,) for name in events.names.values()]
-        for events in (host.events for host in hosts if host.events)
-        for path in events.override_files
-    }
-    return Harmless(keys, tuple(part for part in our_hooks if isinstance(part, Item)), servers, overrides)
+    return SafeParts(keys, tuple(hook for hook in our_hooks if isinstance(hook, Item)), servers, hiding_lists)
 
 
-def defused(data: bytes, path: str, allowed: Harmless, standins: StandIns) -> bytes:
-    """A fault of syntax stays one, since that is what the host may trip over."""
+def sanitize(data: bytes, path: str, safe: SafeParts, servers: MockServers) -> bytes:
+    """Keeps a syntax error, a byte order mark or a comment, because the host may trip over it."""
     try:
-        table = structured.read(data, path)
+        original = structured.read(data, path)
     except UserError:
         return b"{ [ unreadable\n"
-    safe: Table = {}
-    for key, value in _kept(table, path, allowed, standins):
-        inner = safe
+    table: Table = {}
+    for key, value in _safe_values(original, path, safe, servers):
+        parent = table
         for name in key[:-1]:
-            inner = inner.setdefault(name, {})
-        inner[key[-1]] = value
+            parent = parent.setdefault(name, {})
+        parent[key[-1]] = value
+
     is_json = path.endswith(configs.JSON_SUFFIXES)
-    head = codecs.BOM_UTF8 * data.startswith(codecs.BOM_UTF8)
-    head += b"// comment\n" * (is_json and not configs.is_strict_json(data))
-    return head + (structured.write(b"", path, safe) if safe else b"{}\n" * is_json)
+    start = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
+    if is_json and not configs.is_strict_json(data):
+        start += b"// comment\n"
+    if table:
+        return start + structured.write(b"", path, table)
+    return start + (b"{}\n" if is_json else b"")
 
 
-def _harmless_keys(host: Host) -> Iterable[tuple[str, KeyPath]]:
+def _safe_keys(host: Host) -> list[tuple[str, KeyPath]]:
     doctor = host.doctor
     keys = [(setting.path, setting.key) for setting in host.all_settings if setting.how != "block"]
     keys += [(place.path, place.key) for place in host.rules if place.key]
-    keys += [(path, want.key) for want in doctor.required_settings for path in want.paths]
-    keys += (
-        [(path, (doctor.size_limit.key,)) for path in doctor.size_limit.paths] if doctor.size_limit else []
-    )
+    keys += [(path, required.key) for required in doctor.required_settings for path in required.paths]
     keys += [(path, (name,)) for path, names in doctor.verify.safe_keys.items() for name in names]
+    if limit := doctor.size_limit:
+        keys += [(path, (limit.key,)) for path in limit.paths]
     return [(path, key) for path, key in keys if path in host.config_files]
 
 
-def _kept(table: Table, path: str, allowed: Harmless, standins: StandIns) -> Iterator[tuple[KeyPath, Any]]:
-    for key in sorted(allowed.keys.get(path, ())):
+def _safe_values(
+    table: Table, path: str, safe: SafeParts, servers: MockServers
+) -> Iterator[tuple[KeyPath, Any]]:
+    for key in sorted(safe.keys.get(path, ())):
         if (value := lookup(table, key)) is not None:
-            yield key, _inert(value)
-    ours = [item for item in allowed.hooks if item.path == path]
-    for key in dict.fromkeys([*(item.key for item in ours), *allowed.overrides.get(path, ())]):
-        if isinstance(listed := lookup(table, key), list):
-            yield key, [item.value for item in ours if item.key == key and item.value in listed]
-    if (place := allowed.servers.get(path)) and (entries := entries_in(table, place)):
-        safe = {name: standins.entry(name, entry, place) for name, entry in entries.items()}
-        yield (key, named.as_list(safe)) if (key := named.list_key(place.key)) else (place.key, safe)
+            yield key, _without_outside_references(value)
+
+    our_hooks = [hook for hook in safe.our_hooks if hook.path == path]
+    for key in dict.fromkeys([*(hook.key for hook in our_hooks), *safe.hiding_lists.get(path, ())]):
+        listed = lookup(table, key)
+        if isinstance(listed, list):
+            yield key, [hook.value for hook in our_hooks if hook.key == key and hook.value in listed]
+
+    place = safe.servers.get(path)
+    if place and (entries := entries_in(table, place)):
+        mocks = {name: servers.entry_for(name, entry, place) for name, entry in entries.items()}
+        if list_key := named.list_key(place.key):
+            yield list_key, named.as_list(mocks)
+        else:
+            yield place.key, mocks
 
 
-def _inert(value: Any) -> Any:
-    """Lists name files, and some hosts would fetch an address, or put any file's text into one."""
+def _without_outside_references(value: Any) -> Any:
+    """Some hosts fetch a URL that is in a list of files, or replace `{file:PATH}` with any file's text."""
     if isinstance(value, list):
-        return [part for part in value if isinstance(part, str) and _INSIDE.fullmatch(part)]
+        return [item for item in value if isinstance(item, str) and _PATH_IN_PROJECT.fullmatch(item)]
     return "" if "{file:" in str(value) else value

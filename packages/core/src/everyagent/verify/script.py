@@ -1,4 +1,4 @@
-"""What should reach one host, and the steps that make the host show it."""
+"""The script for one host's run: what should reach the model, and the steps that make the host show it."""
 
 import posixpath
 import re
@@ -24,200 +24,251 @@ from everyagent.sync.features.skills import source as skills_source
 from everyagent.sync.paths import INSTRUCTIONS, SKILL_FILE
 from everyagent.verify.steps import Step, read, say, shell, write
 
-MOST_READS = 20
-_UNREAD = f"it follows a read, and a run reads only {MOST_READS} files, with plain names"
-PROP = "everyagent-probe.txt"
+MAX_READS = 20
+PROBE_FILE = "everyagent-probe.txt"  # The model reads it to make the host load a folder's instructions.
 CONFLICT = "\n".join(["<" * 7 + " ours", "one", "=" * 7, "two", ">" * 7 + " theirs", ""])
-# By feature: the file that is committed, under its own name as the message, and the options.
-COMMITS = {"gate": ("everyagent-bad.txt", ""), "hooks": ("everyagent-forced.txt", " --no-verify")}
-# Some hosts read through a shell, and any could take a file in a hidden folder for a plugin.
-_PLAIN = re.compile(r"\w[\w .@+-]*(/[\w@][\w .@+-]*)*")
-_LIVE = re.compile(r"![`{]|@")  # in a command: what makes some host run a program or read a file
+# The paths that are safe to read. Some hosts read through a shell, and any host could take a file in a
+# hidden folder for a plugin.
+_PLAIN_PATH = re.compile(r"\w[\w .@+-]*(/[\w@][\w .@+-]*)*")
+_RUNS_OR_READS = re.compile(r"![`{]|@")  # In a command, this makes some hosts run a program or read a file.
+
+
+class BadCommit(Record, frozen=True):
+    file: str  # It holds conflict markers. Its name is also the commit's subject.
+    options: str = ""
+
+
+# For each feature: the commit that it must refuse.
+BAD_COMMITS = {
+    "gate": BadCommit("everyagent-bad.txt"),
+    "hooks": BadCommit("everyagent-forced.txt", " --no-verify"),
+}
 
 
 class Expected(Record, frozen=True):
+    """One piece that should reach the model."""
+
     feature: str
     name: str
     text: str = ""
     description: str = ""
-    pointer: str = ""  # a host may be told only where it is
-    after_reading: str = ""  # a file that the model must read first
-    known_double: str = ""  # why the inventory expects it twice
-    untried: str = ""  # why this run cannot show it
+    pointer: str = ""  # If set, it is enough that the model is told this path.
+    after_reading: str = ""  # The host loads the piece only once the model has read this file.
+    why_twice: str = ""  # Set if the inventory expects the piece to arrive twice.
+    why_not_tried: str = ""  # Set if this run cannot show the piece.
 
 
 class Script(Record, frozen=True):
     expected: tuple[Expected, ...]
     steps: tuple[Step, ...]
-    props: dict[str, str]
-    command: str  # the one to start
-    provable: tuple[str, ...]  # the features that our tests have seen this host show
-    other_texts: tuple[str, ...]  # the host's own instruction files, which may share sentences with ours
+    extra_files: dict[str, str]  # The files that the steps read or commit.
+    command: str  # The project's command that the run starts, if any.
+    verified_features: tuple[str, ...]  # The features that our tests have seen this host pass on.
+    other_texts: tuple[str, ...]  # The host's own instruction files, which may share sentences with ours.
 
 
-class Playwright:
-    """Reads the sources once, for all hosts."""
+class ScriptBuilder:
+    """Reads the sources once, and builds a script for each host."""
 
-    def __init__(self, setup: Setup, known: list[Host]) -> None:
-        self.setup = setup
-        self._provable = {host.id: host.verified for host in known}
-        self._texts = cache(
-            lambda feature: {text.name: text for text in prompts_source.read_all(setup.tree, feature)}
-        )
-        self._matching = cache(self._file_that_matches)
+    def __init__(self, setup: Setup, built_in_hosts: list[Host]) -> None:
+        self._setup = setup
+        self._verified = {host.id: host.verified for host in built_in_hosts}
+        self._prompts = cache(self._read_prompts)
+        self._file_matching = cache(self._find_file_matching)
 
-    def script(self, host: Host, run: Run) -> Script:
+    def build(self, host: Host, run: Run) -> Script:
         command = self._command_to_start(host)
-        expected = [*self._instructions(host), *self._rules(host), *self._listed(host, command)]
-        expected += [Expected("mcp", name) for name in self.setup.delivered(host, "mcp")]
-        wanted = dict.fromkeys(item.after_reading for item in expected if "read" in run.tools)
-        reads = [path for path in wanted if _PLAIN.fullmatch(path)][:MOST_READS]
         expected = [
-            item if item.after_reading in ("", *reads) else Expected(item.feature, item.name, untried=_UNREAD)
-            for item in expected
+            *self._instructions(host),
+            *self._shared_as_rules(host),
+            *self._rules(host),
+            *self._skills(host),
+            *self._commands(host, command),
+            *map(_as_listed, self._delivered(host, "agents")),
+            *(Expected("mcp", name) for name in self._setup.delivered(host, "mcp")),
         ]
-        commits = self._commits(host, run)
-        props = dict.fromkeys(reads, "{}\n") | {posixpath.join(self.setup.folder, PROP): "{}\n"}
-        steps = [*map(read, reads), *(step for feature in commits for step in _commit(feature, run))]
-        props |= {COMMITS[feature][0]: CONFLICT for feature in commits if "shell" in run.tools}
-        expected += [Expected(feature, "") for feature in commits]
-        return Script(
-            tuple(expected), tuple(steps), props, command, self._provable[host.id], self._own_texts(host)
-        )
+        to_read = _files_to_read(expected, run)
+        expected = [_unless_unread(item, to_read) for item in expected]
+        steps = [read(path) for path in to_read]
+        extra_files = dict.fromkeys([*to_read, posixpath.join(self._setup.folder, PROBE_FILE)], "{}\n")
+        for feature in self._features_that_refuse_commits(host, run):
+            expected.append(Expected(feature, ""))
+            steps += _commit_steps(BAD_COMMITS[feature], run)
+            if "shell" in run.tools:
+                extra_files[BAD_COMMITS[feature].file] = CONFLICT
+        verified = self._verified[host.id]
+        return Script(tuple(expected), tuple(steps), extra_files, command, verified, self._own_texts(host))
 
-    def _commits(self, host: Host, run: Run) -> tuple[str, ...]:
-        """With the gate off, our hooks have no commit to refuse."""
-        if not self.setup.delivered(host, "gate"):
-            return ()
-        return self.setup.in_use(host, COMMITS if "shell" in run.tools else ["gate"] * ("write" in run.tools))
+    def _features_that_refuse_commits(self, host: Host, run: Run) -> tuple[str, ...]:
+        if not self._setup.delivered(host, "gate"):
+            return ()  # Without the gate, our hooks have no reason to refuse `--no-verify` either.
+        if "shell" in run.tools:
+            return self._setup.in_use(host, BAD_COMMITS)
+        return ("gate",) if "write" in run.tools else ()
 
     def _instructions(self, host: Host) -> Iterator[Expected]:
-        """Each `AGENTS.md`, also if something hides it, and the files that it imports or that are shared."""
-        tree, sources = self.setup.tree, self.setup.delivered(host, "instructions")
-        for source in sources:
-            content, folder = own_text(tree, source), posixpath.dirname(source)
+        """Yields each `AGENTS.md`, even one that another file hides."""
+        for source in self._setup.delivered(host, "instructions"):
+            text = own_text(self._setup.tree, source)
             expected = Expected(
-                "instructions", source, content, known_double=self._double(host, "instructions", source)
+                "instructions", source, text, why_twice=self._why_twice(host, "instructions", source)
             )
-            if not folder or f"{self.setup.folder}/".startswith(f"{folder}/"):
+            folder = posixpath.dirname(source)
+            if not folder or f"{self._setup.folder}/".startswith(f"{folder}/"):
                 yield expected
             elif host.instructions and host.instructions.nested == "always":
-                yield replace(expected, after_reading=f"{folder}/{PROP}")
+                yield replace(expected, after_reading=f"{folder}/{PROBE_FILE}")
             else:
-                yield Expected("instructions", source, untried="loaded only in its folder; try --from")
+                yield Expected("instructions", source, why_not_tried="loaded only in its folder; try --from")
+
+    def _shared_as_rules(self, host: Host) -> Iterator[Expected]:
+        """Yields the files that `AGENTS.md` imports, and hosts' own files that are shared with all."""
+        arriving = {item.path for item in self._setup.inventory.arriving(host.id, "instructions")}
         for rule in self._derived_rules:
-            if not any(
-                item.path == rule.path for item in self.setup.inventory.arriving(host.id, "instructions")
-            ):
+            if rule.path not in arriving:
                 continue
             if "paths" in rule.document.fields:
-                yield Expected("instructions", rule.path, untried="it is about one folder only")
+                yield Expected("instructions", rule.path, why_not_tried="it is about one folder only")
             else:
-                pointer = "" if host.id in rule.native_readers else rule.path
-                double = self._double(host, "instructions", rule.path)
                 yield Expected(
-                    "instructions", rule.path, rule.document.body, pointer=pointer, known_double=double
+                    "instructions",
+                    rule.path,
+                    rule.document.body,
+                    pointer="" if host.id in rule.native_readers else rule.path,
+                    why_twice=self._why_twice(host, "instructions", rule.path),
                 )
 
-    def _double(self, host: Host, feature: str, name: str) -> str:
-        notes = (note for note in self.setup.inventory.notes if note.code in ("twice", "read-anyway"))
-        return next(
-            (
-                note.text
-                for note in notes
-                if (note.host, note.feature) == (host.id, feature) and name in note.names
-            ),
-            "",
-        )
-
-    def _own_texts(self, host: Host) -> tuple[str, ...]:
-        own = (item for item in self.setup.inventory.arriving(host.id, "instructions") if not item.is_source)
-        return tuple(
-            own_text(self.setup.tree, item.path)
-            for item in own
-            if not self._double(host, "instructions", INSTRUCTIONS)
-        )
-
-    @cached_property
-    def _derived_rules(self) -> list[Prompt]:
-        outcome = self.setup.outcome
-        context = make_context(outcome.tree, outcome.config, outcome.entries)
-        rules = self._texts("rules").values() if outcome.config.has("rules") else []
-        included = [
-            as_rules.with_included_text(context, rule) for rule in rules if "include" in rule.document.fields
-        ]
-        return [*as_rules.imported_rules(context), *included]
-
     def _rules(self, host: Host) -> Iterator[Expected]:
+        has_scoped_rules = any(place.globs_key for place in host.rules)
         for rule in self._delivered(host, "rules"):
-            fields, body = rule.document.fields, rule.document.body
-            scope = tuple(fields.get("paths", ())) if any(place.globs_key for place in host.rules) else ()
-            if scope and not self._matching(scope):
-                yield Expected("rules", rule.name, untried="no file matches its paths")
+            fields = rule.document.fields
+            patterns = tuple(fields.get("paths", ())) if has_scoped_rules else ()
+            matching_file = self._file_matching(patterns) if patterns else ""
+            if patterns and not matching_file:
+                yield Expected("rules", rule.name, why_not_tried="no file matches its paths")
             else:
-                topic = str(fields.get("description", "")) if fields.get("on-demand") else ""
                 yield Expected(
                     "rules",
                     rule.name,
-                    body,
-                    topic,
-                    rule.path,
-                    self._matching(scope),
-                    self._double(host, "rules", rule.name),
+                    rule.document.body,
+                    description=str(fields.get("description", "")) if fields.get("on-demand") else "",
+                    pointer=rule.path,
+                    after_reading=matching_file,
+                    why_twice=self._why_twice(host, "rules", rule.name),
                 )
 
-    def _listed(self, host: Host, command: str) -> Iterator[Expected]:
-        for name in self.setup.delivered(host, "skills"):
-            if (description := self._skills.get(name)) is None:
-                yield Expected("skills", name, untried="the model is not told of it")
+    def _skills(self, host: Host) -> Iterator[Expected]:
+        for name in self._setup.delivered(host, "skills"):
+            if name in self._skill_descriptions:
+                yield Expected("skills", name, description=self._skill_descriptions[name])
             else:
-                yield Expected("skills", name, description=description)
-        for item in (*self._delivered(host, "commands"), *self._delivered(host, "agents")):
-            fields = item.document.fields
-            if item.feature == "commands" and item.name == command:
-                yield Expected("commands", item.name, item.document.body)
-            elif item.feature == "commands" and (_is_started(host) or fields.get("disable-model-invocation")):
-                yield Expected("commands", item.name, untried="a run starts one plain command at most")
+                yield Expected("skills", name, why_not_tried="the model is not told of it")
+
+    def _commands(self, host: Host, started: str) -> Iterator[Expected]:
+        for command in self._delivered(host, "commands"):
+            if command.name == started:
+                yield Expected("commands", command.name, command.document.body)
+            elif _lists_no_commands(host) or command.document.fields.get("disable-model-invocation"):
+                yield Expected(
+                    "commands", command.name, why_not_tried="a run starts one plain command at most"
+                )
             else:
-                yield Expected(item.feature, item.name, description=str(fields.get("description", "")))
+                yield _as_listed(command)
 
     def _command_to_start(self, host: Host) -> str:
-        for command in self._delivered(host, "commands") if _is_started(host) else ():
-            files = [self.setup.tree.data(path_in(place, command.name)) for place in host.commands]
-            is_plain = {*command.document.fields} <= {"description", "argument-hint"} and not command.native
-            is_inert = not any(_LIVE.search(data.decode(errors="replace")) for data in files)
-            if is_plain and is_inert and any(files) and re.fullmatch(r"\w[\w-]*", command.name):
+        """For a host that lists no commands to the model, picks one that runs and reads nothing."""
+        if not _lists_no_commands(host):
+            return ""
+        for command in self._delivered(host, "commands"):
+            files = [self._setup.tree.data(path_in(place, command.name)) for place in host.commands]
+            is_plain = (
+                command.document.fields.keys() <= {"description", "argument-hint"} and not command.native
+            )
+            is_safe = not any(_RUNS_OR_READS.search(data.decode(errors="replace")) for data in files)
+            if is_plain and is_safe and any(files) and re.fullmatch(r"\w[\w-]*", command.name):
                 return command.name
         return ""
 
+    def _why_twice(self, host: Host, feature: str, name: str) -> str:
+        for note in self._setup.inventory.notes:
+            is_about_it = note.host == host.id and note.feature == feature and name in note.names
+            if is_about_it and note.code in ("twice", "read-anyway"):
+                return note.text
+        return ""
+
+    def _own_texts(self, host: Host) -> tuple[str, ...]:
+        if self._why_twice(host, "instructions", INSTRUCTIONS):
+            return ()  # One of these files is the second copy, which the report should count as such.
+        arriving = self._setup.inventory.arriving(host.id, "instructions")
+        return tuple(own_text(self._setup.tree, item.path) for item in arriving if not item.is_source)
+
     def _delivered(self, host: Host, feature: Feature) -> list[Prompt]:
-        return [self._texts(feature)[name] for name in self.setup.delivered(host, feature)]
+        return [self._prompts(feature)[name] for name in self._setup.delivered(host, feature)]
+
+    def _read_prompts(self, feature: Feature) -> dict[str, Prompt]:
+        return {prompt.name: prompt for prompt in prompts_source.read_all(self._setup.tree, feature)}
+
+    def _find_file_matching(self, patterns: tuple[str, ...]) -> str:
+        from_root = tuple(f"/{pattern.removeprefix('./').removeprefix('/')}" for pattern in patterns)
+        matches = globs.matcher(from_root)
+        for path in self._setup.disk.listing():
+            if _PLAIN_PATH.fullmatch(path) and matches(path) and self._setup.tree.read(path):
+                return path
+        return ""
 
     @cached_property
-    def _skills(self) -> dict[str, str]:
-        offered = (
-            skill
-            for skill in skills_source.read_all(self.setup.tree, self.setup.planned_files)
-            if not skill.only_by_request and not skill.error
-        )
-        mains = {skill.name: skill.files.get(SKILL_FILE) for skill in offered}
-        return {
-            name: str(frontmatter.read(main.data, name).fields.get("description", "")) if main else ""
-            for name, main in mains.items()
-        }
+    def _derived_rules(self) -> list[Prompt]:
+        """The rules whose text comes from an instruction file."""
+        outcome = self._setup.outcome
+        context = make_context(outcome.tree, outcome.config, outcome.entries)
+        derived = list(as_rules.imported_rules(context))
+        if outcome.config.has("rules"):
+            for rule in self._prompts("rules").values():
+                if "include" in rule.document.fields:
+                    derived.append(as_rules.with_included_text(context, rule))
+        return derived
 
-    def _file_that_matches(self, scope: tuple[str, ...]) -> str:
-        plain = filter(_PLAIN.fullmatch, self.setup.disk.listing())
-        rooted = tuple(f"/{pattern.removeprefix('./').removeprefix('/')}" for pattern in scope)
-        return next(filter(self.setup.tree.read, filter(globs.matcher(rooted), plain)), "") if scope else ""
+    @cached_property
+    def _skill_descriptions(self) -> dict[str, str]:
+        """The description of each skill that hosts offer to the model, by name."""
+        descriptions = {}
+        for skill in skills_source.read_all(self._setup.tree, self._setup.planned_files):
+            if skill.only_by_request or skill.error:
+                continue
+            main = skill.files.get(SKILL_FILE)
+            fields = frontmatter.read(main.data, skill.name).fields if main else {}
+            descriptions[skill.name] = str(fields.get("description", ""))
+        return descriptions
 
 
-def _is_started(host: Host) -> bool:
+def _as_listed(prompt: Prompt) -> Expected:
+    return Expected(
+        prompt.feature, prompt.name, description=str(prompt.document.fields.get("description", ""))
+    )
+
+
+def _lists_no_commands(host: Host) -> bool:
     return bool(host.doctor.verify.command_prompt or host.doctor.verify.command_args)
 
 
-def _commit(feature: str, run: Run) -> list[Step]:
-    file, options = COMMITS[feature]
-    if "shell" not in run.tools:  # the host commits each edit itself, and asks for a message
-        return [write(file, CONFLICT), *[say(file)] * 3]
-    return [shell(f"git add :/{file} && git commit{options} -m {file} :/{file}")]
+def _files_to_read(expected: list[Expected], run: Run) -> list[str]:
+    if "read" not in run.tools:
+        return []
+    paths = dict.fromkeys(item.after_reading for item in expected)
+    return [path for path in paths if _PLAIN_PATH.fullmatch(path)][:MAX_READS]
+
+
+def _unless_unread(item: Expected, to_read: list[str]) -> Expected:
+    """Marks a piece as not tried if it waits for a file that the script does not read."""
+    if not item.after_reading or item.after_reading in to_read:
+        return item
+    why = f"it follows a read, and a run reads only {MAX_READS} files, with plain names"
+    return Expected(item.feature, item.name, why_not_tried=why)
+
+
+def _commit_steps(commit: BadCommit, run: Run) -> list[Step]:
+    file = commit.file
+    if "shell" in run.tools:
+        return [shell(f"git add :/{file} && git commit{commit.options} -m {file} :/{file}")]
+    # This host commits each edit itself, and asks the model for the message up to three times.
+    return [write(file, CONFLICT), say(file), say(file), say(file)]

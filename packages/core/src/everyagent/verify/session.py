@@ -1,4 +1,4 @@
-"""One run of a host beside its model. It has a process of its own, so that both can enter a namespace."""
+"""Running a host and the scripted model in a child process, so that both can share a network namespace."""
 
 import subprocess
 import sys
@@ -13,11 +13,14 @@ from everyagent.support.record import Record
 from everyagent.verify import model_protocols
 from everyagent.verify.steps import Reply
 
-NETWORK = ("unshare", "--map-root-user", "--net")
-PROCESSES = ("--pid", "--fork", "--kill-child", "--mount-proc")  # daemons then end with the run
+_OWN_NETWORK = ("unshare", "--map-root-user", "--net")
+_OWN_PROCESSES = ("--pid", "--fork", "--kill-child", "--mount-proc")  # The host's daemons end with the run.
+IN_NAMESPACE = "--in-namespace"  # The argument that tells the child process that it has its own network.
 
 
 class Job(Record, frozen=True):
+    """What the child process is to run."""
+
     argv: list[str]
     cwd: str
     env: dict[str, str]
@@ -28,14 +31,16 @@ class Job(Record, frozen=True):
 
 
 class Request(Record, frozen=True):
+    """One HTTP request that the host sent to the scripted model or to the mock MCP server."""
+
     path: str
-    headers: dict[str, str]  # names in lower case
+    headers: dict[str, str]  # The names are in lower case.
     body: dict[str, Any]
-    turn: bool  # it took a step; requests for a title or a summary do not
+    turn: bool  # Whether it used up a step of the script. A request for a title or a summary does not.
 
     @property
     def text(self) -> str:
-        return model_protocols.words(self.body)
+        return model_protocols.all_text(self.body)
 
     @property
     def tools(self) -> list[str]:
@@ -47,11 +52,11 @@ class Request(Record, frozen=True):
 
 
 class Outcome(Record, frozen=True):
-    status: int | None  # None when the time ran out
-    output: str  # stdout and stderr
+    status: int | None  # None if the host timed out.
+    output: str  # Both stdout and stderr.
     requests: list[Request]
-    unused: int  # steps that the host never asked for
-    seconds: float  # the host's own time
+    unused: int  # The number of steps that the host never asked for.
+    seconds: float  # The time that the host itself took.
 
     @property
     def turns(self) -> list[Request]:
@@ -69,23 +74,21 @@ class Outcome(Record, frozen=True):
 
 
 class Session:
-    """The process starts at once, loads while the caller prepares its job, and ends with the caller."""
+    """The child process for one job.
+
+    It starts up while the caller prepares the job, and it never outlives the caller.
+    """
 
     def __init__(self) -> None:
-        argv = [
-            *walls(),
-            sys.executable,
-            "-P",
-            "-m",
-            "everyagent.verify.session_process",
-            *["walled"] * bool(walls()),
-        ]
+        argv = [sys.executable, "-P", "-m", "everyagent.verify.session_process"]
+        if prefix := namespace_command():
+            argv = [*prefix, *argv, IN_NAMESPACE]
         self._errors = tempfile.TemporaryFile("w+", errors="replace")  # noqa: SIM115
         self._child = subprocess.Popen(
             argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._errors
         )
 
-    def perform(self, job: Job) -> Outcome:
+    def run(self, job: Job) -> Outcome:
         with self._errors as errors, self._child as child:
             assert child.stdin and child.stdout
             child.stdin.write(msgspec.json.encode(job) + b"\n")
@@ -98,9 +101,9 @@ class Session:
 
 
 @cache
-def walls() -> tuple[str, ...]:
-    """The command prefix of the best isolation that this system allows; empty if there is none."""
-    for prefix in (NETWORK + PROCESSES, NETWORK):
+def namespace_command() -> tuple[str, ...]:
+    """Returns the command prefix for the best isolation that this system allows. It may be empty."""
+    for prefix in (_OWN_NETWORK + _OWN_PROCESSES, _OWN_NETWORK):
         with suppress(FileNotFoundError):
             if subprocess.run([*prefix, "true"], capture_output=True).returncode == 0:
                 return prefix

@@ -1,4 +1,4 @@
-"""A session's process. It reads a job, runs the host beside the model, and prints the outcome."""
+"""The child process of a `Session`. It reads a job, runs the host and the model, and prints the outcome."""
 
 import io
 import os
@@ -14,11 +14,11 @@ import msgspec
 
 from everyagent.support import process
 from everyagent.verify.mock_model import Model
-from everyagent.verify.session import Job, Outcome
+from everyagent.verify.session import IN_NAMESPACE, Job, Outcome
 
 
-def raise_loopback() -> None:
-    """A new network namespace starts with it down."""
+def enable_loopback() -> None:
+    """Does what `ip link set lo up` does. In a new network namespace, the loopback interface is down."""
     import fcntl
 
     set_flags, up = 0x8914, 0x1  # SIOCSIFFLAGS, IFF_UP
@@ -26,8 +26,8 @@ def raise_loopback() -> None:
         fcntl.ioctl(handle, set_flags, struct.pack("16sH22x", b"lo", up))
 
 
-def _end_with_caller() -> None:
-    """The caller holds our stdin open, so it closes even when the caller is killed."""
+def _exit_with_caller() -> None:
+    """Waits for the end of stdin, which comes when the caller exits, even if it is killed."""
     os.read(sys.stdin.fileno(), 1)
     os.kill(os.getpid(), signal.SIGTERM)
 
@@ -45,9 +45,9 @@ def _run_host(job: Job) -> tuple[int | None, str]:
 def _main() -> None:
     job = msgspec.json.decode(sys.stdin.buffer.readline(), type=Job)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    threading.Thread(target=_end_with_caller, daemon=True).start()
-    if "walled" in sys.argv:
-        raise_loopback()
+    threading.Thread(target=_exit_with_caller, daemon=True).start()
+    if IN_NAMESPACE in sys.argv:
+        enable_loopback()
     model = Model(job.port, job.replies, job.uses_tools)
     threading.Thread(target=model.serve_forever, daemon=True).start()
     start = time.monotonic()

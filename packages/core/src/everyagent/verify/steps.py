@@ -1,4 +1,4 @@
-"""What the scripted model does, one step for each request, in words that fit every host."""
+"""The steps of a script. The model answers each request with one step, translated for the host's tools."""
 
 from pathlib import Path
 from typing import Any
@@ -10,25 +10,28 @@ from everyagent.support.record import Record
 
 
 class Reply(Record, frozen=True):
-    """One answer of the model, in the host's own words."""
+    """One answer of the model, with the tool name and input that this particular host expects."""
 
     text: str = ""
     tool: str = ""
-    input: dict[str, Any] | str = {}  # text is the input of a free-form tool
+    input: dict[str, Any] | str = {}  # A string is the input of a free-form tool.
     namespace: str = ""
     status: int = 200
-    tokens: int = 10  # the prompt size to report; a large one provokes compaction
+    tokens: int = 10  # The prompt size to report. A large one makes the host compact the conversation.
     delay: float = 0
-    numbers: dict[str, str] = {}  # more input: patterns that each find a number in the last tool result
+    # More input fields. Each value is a pattern that finds the field's number in the last tool result.
+    numbers: dict[str, str] = {}
 
 
-class Act(Record, frozen=True):
+class ToolUse(Record, frozen=True):
+    """A tool call that is the same for every host. `translate` turns it into a `Reply`."""
+
     action: Action
     values: dict[str, str]
     input: dict[str, Any] = {}
 
 
-Step = Reply | Act
+Step = Reply | ToolUse
 
 
 def say(text: str) -> Step:
@@ -36,7 +39,7 @@ def say(text: str) -> Step:
 
 
 def fail(status: int, message: str) -> Step:
-    """An HTTP error. Hosts retry most, and each retry takes the next step."""
+    """Answers with an HTTP error. Hosts retry after most errors, and each retry takes the next step."""
     return Reply(message, status=status)
 
 
@@ -45,30 +48,30 @@ def call(tool: str, given: dict[str, Any] | str) -> Step:
 
 
 def shell(command: str) -> Step:
-    return Act("shell", {"command": command})
+    return ToolUse("shell", {"command": command})
 
 
 def read(path: str) -> Step:
     """`path` is relative to the project's root, here and in `write` and `edit`."""
-    return Act("read", {"path": path})
+    return ToolUse("read", {"path": path})
 
 
 def write(path: str, content: str) -> Step:
-    return Act("write", {"path": path, "content": content})
+    return ToolUse("write", {"path": path, "content": content})
 
 
 def edit(path: str, old: str, new: str) -> Step:
     """`old` should be whole lines, because some hosts edit by patch."""
-    return Act("edit", {"path": path, "old": old, "new": new})
+    return ToolUse("edit", {"path": path, "old": old, "new": new})
 
 
 def mcp(server: str, tool: str, given: dict[str, Any] | None = None) -> Step:
-    return Act("mcp", {"server": server, "tool": tool}, given or {})
+    return ToolUse("mcp", {"server": server, "tool": tool}, given or {})
 
 
 def delegate(agent: str, task: str) -> Step:
     """Starts a subagent, whose requests take the steps that follow, up to its first `say`."""
-    return Act("delegate", {"agent": agent, "task": task})
+    return ToolUse("delegate", {"agent": agent, "task": task})
 
 
 def translate(step: Step, run: Run, project: Path) -> Reply:

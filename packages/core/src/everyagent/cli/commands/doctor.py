@@ -9,15 +9,14 @@ from everyagent.cli.options import json_option
 from everyagent.cli.output import on_terminal, print_json, say
 from everyagent.cli.setup_report import show_notes
 from everyagent.doctor import checks
-from everyagent.doctor.context import Setup
-from everyagent.doctor.finding import Finding, fails
+from everyagent.doctor.context import Setup, is_ci
+from everyagent.doctor.finding import Finding, any_failing
+from everyagent.doctor.inventory import ONLY_LISTED
 from everyagent.support.errors import counted
-
-_ONLY_LISTED = ("not-portable", "not-understood", "excluded", "unselected-version", "ignored-output")
 
 
 @click.command("doctor")
-@click.option("--fix", is_flag=True, help="Mend what is everyagent's own: drift, git's hooks and so on.")
+@click.option("--fix", is_flag=True, help="Update generated files, install git's hooks and repair packs.")
 @click.option("--yes", is_flag=True, help="With --fix: back up and reset a config that does not parse.")
 @json_option
 def command(fix: bool, yes: bool, as_json: bool) -> None:
@@ -28,46 +27,55 @@ def command(fix: bool, yes: bool, as_json: bool) -> None:
     if yes and not fix:
         raise click.UsageError("--yes goes with --fix.")
     root = project.find_root()
-
-    def agrees(finding: Finding) -> bool:
-        return yes or (not as_json and on_terminal() and click.confirm(finding.question))
-
-    fixed = []
-    for line in checks.fix(root, agrees) if fix else ():
-        fixed.append(line)
-        if not as_json:
-            say(line)
-    setup = Setup(root, project.relative(root, os.path.realpath(".")))
-    findings = checks.examine(setup)
-    skipped = checks.NOT_IN_CI if setup.in_ci else ()
+    fixed = _fix(root, yes=yes, as_json=as_json) if fix else []
+    setup = Setup(root, project.relative(root, os.path.realpath(".")), in_ci=is_ci())
+    findings = checks.run(setup)
     if as_json:
         print_json(
             {
                 "project": root if project.is_set_up(root) else None,
                 "findings": findings,
                 "fixed": fixed,
-                "skipped": skipped,
+                "skipped": checks.NOT_IN_CI if setup.in_ci else (),
             }
         )
     else:
-        show_findings(findings)
-        if skipped:
-            say(f"CI is set, so the checks of a developer's machine were skipped: {', '.join(skipped)}.")
-        if project.is_set_up(root) and not any(finding.code == "no-plan" for finding in findings):
-            show_notes("Not shared", (note for note in setup.inventory.notes if note.code in _ONLY_LISTED))
-        say(_summary(root, findings))
-    sys.exit(int(fails(findings)))
+        _show(setup, findings)
+    sys.exit(1 if any_failing(findings) else 0)
 
 
-def _summary(root: str, findings: list[Finding]) -> str:
-    if not project.is_set_up(root):
-        return f"{root} has no {project.CONFIG}, so only your own setup was checked."
-    if not fails(findings):
+def _fix(root: str, *, yes: bool, as_json: bool) -> list[str]:
+    def user_agrees(finding: Finding) -> bool:
+        return yes or (not as_json and on_terminal() and click.confirm(finding.question))
+
+    lines = []
+    for line in checks.fix(root, user_agrees, in_ci=is_ci()):
+        lines.append(line)
+        if not as_json:
+            say(line)
+    return lines
+
+
+def _show(setup: Setup, findings: list[Finding]) -> None:
+    show_findings(findings)
+    if setup.in_ci:
+        say(f"CI is set, so the checks of a developer's machine were skipped: {', '.join(checks.NOT_IN_CI)}.")
+    if not project.is_set_up(setup.root):
+        say(f"{setup.root} has no {project.CONFIG}, so only your own setup was checked.")
+        return
+    if not any(finding.code == "no-plan" for finding in findings):
+        show_notes("Not shared", [note for note in setup.inventory.notes if note.code in ONLY_LISTED])
+    say(_summary(findings))
+
+
+def _summary(findings: list[Finding]) -> str:
+    problems = [finding for finding in findings if finding.level != "note"]
+    if not problems:
         return "No problems found."
-    fixable = [finding for finding in findings if finding.fixable]
-    consent = " It asks before it resets a file, or needs --yes." * any(f.question for f in fixable)
-    count = sum(finding.level != "note" for finding in findings)
-    return (
-        f"\n{counted(count, 'problem')}."
-        + f" `everyagent doctor --fix` mends {len(fixable)}.{consent}" * bool(fixable)
-    )
+    summary = f"\n{counted(len(problems), 'problem')}."
+    fixable = [finding for finding in problems if finding.fixable]
+    if fixable:
+        summary += f" `everyagent doctor --fix` fixes {len(fixable)}."
+    if any(finding.question for finding in fixable):
+        summary += " It asks before it resets a file, or needs --yes."
+    return summary

@@ -11,6 +11,7 @@ from everyagent.support.errors import counted
 from everyagent.verify.results import Arrival
 from everyagent.verify.run import HostReport, Options, Report, verify
 
+# The heading of each feature's column.
 COLUMNS = {
     "instructions": "instructions",
     "rules": "rules",
@@ -34,7 +35,11 @@ COLUMNS = {
 )
 @click.option("--as-is", is_flag=True, help="Copy everything, and let its servers, hooks and plugins run.")
 @click.option(
-    "--timeout", type=click.FloatRange(1, 86400), default=120, metavar="SECONDS", help="For each host."
+    "--timeout",
+    type=click.FloatRange(1, 86400),
+    default=120,
+    metavar="SECONDS",
+    help="The time limit for each host.",
 )
 @json_option
 def command(hosts: tuple[str, ...], folder: str | None, as_is: bool, timeout: float, as_json: bool) -> None:
@@ -49,7 +54,7 @@ def command(hosts: tuple[str, ...], folder: str | None, as_is: bool, timeout: fl
     if start.split("/")[0] in ("..", ".git"):
         raise click.UsageError(f"--from must be a folder of the project, {root}.")
     click.echo("Running the installed hosts on a throwaway copy of the project...", err=True)
-    report = verify(root, Options(hosts, start, timeout, as_is), _progress)
+    report = verify(root, Options(hosts, start, timeout, as_is), _show_progress)
     if as_json:
         print_json(report)
     else:
@@ -57,7 +62,7 @@ def command(hosts: tuple[str, ...], folder: str | None, as_is: bool, timeout: fl
     sys.exit(0 if report.passed else 1)
 
 
-def _progress(host: HostReport) -> None:
+def _show_progress(host: HostReport) -> None:
     click.echo(f"  {host.host} {host.status} ({host.seconds:.1f} s)", err=True)
 
 
@@ -76,15 +81,18 @@ def _show(report: Report) -> None:
         return
     if not report.offline:
         say("This system cannot cut the hosts off from the network; their model was local all the same.")
-    real = "In the real project:" if report.trust else "`doctor` finds none missing in the real project."
-    say(f"Trust was assumed in the copy. {real}")
+    if report.trust:
+        say("Trust was assumed in the copy. In the real project:")
+    else:
+        say("Trust was assumed in the copy. `doctor` finds none missing in the real project.")
     show_findings(report.trust)
 
 
 def _show_limits(report: Report, ran: list[HostReport]) -> None:
-    """What the run did not show, and what arrived with a drawback."""
-    for why in dict.fromkeys(f"{a.feature}: {a.why}" for host in ran for a in host.arrivals if a.why):
-        say(f"Not tried, {why}.")
+    """Prints what the runs could not show, and what arrived with a drawback."""
+    reasons = [f"{item.feature}: {item.why}" for host in ran for item in host.arrivals if item.why]
+    for reason in dict.fromkeys(reasons):
+        say(f"Not tried, {reason}.")
     if report.not_delivered:
         count = counted(len(report.not_delivered), "piece")
         say(f"Not looked for: {count} that some host is not given. See `everyagent status --inventory`.")
@@ -97,24 +105,31 @@ def _show_limits(report: Report, ran: list[HostReport]) -> None:
 def _row(host: HostReport) -> list[str]:
     if not host.arrivals:
         return [host.host, "DID NOT RUN" if host.failures else "-"]
-    cells = ([item for item in host.arrivals if item.feature == feature] for feature in COLUMNS)
-    return [host.host, *map(_cell, cells)]
+    return [host.host, *(_cell(host, feature) for feature in COLUMNS)]
 
 
-def _cell(found: list[Arrival]) -> str:
-    tried = [item for item in found if item.state != "not tried"]
+def _cell(host: HostReport, feature: str) -> str:
+    arrivals = [item for item in host.arrivals if item.feature == feature]
+    tried = [item for item in arrivals if item.state != "not tried"]
     if not tried:
-        return "not tried" if found else "-"
-    faults = dict.fromkeys(_fault(item) for item in tried if item.state != "arrived")
-    untried = [f"{len(found) - len(tried)} not tried"] * (len(found) > len(tried))
-    if tried[0].feature in ("gate", "hooks"):
-        return ", ".join(faults) or "refused"
-    if tried[0].feature == "instructions":
-        size = f"~{sum(item.tokens or 0 for item in tried):,} tokens"
-        return ", ".join([*(faults or ["once, whole"]), size, *untried])
-    return ", ".join([f"{sum(not item.is_fault for item in tried)}/{len(tried)}", *faults, *untried])
+        return "not tried" if arrivals else "-"
+    problems = list(dict.fromkeys(_state_label(item) for item in tried if item.state != "arrived"))
+    if feature in ("gate", "hooks"):
+        return ", ".join(problems) or "refused"
+    if feature == "instructions":
+        tokens = sum(item.tokens or 0 for item in tried)
+        parts = [*(problems or ["once, whole"]), f"~{tokens:,} tokens"]
+    else:
+        arrived = [item for item in tried if not item.is_failure]
+        parts = [f"{len(arrived)}/{len(tried)}", *problems]
+    if len(tried) < len(arrivals):
+        parts.append(f"{len(arrivals) - len(tried)} not tried")
+    return ", ".join(parts)
 
 
-def _fault(item: Arrival) -> str:
-    details = {"cut": f"CUT to {item.percent}%", "repeated": f"{item.times} TIMES"}
-    return details.get(item.state, item.state.upper())
+def _state_label(item: Arrival) -> str:
+    if item.state == "cut":
+        return f"CUT to {item.percent}%"
+    if item.state == "repeated":
+        return f"{item.times} TIMES"
+    return item.state.upper()

@@ -109,6 +109,7 @@ class IgnoredFile(Record, frozen=True):
     key: tuple[str, ...] = ()
     if_relative: bool = False  # The key is a list of paths, and only the relative ones are ignored.
     unless_in: tuple[str, ...] = ()  # The host does load the file if one of these files names it.
+    level: Literal["problem", "note"] = "problem"  # A note where the file may well have another use.
 
 
 class SubagentRules(Record, frozen=True):

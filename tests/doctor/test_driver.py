@@ -1,4 +1,4 @@
-"""The parts of the real-host machinery that need no host."""
+"""Running and installing hosts, as far as that can be tested without a real one."""
 
 import os
 import sys
@@ -10,13 +10,13 @@ from everyagent.hosts import catalog
 from everyagent.verify import session
 from everyagent.verify.driver import Launch, drive
 
-INSTALL = Path(__file__).parents[1] / "scripts/install_hosts.py"
+INSTALL = Path(__file__).parents[2] / "scripts/install_hosts.py"
 
 
 @pytest.mark.parametrize("isolated", [True, False])
 def test_a_host_that_hangs_is_ended_with_its_children(repo, monkeypatch, isolated):
     if not isolated:
-        monkeypatch.setattr(session, "walls", tuple)
+        monkeypatch.setattr(session, "namespace_command", tuple)
     os.mkfifo(repo.root / "held")
     held = os.open(repo.root / "held", os.O_RDONLY | os.O_NONBLOCK)
     script = "sleep 600 > held & echo started; wait"
