@@ -89,7 +89,7 @@ def _arguments(run: Run, launch: Launch, grants: list[Grant], values: dict[str, 
 def _environment(run: Run, launch: Launch, grants: list[Grant], values: dict[str, str]) -> dict[str, str]:
     env = _PLAIN_OUTPUT | {
         "HOME": str(launch.home),
-        "GIT_OPTIONAL_LOCKS": "0",  # Otherwise the host's own `git status` may lock the index during a commit.
+        "GIT_OPTIONAL_LOCKS": "0",  # Or else the host's own `git status` may block the model's commit.
         "TMPDIR": str(launch.home / "tmp"),
         "PWD": str(launch.project / launch.cwd),
         "PATH": os.pathsep.join([*launch.path, os.defpath]),
