@@ -26,7 +26,9 @@ def commands(page):
 
 def every_command(command=app, path=()):
     yield path, command
-    for name in command.list_commands(None) if isinstance(command, click.Group) else ():
+    if not isinstance(command, click.Group):
+        return
+    for name in command.list_commands(None):
         yield from every_command(command.get_command(click.Context(command), name), (*path, name))
 
 
@@ -85,5 +87,6 @@ def test_the_shell_completes_commands_and_hosts(repo):
 
 
 def test_no_summary_of_a_command_is_cut(repo):
-    for path in (path for path, command in every_command() if isinstance(command, click.Group)):
+    groups = [path for path, command in every_command() if isinstance(command, click.Group)]
+    for path in groups:
         assert "..." not in repo.run(*path, "--help").stdout.partition("Commands:")[2]

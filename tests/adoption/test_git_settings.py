@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from tests.adoption import adopt, assert_a_clone_is_in_sync, assert_removal_restores, notes, problems, write
-from tests.sync import document, holders, skill, table
+from tests.sync import document, files_containing, skill, table
 
 SETUP = {
     "CLAUDE.md": "Use pnpm. MAIN\n",
@@ -40,7 +40,7 @@ def test_our_own_files_are_committed_and_a_clones_sync_makes_the_rest(repo, patt
 
 def test_a_personal_agents_md_is_neither_overwritten_nor_committed(repo):
     adopt(repo, {".gitignore": "AGENTS.md\n", "AGENTS.md": "PRIVATE\n", "CLAUDE.md": "Use pnpm.\n"})
-    assert repo.read("AGENTS.md") == "PRIVATE\n" and holders(repo, "PRIVATE") == ["AGENTS.md"]
+    assert repo.read("AGENTS.md") == "PRIVATE\n" and files_containing(repo, "PRIVATE") == ["AGENTS.md"]
     assert repo.read(".gitignore") == "AGENTS.md\n"
 
 
@@ -98,4 +98,4 @@ def test_rulesync_is_imported_and_its_output_follows_the_new_sources(repo):
     for source in ("AGENTS.md", ".everyagent/rules/ts.md"):
         repo.write(source, repo.read(source) + "NEW\n")
     repo.run("sync")
-    assert {"CLAUDE.md", ".claude/rules/ts.md"} <= {*holders(repo, "NEW")}
+    assert {"CLAUDE.md", ".claude/rules/ts.md"} <= {*files_containing(repo, "NEW")}

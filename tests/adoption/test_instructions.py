@@ -15,7 +15,7 @@ from tests.adoption import (
     write,
 )
 from tests.real import terminal
-from tests.sync import holders, replace, skill, table
+from tests.sync import files_containing, replace, skill, table
 
 TEXT = "# Rules\n\nUse pnpm. MAIN\n"
 RULE = {".claude/rules/tone.md": "Be brief. RULE\n"}
@@ -28,7 +28,7 @@ OWN_FILES = ["CLAUDE.md", ".claude/CLAUDE.md", "GEMINI.md", ".cursorrules", ".gi
 )
 def test_a_hosts_own_file_becomes_agents_md_and_stays(repo, path, text):
     adopt(repo, {path: text} | RULE)
-    assert holders(repo, "MAIN") == sorted([path, "AGENTS.md"])
+    assert files_containing(repo, "MAIN") == sorted([path, "AGENTS.md"])
     assert repo.read(path) == repo.read("AGENTS.md")
     assert repo.read(path).startswith(text)
     assert not any("not delivered" in state for state in states(repo, "AGENTS.md").values())
@@ -42,7 +42,7 @@ def test_an_edit_of_either_file_reaches_the_other(repo, edited):
     adopt(repo, {"CLAUDE.md": TEXT})
     repo.write(edited, repo.read(edited) + "\nNever push. NEW\n")
     repo.run("sync")
-    assert holders(repo, "NEW") == ["AGENTS.md", "CLAUDE.md"]
+    assert files_containing(repo, "NEW") == ["AGENTS.md", "CLAUDE.md"]
     assert repo.read("CLAUDE.md") == repo.read("AGENTS.md")
     repo.run("sync", "--check")
 
@@ -52,7 +52,10 @@ def test_edits_of_both_files_stop_the_run(repo):
     replace(repo, "CLAUDE.md", "pnpm", "bower")
     replace(repo, "AGENTS.md", "pnpm", "bun")
     assert "CLAUDE.md was edited by hand" in repo.run("sync", expect=1).stdout
-    assert (holders(repo, "bower"), holders(repo, "Use bun")) == (["CLAUDE.md"], ["AGENTS.md"])
+    assert (files_containing(repo, "bower"), files_containing(repo, "Use bun")) == (
+        ["CLAUDE.md"],
+        ["AGENTS.md"],
+    )
 
 
 def test_deleting_agents_md_does_not_delete_the_original(repo):
@@ -71,13 +74,13 @@ def test_imported_text_reaches_the_hosts_that_follow_no_imports(repo):
     adopt(repo, files)
     assert repo.read("AGENTS.md").startswith("See @docs/a.md\n")
     copies = [".codex/config.toml", ".cursor/rules/import-docs-b.mdc", ".opencode/rules/import-docs-b.md"]
-    assert holders(repo, "SECOND") == [*copies, "docs/b.md"]
+    assert files_containing(repo, "SECOND") == [*copies, "docs/b.md"]
     assert set(states(repo, "docs/b.md").values()) == {"delivered"}
     assert_a_clone_is_in_sync(repo)
     repo.write("docs/b.md", "CHANGED\n")
     assert "everyagent sync" in repo.call("git", "commit", "-am", "Edit", expect=1).output
     repo.run("sync")
-    assert holders(repo, "CHANGED") == [*copies, "docs/b.md"]
+    assert files_containing(repo, "CHANGED") == [*copies, "docs/b.md"]
 
 
 def test_nested_files_are_adopted_and_listed_unless_their_folder_is_excluded(repo):
@@ -85,7 +88,7 @@ def test_nested_files_are_adopted_and_listed_unless_their_folder_is_excluded(rep
     write(repo, files)
     said = repo.run("init", "--host=claude,gemini").stdout
     assert "Nested instructions: api/AGENTS.md, assets/AGENTS.md" in said
-    assert holders(repo, "NESTED") == ["api/AGENTS.md", "api/CLAUDE.md"]
+    assert files_containing(repo, "NESTED") == ["api/AGENTS.md", "api/CLAUDE.md"]
     repo.run("init", "--exclude", "assets")
     assert [path for path in repo.snapshot() if path.startswith("assets/")] == ["assets/AGENTS.md"]
     assert states(repo, "assets/AGENTS.md")["gemini"] == "not delivered excluded"
@@ -129,8 +132,8 @@ def test_on_a_terminal_init_offers_to_share_and_asks_about_a_conflict(repo):
     keys = json.dumps([["Give that text to opencode too?", "y\r"], ["each keeps its own", "2\r"]])
     command = ["everyagent", "init", "--host=claude,opencode", "--without=docs,hooks"]
     repo.call(sys.executable, terminal.__file__, "permissions", keys, *command)
-    assert holders(repo, "EXTRA") == [".opencode/rules/claude.md", "CLAUDE.md"]
-    assert holders(repo, "ONE") == [".everyagent/originals/.claude/commands/fix.md"]
+    assert files_containing(repo, "EXTRA") == [".opencode/rules/claude.md", "CLAUDE.md"]
+    assert files_containing(repo, "ONE") == [".everyagent/originals/.claude/commands/fix.md"]
 
 
 def test_without_agents_md_all_the_hosts_files_are_shared(repo):

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.adoption import adopt, assert_removal_restores, notes, problems, states, subagent, write
-from tests.sync import document, holders, skill, table
+from tests.sync import document, files_containing, skill, table
 
 CONFIG = ".everyagent/config.toml"
 SOURCE = ".agents/skills/a/SKILL.md"
@@ -19,7 +19,7 @@ SOURCE = ".agents/skills/a/SKILL.md"
 )
 def test_a_link_to_the_source_is_no_second_skill(repo, links):
     report = adopt(repo, {SOURCE: skill("a")} | links)
-    assert holders(repo, "About a") == [SOURCE]
+    assert files_containing(repo, "About a") == [SOURCE]
     assert {row["skills"] for row in report["hosts"].values()} == {1}
     assert repo.report("doctor")["findings"] == []
     assert_removal_restores(repo)
@@ -29,7 +29,7 @@ def test_skills_behind_a_link_are_adopted_and_stay_linked(repo):
     adopt(repo, {"skills/a/SKILL.md": skill("a"), ".claude/skills": "-> ../skills"})
     repo.write(SOURCE, skill("a", "CHANGED"))
     repo.run("sync")
-    assert holders(repo, "CHANGED") == [SOURCE, "skills/a/SKILL.md"]
+    assert files_containing(repo, "CHANGED") == [SOURCE, "skills/a/SKILL.md"]
     assert (repo.root / ".claude/skills").is_symlink()
 
 
@@ -40,8 +40,11 @@ def test_a_host_that_would_skip_the_source_gets_a_copy(repo):
         ".agents/skills/group/b/SKILL.md": skill("b"),
     }
     adopt(repo, files, hosts="codex,gemini")
-    assert holders(repo, "About a") == [".codex/skills/a/SKILL.md", "lib/a.md"]
-    assert holders(repo, "About b") == [".agents/skills/group/b/SKILL.md", ".gemini/skills/b/SKILL.md"]
+    assert files_containing(repo, "About a") == [".codex/skills/a/SKILL.md", "lib/a.md"]
+    assert files_containing(repo, "About b") == [
+        ".agents/skills/group/b/SKILL.md",
+        ".gemini/skills/b/SKILL.md",
+    ]
 
 
 def test_a_hint_in_brackets_is_valid_yaml(repo):
@@ -134,7 +137,7 @@ def test_a_conflict_is_settled_by_prefer_and_the_other_version_is_saved(repo, ki
     second_host = {"server": "cursor", "source": "codex"}.get(kind, "opencode")
     report = repo.report("init", "--prefer", "claude" if winner == "FIRST" else second_host)
     assert not notes(report, "conflict") and not notes(report, "own-version")
-    [saved] = holders(repo, "SECOND" if winner == "FIRST" else "FIRST")
+    [saved] = files_containing(repo, "SECOND" if winner == "FIRST" else "FIRST")
     assert saved.startswith(".everyagent/originals/")
     assert set(states(repo, "x").values()) == {"delivered"}
     repo.run("sync", "--check")
@@ -144,7 +147,7 @@ def test_a_conflict_is_settled_by_prefer_and_the_other_version_is_saved(repo, ki
 def test_the_selected_hosts_decide(repo):
     report = adopt(repo, CONFLICTS["server"], hosts="claude,codex")
     assert table(repo, ".codex/config.toml")["mcp_servers"]["x"]["command"] == "FIRST"
-    assert holders(repo, "SECOND") == [".cursor/mcp.json"]
+    assert files_containing(repo, "SECOND") == [".cursor/mcp.json"]
     assert notes(report, "unselected-version") and not notes(report, "conflict")
 
 

@@ -7,7 +7,7 @@ import subprocess
 
 from tests.documents import write_decision
 from tests.hooks.agent import Agent
-from tests.sync import holders, replace
+from tests.sync import files_containing, replace
 
 OURS = {"command": "everyagent", "args": ["mcp", "serve"]}
 RULE = "---\npaths: [src/db/**]\n---\nMARK-rule\n"
@@ -31,7 +31,7 @@ def test_one_setting_switches_it_all_off(project, claude):
     write_decision(project, "pool", paths="src/**", related="nobody")
     replace(project, ".everyagent/config.toml", "without = []", 'without = ["docs"]')
     project.run("sync")
-    assert (project.read("AGENTS.md"), holders(project, '"serve"')) == ("Be brief.\n", [])
+    assert (project.read("AGENTS.md"), files_containing(project, '"serve"')) == ("Be brief.\n", [])
     assert claude.send("session-start") == claude.write_event("pre-tool", ".everyagent/docs/x.md") == {}
     assert "switched off" in project.run("docs", "list", expect=2).output
     project.run("check", "--all")
@@ -73,7 +73,7 @@ def test_a_scoped_rule_reaches_each_host_once(project):
     project.write(".everyagent/rules/db.md", RULE)
     project.write(".clinerules/own.md", RULE.replace("MARK-rule", "MARK-own"))
     project.run("init")
-    assert holders(project, "MARK-rule") == [".claude/rules/db.md", ".everyagent/rules/db.md"]
+    assert files_containing(project, "MARK-rule") == [".claude/rules/db.md", ".everyagent/rules/db.md"]
     assert "`src/db/**`" in project.read(".codex/config.toml")
     assert ".everyagent/rules/db.md" in project.read(".codex/config.toml")
     assert [hook_reply(host).count("MARK-") for host in ("claude", "codex", "cline")] == [0, 2, 1]

@@ -125,7 +125,7 @@ def test_a_bad_file_is_named_with_its_line(path, content, message):
 
 @pytest.mark.parametrize("style", STYLES.values())
 @pytest.mark.parametrize("original", ["", "# Mine\n", "# Mine\n\n\n"])
-def test_blocks_come_and_go_without_a_trace(style, original):
+def test_adding_then_removing_blocks_restores_the_bytes(style, original):
     data = start = style(original).encode()
     for wanted in [{"a": "one\n"}, {"a": "two\n", "b": "x\n"}, {"b": "x\n"}, {}]:
         data = blocks.write(data, "f.md", wanted)
@@ -147,6 +147,6 @@ def test_blocks_come_and_go_without_a_trace(style, original):
         ("globs: [*.ts, src/*.{a,b}]", ["*.ts", "src/*.{a,b}"]),
     ],
 )
-def test_front_matter_is_read_as_meant(line, value):
+def test_front_matter_without_quotes_is_read_as_its_author_meant(line, value):
     document = frontmatter.read(f"---\n{line}\nn: 1\n---\nBody\n".encode(), "f.md")
     assert document == frontmatter.Document({line.split(":")[0]: value, "n": 1}, "Body")

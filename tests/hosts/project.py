@@ -37,7 +37,7 @@ deny = ["Bash(rm:*)", "mcp__tracker__purge"]
 }
 
 
-def furnish(repo, files=SOURCES):
+def write_sources(repo, files=SOURCES):
     for path, content in files.items():
         repo.write(path, content)
     return repo

@@ -1,4 +1,4 @@
-"""What every descriptor has to keep, host by host and all together."""
+"""What must hold for every descriptor, for each host alone and for all together."""
 
 import pytest
 
@@ -7,9 +7,9 @@ from everyagent.hosts import catalog
 from everyagent.sync.features.prompts import source as sources
 from everyagent.sync.features.prompts.translate import path_in
 from tests import lived_in
-from tests.hosts.project import CONFIG, SOURCES, TEXTS, furnish
+from tests.hosts.project import CONFIG, SOURCES, TEXTS, write_sources
 from tests.scratch import Repo
-from tests.sync import document, holders, init, table
+from tests.sync import document, files_containing, init, table
 
 EACH = pytest.mark.parametrize("host", catalog.every(), ids=catalog.ids())
 
@@ -39,9 +39,9 @@ def holds(whole, part):
 
 @pytest.mark.slow
 @EACH
-def test_sync_settles_and_removal_restores_the_bytes(repo, host):
+def test_sync_leaves_no_drift_and_remove_restores_the_bytes(repo, host):
     foreign = foreign_entries(host)
-    furnish(repo, SOURCES | {path: structured.write(b"", path, data) for path, data in foreign.items()})
+    write_sources(repo, SOURCES | {path: structured.write(b"", path, data) for path, data in foreign.items()})
     before = repo.snapshot()
     repo.run("init", "--host", host.id, "--without=gate")
     assert repo.report("sync")["changes"] == []
@@ -69,12 +69,12 @@ def adoptable(host):
 @pytest.mark.slow
 @EACH
 def test_its_files_adopt_back_to_the_same_sources(repo, tmp_path, host):
-    report = furnish(repo).report("init", "--host", host.id, "--without=gate,hooks")
+    report = write_sources(repo).report("init", "--host", host.id, "--without=gate,hooks")
     withheld = {name for note in report["notes"] if "not delivered" in note["text"] for name in note["names"]}
     other = Repo(tmp_path / "other", repo.home)
     other.git("init", "-q")
     made = {path: data for path, (data, _) in repo.snapshot().items() if path not in SOURCES}
-    furnish(other, {path: data for path, data in made.items() if not path.startswith(".everyagent/")})
+    write_sources(other, {path: data for path, data in made.items() if not path.startswith(".everyagent/")})
     init(other, host.id)
     for feature, name, place in adoptable(host):
         assert repo.exists(path_in(place, name)) == (name not in withheld)
@@ -84,24 +84,25 @@ def test_its_files_adopt_back_to_the_same_sources(repo, tmp_path, host):
         limits = document(other, ".everyagent/agents/critic.md").fields
         assert "Bash" in limits["disallowedTools"] if "tools" not in limits else "Bash" not in limits["tools"]
     if host.mcp:
-        for name in ("tracker", *["wiki"] * ("http" in host.mcp[0].transports)):
+        names = ["tracker", "wiki"] if "http" in host.mcp[0].transports else ["tracker"]
+        for name in names:
             assert table(other, CONFIG)["mcp"][name] == table(repo, CONFIG)["mcp"][name]
-    if host.skills and holders(other, "MARK-ship"):
+    if host.skills and files_containing(other, "MARK-ship"):
         assert other.read(".agents/skills/ship/SKILL.md") == SOURCES[".agents/skills/ship/SKILL.md"]
 
 
-def troubles(report):
+def problems_in(report):
     notes = [note for note in report["notes"] if "twice" in note["text"] or "hides" in note["text"]]
     return {(note["host"], note["feature"]) for note in notes if note["host"]}
 
 
 def test_together_nothing_arrives_twice_and_nothing_is_hidden(repo):
-    assert troubles(furnish(repo).report("init", "--all", "--without=gate")) == set()
+    assert problems_in(write_sources(repo).report("init", "--all", "--without=gate")) == set()
 
 
 def test_what_a_lived_in_repository_hides_or_repeats_is_reported(repo):
     report = lived_in.build(repo).report("init", "--all", "--without=gate")
-    assert troubles(report) == {(host, "instructions") for host in ("copilot", "grok", "minimax")}
+    assert problems_in(report) == {(host, "instructions") for host in ("copilot", "grok", "minimax")}
 
 
 @pytest.mark.parametrize(
@@ -116,7 +117,7 @@ def test_what_a_lived_in_repository_hides_or_repeats_is_reported(repo):
 def test_a_legacy_file_is_adopted_and_stays(repo, host, path):
     repo.write(path, "Keep it small.\n")
     init(repo, host, "hermes")
-    assert holders(repo, "Keep it small") == sorted([path, "AGENTS.md"])
+    assert files_containing(repo, "Keep it small") == sorted([path, "AGENTS.md"])
     assert repo.read(path) == "Keep it small.\n"
 
 
@@ -131,7 +132,7 @@ def test_a_rule_with_no_mode_has_the_hosts_default(repo, front, fields):
 
 
 def test_a_host_that_loads_only_skills_gets_the_instructions_as_one(repo):
-    furnish(repo, {"AGENTS.md": "\ufeffUse pnpm.\r\n", ".everyagent/rules/tone.md": "Be brief.\n"})
+    write_sources(repo, {"AGENTS.md": "\ufeffUse pnpm.\r\n", ".everyagent/rules/tone.md": "Be brief.\n"})
     init(repo, "skills")
     wrapped = document(repo, "skills/agents-md/SKILL.md")
     assert wrapped.fields["name"] == "agents-md"
@@ -140,7 +141,7 @@ def test_a_host_that_loads_only_skills_gets_the_instructions_as_one(repo):
     repo.write("AGENTS.md", repo.read("AGENTS.md").replace("pnpm", "yarn"))
     repo.run("sync", "--check", expect=1)
     repo.run("sync")
-    assert holders(repo, "pnpm") == []
+    assert files_containing(repo, "pnpm") == []
 
 
 def test_a_file_with_the_very_same_text_neither_hides_nor_repeats(repo):
@@ -148,16 +149,16 @@ def test_a_file_with_the_very_same_text_neither_hides_nor_repeats(repo):
     repo.write("style.md", "Use tabs.\n")
     for name in ("AGENTS.md", "AGENT.md"):
         repo.write(name, "Use pnpm.\n")
-    assert troubles(repo.report("init", "--host=claude,vscode,zed", "--without=docs")) == set()
+    assert problems_in(repo.report("init", "--host=claude,vscode,zed", "--without=docs")) == set()
     repo.write("AGENTS.md", "Use pnpm. @style.md\n")
-    assert troubles(repo.report("sync")) == {("vscode", "instructions")}
+    assert problems_in(repo.report("sync")) == {("vscode", "instructions")}
     assert repo.read("AGENT.md") == repo.read("AGENTS.md")
 
 
 @pytest.mark.parametrize("data", [b"caf\xe9\n", b"<!-- everyagent:begin x -->\n"])
-def test_a_hiding_file_is_merged_whatever_it_holds(repo, data):
+def test_a_file_that_hides_agents_md_is_merged_whatever_it_holds(repo, data):
     repo.write("AGENTS.md", "Use pnpm.\n")
     repo.write("AGENT.md", data)
-    assert troubles(repo.report("init", "--host=zed")) == set()
+    assert problems_in(repo.report("init", "--host=zed")) == set()
     assert repo.read(".rules").startswith("Use pnpm.\n")
     assert (repo.root / "AGENT.md").read_bytes() == data

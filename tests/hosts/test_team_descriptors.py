@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.hosts.project import furnish
-from tests.sync import document, holders, init, table
+from tests.hosts.project import write_sources
+from tests.sync import document, files_containing, init, table
 
 GUIDE = Path(__file__).parents[2] / "docs/adding-a-host.md"
 
@@ -16,24 +16,24 @@ def features(repo, host):
 
 
 def test_the_guides_example_adds_a_host(repo):
-    furnish(repo).write(
+    write_sources(repo).write(
         ".everyagent/hosts/acme.toml", re.search(r"```toml\n(.*?)```", GUIDE.read_text(), re.S)[1]
     )
     init(repo, "acme")
     assert document(repo, ".acme/rules/forms.md").fields == {"files": ["web/**/*.tsx", "*.css"]}
     assert document(repo, ".acme/prompts/mend.md").body == "Mend {{input}}. MARK-mend"
     assert table(repo, ".acme/settings.json")["servers"]["wiki"]["type"] == "http"
-    assert holders(repo, "MARK-ship") == [".agents/skills/ship/SKILL.md"]
+    assert files_containing(repo, "MARK-ship") == [".agents/skills/ship/SKILL.md"]
     assert features(repo, "acme")["rules"] == "documented"
     repo.run("remove", "--host", "acme")
     assert not repo.exists(".acme")
 
 
-def test_an_amendment_moves_the_files_and_is_no_longer_verified(repo):
-    init(furnish(repo), "qwen")
+def test_changing_a_built_in_host_moves_its_files_and_ends_its_verified_status(repo):
+    init(write_sources(repo), "qwen")
     repo.write(".everyagent/hosts/qwen.toml", '[[rules]]\npath = ".qwen/policy/{name}.md"\n')
     repo.run("sync")
-    assert holders(repo, "MARK-tone") == [".everyagent/rules/tone.md", ".qwen/policy/tone.md"]
+    assert files_containing(repo, "MARK-tone") == [".everyagent/rules/tone.md", ".qwen/policy/tone.md"]
     assert (features(repo, "qwen")["rules"], features(repo, "qwen")["skills"]) == ("documented", "verified")
 
 
@@ -57,7 +57,7 @@ def test_a_bad_descriptor_is_named_and_nothing_is_written(repo, descriptor, caus
 
 
 def test_a_descriptor_cannot_lead_outside_the_project(repo):
-    furnish(repo).write(
+    write_sources(repo).write(
         ".everyagent/hosts/acme.toml", 'name = "Acme"\n[[rules]]\npath = "../out/{name}.md"\n'
     )
     assert "outside" in init(repo, "acme", expect=None).output

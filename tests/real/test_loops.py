@@ -54,7 +54,7 @@ def test_a_host_meets_its_limit_and_the_next_one_finishes(repo, loop, first, sec
     assert not any((repo.home / name).exists() for name in (".codex/config.toml", ".pi/agent/trust.json"))
 
 
-@pytest.mark.parametrize("name", [host.id for host in LOOPING if not host.loop.unapproved])
+@pytest.mark.parametrize("name", [host.id for host in LOOPING if not host.loop.needs_approvals_off])
 def test_the_projects_permissions_apply(repo, loop, name):
     report, _ = loop(
         f"{START} --host {name} --rounds 1",

@@ -19,7 +19,7 @@ def document(repo, path):
     return frontmatter.read((repo.root / path).read_bytes(), path)
 
 
-def holders(repo, marker):
+def files_containing(repo, marker):
     """The files that hold `marker`."""
     return sorted(
         path

@@ -27,7 +27,7 @@ def init(repo, *flags, **options):
         ([], {}, ["cursor"]),
     ],
 )
-def test_flags_then_variable_then_caller_then_files(repo, flags, env, hosts):
+def test_hosts_come_from_options_then_the_variable_then_the_calling_host_then_files(repo, flags, env, hosts):
     repo.write(".cursor/mcp.json", "{}")
     init(repo, *flags, env=env)
     assert selected(repo) == hosts
@@ -43,7 +43,7 @@ def test_flags_then_variable_then_caller_then_files(repo, flags, env, hosts):
         (["--host", "pi", "--without", "skils"], {}, "Did you mean 'skills'?"),
     ],
 )
-def test_no_guessing(repo, flags, env, message):
+def test_an_unclear_choice_of_hosts_is_an_error(repo, flags, env, message):
     assert message in init(repo, *flags, env=env, expect=2).stderr
     assert repo.snapshot() == {}
 

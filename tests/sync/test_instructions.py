@@ -1,6 +1,6 @@
 import pytest
 
-from tests.sync import holders, init, table
+from tests.sync import files_containing, init, table
 
 
 @pytest.fixture(autouse=True)
@@ -11,7 +11,7 @@ def instructions(repo):
 
 def test_a_host_that_reads_the_source_gets_no_file(repo):
     init(repo, "claude", "codex", "copilot", "opencode", "pi", "qwen", "cursor")
-    assert holders(repo, "ROOT") == ["AGENTS.md"]
+    assert files_containing(repo, "ROOT") == ["AGENTS.md"]
 
 
 def test_a_hand_written_claude_file_needs_copies_whose_imports_still_work(repo):
@@ -23,7 +23,7 @@ def test_a_hand_written_claude_file_needs_copies_whose_imports_still_work(repo):
     assert repo.read("api/.claude/CLAUDE.md") == "Be quick. NESTED\n"
     (repo.root / "CLAUDE.md").unlink()
     repo.run("sync")
-    assert holders(repo, "NESTED") == ["api/AGENTS.md"]
+    assert files_containing(repo, "NESTED") == ["api/AGENTS.md"]
     assert not repo.exists(".claude/CLAUDE.md")
 
 
@@ -69,7 +69,8 @@ def test_gemini_needs_no_bridge_where_the_user_configured_the_name(repo):
 def test_aiders_list_is_extended_and_restored(repo, config):
     repo.write(".aider.conf.yml", config)
     init(repo, "aider")
-    assert table(repo, ".aider.conf.yml")["read"] == ["STYLE.md"] * ("STYLE" in config) + ["AGENTS.md"]
+    expected = ["STYLE.md", "AGENTS.md"] if "STYLE" in config else ["AGENTS.md"]
+    assert table(repo, ".aider.conf.yml")["read"] == expected
     repo.run("remove", "--all")
     assert repo.read(".aider.conf.yml") == config
 
@@ -81,4 +82,4 @@ def test_ignored_and_foreign_instructions_are_not_ours(repo):
     repo.write("nested/.everyagent/config.toml", "")
     repo.git("init", "-q", "inner")
     init(repo, "gemini")
-    assert holders(repo, "\n@AGENTS.md") == ["GEMINI.md", "api/GEMINI.md"]
+    assert files_containing(repo, "\n@AGENTS.md") == ["GEMINI.md", "api/GEMINI.md"]

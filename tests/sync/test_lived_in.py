@@ -1,9 +1,9 @@
-"""A year of hand-written setup goes in, and comes out again, whole."""
+"""A repository with much hand-written setup loses none of it to `init`, and `remove` restores it."""
 
 import re
 
 from tests.scratch import snapshot
-from tests.sync import document, holders, init, replace, skill, table
+from tests.sync import document, files_containing, init, replace, skill, table
 
 CONFIG = ".everyagent/config.toml"
 
@@ -47,14 +47,14 @@ def test_every_host_contributes_to_the_sources(lived):
     files = lived.snapshot()
     for name in ("SKILL.md", "scripts/run.sh", "assets/logo.bin"):
         assert files[f".agents/skills/export/{name}"] == files[f".claude/skills/export/{name}"]
-    assert holders(lived, "MINE-personal") == [".claude/settings.local.json"]
-    assert holders(lived, "MINE-claude") == ["CLAUDE.md"]
+    assert files_containing(lived, "MINE-personal") == [".claude/settings.local.json"]
+    assert files_containing(lived, "MINE-claude") == ["CLAUDE.md"]
     assert any("MINE-both" in "".join(note.get("names", ())) for note in report["notes"])
 
 
-def test_an_original_that_a_host_would_see_twice_is_parked(lived):
+def test_an_original_that_a_host_would_see_twice_is_moved_to_originals(lived):
     init(lived, "codex")
-    assert holders(lived, "MINE-codex-skill") == [
+    assert files_containing(lived, "MINE-codex-skill") == [
         ".agents/skills/stock/SKILL.md",
         ".everyagent/originals/.codex/skills/stock/SKILL.md",
     ]
@@ -95,7 +95,7 @@ def test_remove_keeps_a_source_whose_original_is_gone(lived):
     lived.run("sync")
     assert not lived.exists(".cursor")
     lived.run("remove", "--all")
-    assert holders(lived, "MINE-scoped") == [".everyagent/rules/sql.md"]
+    assert files_containing(lived, "MINE-scoped") == [".everyagent/rules/sql.md"]
     assert "holds" in table(lived, CONFIG)["mcp"]
 
 
@@ -124,4 +124,4 @@ def test_switching_a_feature_off_leaves_the_originals(lived):
     assert not lived.exists(".gemini/commands")
     for path in (".mcp.json", ".claude/commands/renew.md", ".cursor/rules/sql.mdc"):
         assert lived.snapshot()[path] == before[path]
-    assert holders(lived, "MINE-codex-skill")[0] == ".agents/skills/stock/SKILL.md"
+    assert files_containing(lived, "MINE-codex-skill")[0] == ".agents/skills/stock/SKILL.md"

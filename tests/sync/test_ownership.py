@@ -10,7 +10,7 @@ import pytest
 
 from everyagent.sync.lockfile.hashes import digest
 from tests.scratch import PROGRAMS
-from tests.sync import document, holders, init, replace, skill, table
+from tests.sync import document, files_containing, init, replace, skill, table
 
 CONFIG, LOCK = ".everyagent/config.toml", ".everyagent/lock.json"
 SOURCE, COPY = ".agents/skills/a/SKILL.md", ".claude/skills/a/SKILL.md"
@@ -68,7 +68,7 @@ def test_pull_carries_the_edit_and_nothing_else(lived, path, old, source):
     replace(lived, path, old, "EDITED")
     lived.run("sync", "--pull")
     assert lived.read(source) == expected
-    assert {path, source} <= {*holders(lived, "EDITED")}
+    assert {path, source} <= {*files_containing(lived, "EDITED")}
     lived.run("sync", "--check")
 
 
@@ -180,7 +180,7 @@ def test_a_killed_run_is_finished_by_the_next(synced, write):
     assert all(path.startswith(".agents/") for path in synced.snapshot())
 
 
-def test_runs_at_once_do_not_interleave(synced):
+def test_concurrent_runs_do_not_interleave(synced):
     commands = [[PROGRAMS / "everyagent", "mcp", "add", f"s{n}", "--", "run"] for n in range(4)]
     runs = [subprocess.Popen(c, cwd=synced.root, env=synced.env, stdout=subprocess.DEVNULL) for c in commands]
     assert [run.wait() for run in runs] == [0] * 4
@@ -189,7 +189,7 @@ def test_runs_at_once_do_not_interleave(synced):
 
 
 @pytest.mark.parametrize("by_hand", [False, True])
-def test_sync_settles_merge_conflicts_in_what_is_ours(synced, by_hand):
+def test_sync_resolves_merge_conflicts_in_our_own_parts(synced, by_hand):
     init(synced, "codex")
     synced.run("mcp", "add", "a", "--", "run")
     synced.commit()
@@ -208,7 +208,7 @@ def test_sync_settles_merge_conflicts_in_what_is_ours(synced, by_hand):
         return
     synced.run("sync")
     assert {*table(synced, ".mcp.json")["mcpServers"]} == {"a", "b1", "b2"}
-    assert holders(synced, "<<<<<<<") == []
+    assert files_containing(synced, "<<<<<<<") == []
     synced.run("remove", "--all")
     assert all(path.startswith((".agents/", CONFIG)) for path in synced.snapshot())
 
@@ -257,4 +257,4 @@ def test_a_clone_without_symlinks_gets_copies(repo):
     repo.commit()
     clone = repo.clone("-c", "core.symlinks=false")
     clone.run("sync")
-    assert holders(clone, "TEXT") == [".claude/CLAUDE.md", "AGENTS.md"]
+    assert files_containing(clone, "TEXT") == [".claude/CLAUDE.md", "AGENTS.md"]

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.sync import holders, init, table
+from tests.sync import files_containing, init, table
 
 CONFIG = ".everyagent/config.toml"
 
@@ -12,7 +12,11 @@ def test_rules_from_two_hosts_reach_each_other_but_an_allow_stays(lived):
     config = table(lived, CONFIG)
     assert config["permissions"] == {"deny": ["Read(./.env)", "Bash(rm -rf:*)", "Bash(terraform apply*)"]}
     assert config["host"] == {"claude": {"permissions": {"allow": ["Bash(make check:*)"]}}}
-    assert holders(lived, "make check:") == [".claude/settings.json", CONFIG, ".everyagent/lock.json"]
+    assert files_containing(lived, "make check:") == [
+        ".claude/settings.json",
+        CONFIG,
+        ".everyagent/lock.json",
+    ]
     assert table(lived, "opencode.jsonc")["permission"] == {
         "bash": {"terraform apply*": "deny", "rm -rf *": "deny"},
         "read": {".env": "deny", "*/.env": "deny"},
@@ -24,7 +28,7 @@ def test_a_rule_that_is_deleted_goes_everywhere(lived):
     init(lived, "claude", "opencode")
     lived.write(CONFIG, lived.read(CONFIG).replace(', "Bash(terraform apply*)"', ""))
     lived.run("sync")
-    assert holders(lived, "terraform") == []
+    assert files_containing(lived, "terraform") == []
 
 
 def test_a_weaker_rule_never_outranks_a_stricter_one_where_the_last_match_wins(repo):
@@ -43,7 +47,7 @@ def test_a_weaker_rule_never_outranks_a_stricter_one_where_the_last_match_wins(r
     assert repo.read("opencode.json") == original
 
 
-def test_a_rule_with_exceptions_or_one_answer_for_all_stays_the_hosts_own(repo):
+def test_a_rule_with_exceptions_or_a_blanket_answer_stays_with_its_host(repo):
     rules = {"bash": {"*": "deny", "git *": "deny", "git status": "allow"}, "read": "ask"}
     repo.write("opencode.json", json.dumps({"permission": rules}))
     repo.write(".claude/settings.json", '{"permissions": {"deny": ["Read(./.env)"]}}')
@@ -77,7 +81,7 @@ def test_codexs_own_rules_are_adopted_and_left_alone(repo):
 
 def test_a_mistyped_rule_is_refused(repo):
     repo.write(CONFIG, '[permissions]\ndeny = ["rm -rf"]\n')
-    assert "'rm -rf' is no rule; write Bash(COMMAND)" in repo.run("sync", expect=2).stderr
+    assert "'rm -rf' is not a rule; write Bash(COMMAND)" in repo.run("sync", expect=2).stderr
 
 
 def test_cursor_gets_no_wider_rule_and_always_both_its_lists(repo):

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from tests.scratch import Repo, snapshot
-from tests.sync import holders, replace, skill, table
+from tests.sync import files_containing, replace, skill, table
 
 OWN = ".config/everyagent"
 CONFIG = f"{OWN}/.everyagent/config.toml"
@@ -38,18 +38,18 @@ def test_init_adopts_and_remove_restores(home):
     output = home.run("init", "--global").stdout
     home.write(f"{OWN}/.everyagent/rules/tone.md", "Be brief. TONE\n")
     home.run("sync", "--global")
-    assert holders(home, "PERSONAL") == [
+    assert files_containing(home, "PERSONAL") == [
         ".codex/AGENTS.md",
         f"{OWN}/AGENTS.md",
         ".gemini/GEMINI.md",
         "dotfiles/claude.md",
     ]
-    assert holders(home, "DIARY") == [
+    assert files_containing(home, "DIARY") == [
         ".agents/skills/diary/SKILL.md",
         ".claude/skills/diary/SKILL.md",
         f"{OWN}/.agents/skills/diary/SKILL.md",
     ]
-    assert len(holders(home, "BUILTIN")) == 1
+    assert len(files_containing(home, "BUILTIN")) == 1
     assert table(home, ".claude.json") == {
         "numStartups": 7,
         "mcpServers": {"notes": {"command": "notes-mcp"}},
@@ -103,12 +103,12 @@ RUNNING_HOST = """
 import json, os
 from everyagent.__main__ import main
 replace, config = os.replace, os.path.expanduser("~/.claude.json")
-def and_then_the_host(*paths):
+def write_then_let_the_host_save(*paths):
     replace(*paths)
     os.replace = replace
     saved = json.load(open(config))
     json.dump(saved | {"numStartups": 8}, open(config, "w"))
-os.replace = and_then_the_host
+os.replace = write_then_let_the_host_save
 main()
 """
 

@@ -4,7 +4,7 @@ import re
 import pytest
 
 from everyagent.sync.lockfile.hashes import digest_value
-from tests.sync import holders, init, replace, table
+from tests.sync import files_containing, init, replace, table
 
 CONFIG = ".everyagent/config.toml"
 
@@ -27,7 +27,7 @@ def test_variables_are_written_in_each_hosts_syntax_and_never_by_value(repo):
     codex = table(repo, ".codex/config.toml")["mcp_servers"]
     assert codex["local"] == {"command": "run", "args": ["--flag"], "env_vars": ["T"]}
     assert codex["web"] == {"url": "https://x.invalid", "bearer_token_env_var": "B"}
-    assert holders(repo, "{env:T}") == [
+    assert files_containing(repo, "{env:T}") == [
         ".cursor/mcp.json",
         ".opencode/opencode.json",
         ".roo/mcp.json",
@@ -36,7 +36,7 @@ def test_variables_are_written_in_each_hosts_syntax_and_never_by_value(repo):
     assert re.search(
         r"kilo.*: mcp web: not delivered: the host has no way to pass the variable B", added.stdout
     )
-    assert holders(repo, "value-of") == []
+    assert files_containing(repo, "value-of") == []
     assert repo.report("mcp", "list")["servers"]["local"]["args"] == ["--flag"]
 
 
@@ -59,9 +59,9 @@ def test_servers_are_merged_and_a_conflict_leaves_each_host_its_own(repo):
     repo.run("sync", "--check")
 
 
-def test_an_input_stays_in_vs_code(lived):
+def test_a_server_with_an_input_prompt_stays_in_vs_code(lived):
     assert "`${input:db-pass}` is not portable" in init(lived).stdout
-    assert holders(lived, "db-mcp") == [".vscode/mcp.json"]
+    assert files_containing(lived, "db-mcp") == [".vscode/mcp.json"]
 
 
 @pytest.mark.parametrize("ignored", [True, False])
@@ -79,7 +79,7 @@ def test_a_literal_token_is_copied_nowhere(repo, entry, ignored):
     repo.write(".cursor/mcp.json", servers(s=entry))
     repo.write(".gitignore", ".cursor/mcp.json\n" * ignored)
     output = init(repo, "claude", "cursor").stdout
-    assert holders(repo, "hunter2") == [".cursor/mcp.json"]
+    assert files_containing(repo, "hunter2") == [".cursor/mcp.json"]
     assert "put it in a variable" in output and "hunter2" not in output
 
 
@@ -94,18 +94,18 @@ def test_mcp_add_refuses_what_it_cannot_keep_safe(repo):
     assert repo.snapshot() == before
 
 
-def test_a_limited_or_disabled_server_is_not_spread(repo):
+def test_a_limited_or_disabled_server_is_not_given_to_other_hosts(repo):
     entries = {"few": {"command": "FEW", "includeTools": ["a"]}, "off": {"command": "OFF", "disabled": True}}
     repo.write(".gemini/settings.json", servers(**entries))
     init(repo, "claude", "gemini")
-    assert holders(repo, "FEW") == [CONFIG, ".gemini/settings.json"]
-    assert holders(repo, "OFF") == [".gemini/settings.json"]
+    assert files_containing(repo, "FEW") == [CONFIG, ".gemini/settings.json"]
+    assert files_containing(repo, "OFF") == [".gemini/settings.json"]
 
 
 def test_text_that_a_host_would_act_on_is_withheld(repo):
     init(repo, "pi", "opencode")
     output = repo.run("mcp", "add", "s", "-e", "A=!date", "-e", "B={file:/etc/passwd}", "--", "RUN").stdout
-    assert holders(repo, "RUN") == [CONFIG]
+    assert files_containing(repo, "RUN") == [CONFIG]
     assert "would act on `!`" in output and "would act on `{file:/etc/passwd}`" in output
 
 
@@ -114,7 +114,7 @@ def test_a_removed_server_or_host_is_gone_also_when_a_teammate_syncs(lived):
     lived.commit()
     clone = lived.clone()
     clone.run("mcp", "remove", "catalog")
-    assert holders(clone, "catalog-mcp") == []
+    assert files_containing(clone, "catalog-mcp") == []
     clone.write(CONFIG, clone.read(CONFIG).replace(', "gemini"', ""))
     clone.run("sync")
     assert not [path for path in clone.snapshot() if "gemini" in path.lower()]
@@ -142,13 +142,13 @@ def test_pull_carries_no_token_into_the_config(repo):
     repo.run("mcp", "add", "tracker", "--env=TRACKER_TOKEN", "--", "tracker-mcp")
     repo.write(".mcp.json", repo.read(".mcp.json").replace("${TRACKER_TOKEN}", "pasted-for-now"))
     assert "TRACKER_TOKEN holds a literal token" in repo.run("sync", "--pull", expect=2).stderr
-    assert holders(repo, "pasted-for-now") == [".mcp.json"]
+    assert files_containing(repo, "pasted-for-now") == [".mcp.json"]
 
 
 def test_a_null_is_not_taken_for_text(repo):
     repo.write(".mcp.json", '{"mcpServers": {"a": {"command": "a", "env": {"MODE": null}}}}')
     assert "one of its values is null" in init(repo, "claude", "codex").stdout
-    assert holders(repo, "null") == [".mcp.json"]
+    assert files_containing(repo, "null") == [".mcp.json"]
 
 
 VIBE = ".vibe/config.toml"
@@ -223,7 +223,7 @@ def test_a_table_in_place_of_the_list_is_refused(repo):
 
 
 @pytest.mark.parametrize("kind", ["key", "item", "made"])
-def test_a_lock_that_claims_a_whole_list_of_servers_takes_none(repo, kind):
+def test_a_lockfile_that_claims_a_whole_list_of_servers_removes_none(repo, kind):
     repo.write(VIBE, "mcp_servers = []\n")
     init(repo, "vibe")
     lock = json.loads(repo.read(".everyagent/lock.json"))

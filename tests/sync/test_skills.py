@@ -1,7 +1,7 @@
 import pytest
 import yaml
 
-from tests.sync import holders, init, skill
+from tests.sync import files_containing, init, skill
 
 SOURCE = ".agents/skills/a/SKILL.md"
 
@@ -11,8 +11,8 @@ def test_only_hosts_that_need_a_copy_get_one(repo):
     repo.write(".agents/skills/a/.env", "PRIVATE")
     repo.write(".gitignore", ".env\n")
     init(repo, "claude", "codex", "copilot", "gemini", "opencode", "cursor", "pi")
-    assert holders(repo, "BODY") == [SOURCE, ".claude/skills/a/SKILL.md"]
-    assert holders(repo, "PRIVATE") == [".agents/skills/a/.env"]
+    assert files_containing(repo, "BODY") == [SOURCE, ".claude/skills/a/SKILL.md"]
+    assert files_containing(repo, "PRIVATE") == [".agents/skills/a/.env"]
 
 
 def test_a_copy_follows_modes_and_deletions(repo):
@@ -35,14 +35,14 @@ def test_a_personal_skill_is_untouched_and_offered(repo):
     repo.write(".claude/skills/mine/SKILL.md", skill("mine", "MINE"))
     assert ".claude/skills/mine: only some hosts get this; `everyagent init`" in repo.run("sync").stdout
     repo.run("remove", "--all")
-    assert holders(repo, "MINE") == [".claude/skills/mine/SKILL.md"]
+    assert files_containing(repo, "MINE") == [".claude/skills/mine/SKILL.md"]
 
 
 def test_ignored_skills_are_never_adopted(repo):
     repo.write(".claude/skills/mine/SKILL.md", skill("mine", "MINE"))
     repo.write(".git/info/exclude", ".claude/skills/mine\n")
     init(repo, "claude", "codex")
-    assert holders(repo, "MINE") == [".claude/skills/mine/SKILL.md"]
+    assert files_containing(repo, "MINE") == [".claude/skills/mine/SKILL.md"]
 
 
 def test_the_users_different_skill_keeps_its_whole_folder(repo):
@@ -69,8 +69,8 @@ def test_a_skill_for_one_host(repo):
     repo.write(SOURCE, skill("a", "SHARED", "hosts: [codex]\n"))
     repo.write(".everyagent/skills/b/SKILL.md", skill("b", "APART", "hosts: [codex]\n"))
     output = init(repo, "claude", "codex", "gemini").stdout
-    assert holders(repo, "SHARED") == [SOURCE]
-    assert holders(repo, "APART") == [".codex/skills/b/SKILL.md", ".everyagent/skills/b/SKILL.md"]
+    assert files_containing(repo, "SHARED") == [SOURCE]
+    assert files_containing(repo, "APART") == [".codex/skills/b/SKILL.md", ".everyagent/skills/b/SKILL.md"]
     assert "gemini: skills a: not meant for this host, which reads it in .agents/skills" in output
     assert "skills b" not in output
 

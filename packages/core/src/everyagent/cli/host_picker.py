@@ -8,7 +8,10 @@ from everyagent.hosts.schema.host import Host
 
 
 def ask(catalog: Catalog, detected: list[str], selected: tuple[str, ...]) -> list[str] | None:
-    """None if the user skips. Those that the repository or this machine has come first."""
+    """Returns the hosts that the user ticks, or None if they cancel.
+
+    The hosts that the repository uses are listed first, then those that are installed on this machine.
+    """
 
     def rank(host: Host) -> tuple[bool, bool, str]:
         return host.id not in detected, not user_level.is_installed(host), host.name.lower()

@@ -15,9 +15,15 @@ from everyagent.sync.parts import as_bytes, content_of
 from everyagent.sync.paths import saved_file_path
 from everyagent.sync.reconcile import HandEdit
 
+# If hosts lack one thing for more different reasons than this, a summary replaces the reasons.
 MOST_REASONS = 3
 _SUMMARIES: dict[Code, str] = {"unsupported": "not delivered", "not-enforced": "NOT enforced"}
-_WITH_REMEDY: tuple[Code, ...] = ("conflict", "own-version", "host-instructions", "no-main-instructions")
+_CODES_WITH_REMEDY: tuple[Code, ...] = (
+    "conflict",
+    "own-version",
+    "host-instructions",
+    "no-main-instructions",
+)
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
@@ -28,18 +34,22 @@ class Change(Record, frozen=True):
 
 def changes(outcome: Outcome) -> list[Change]:
     tree = outcome.tree
-    return [
-        Change("deleted" if not blob else "updated" if tree.stored(path) else "created", path)
-        for path, blob in tree.changes().items()
-    ]
+    found = []
+    for path, blob in tree.changes().items():
+        if not blob:
+            found.append(Change("deleted", path))
+        else:
+            found.append(Change("updated" if tree.stored(path) else "created", path))
+    return found
 
 
 def as_data(outcome: Outcome, notes: Iterable[Note]) -> dict[str, object]:
+    """Returns the report for `--json`."""
     return {
         "changes": changes(outcome),
         "edited": [
-            {"path": e.entry.path, "key": e.entry.identity.key, "source": e.entry.source}
-            for e in outcome.edits
+            {"path": edit.entry.path, "key": edit.entry.identity.key, "source": edit.entry.source}
+            for edit in outcome.edits
         ],
         "backups": backups(outcome),
         "notes": [asdict(note) | {"is_step": note.is_step, "remedy": note.remedy} for note in merged(notes)],
@@ -47,24 +57,25 @@ def as_data(outcome: Outcome, notes: Iterable[Note]) -> dict[str, object]:
 
 
 def backups(outcome: Outcome) -> list[str]:
+    """Returns the absolute paths of the backups that the run makes."""
     state = project.worktree_state(outcome.tree.root)
     return [f"{state}/{name}" for name in outcome.state_files if name.startswith("backups/")]
 
 
 def show_changes(outcome: Outcome) -> None:
     """Many new and updated files are only counted. A file that is moved or deleted is always named."""
-    made = changes(outcome)
-    is_long = len(made) > MOST_LISTED
-    paths = {change.path for change in made}
-    for change in made:
+    all_changes = changes(outcome)
+    is_long = len(all_changes) > MOST_LISTED
+    paths = {change.path for change in all_changes}
+    for change in all_changes:
         if change.action == "deleted" and saved_file_path(change.path) in paths:
             say(f"moved {change.path} to {saved_file_path(change.path)}")
         elif change.action == "deleted" or not is_long:
             say(f"{change.action} {change.path}")
     if is_long:
-        counts = Counter(change.action for change in made)
+        counts = Counter(change.action for change in all_changes)
         say(f"Files: {', '.join(f'{count} {action}' for action, count in counts.items())}.")
-    if not made:
+    if not all_changes:
         say("Everything is up to date.")
 
 
@@ -85,19 +96,19 @@ def show_edits(edits: list[HandEdit]) -> None:
         label = " ".join([edit.entry.path, ".".join(edit.entry.identity.key)]).strip()
         origin = f"; its source is {edit.entry.source}" if edit.entry.source else ""
         say(f"{label} was edited by hand{origin}.", "yellow")
-        _show_diff(
-            as_bytes(edit.wanted and content_of(edit.wanted)), as_bytes(edit.actual), "from the source", label
-        )
+        wanted = content_of(edit.wanted) if edit.wanted else None
+        _show_diff(as_bytes(wanted), as_bytes(edit.actual), "from the source", label)
 
 
 def show_notes(title: str, notes: Iterable[Note]) -> None:
-    """Hosts with the same note share a line. So do many hosts that lack one thing for many reasons."""
+    """Prints one line for each note, with all the hosts that it applies to."""
+    # By subject and code, then by the note's text: the hosts.
     groups: dict[tuple[str, Code], dict[str, list[str]]] = {}
-    is_cut = False
+    is_shortened = False
     for note in sorted(merged(notes), key=lambda note: (bool(note.host), note.feature)):
         subject = "" if note.is_step else f"{note.feature} {some_of(note.names)}".strip()
         groups.setdefault((subject, note.code), {}).setdefault(note.text, []).append(note.host)
-        is_cut = is_cut or len(note.names) > MOST_LISTED
+        is_shortened = is_shortened or len(note.names) > MOST_LISTED
     if groups:
         say(f"\n{title}", "yellow")
     for (subject, code), reasons in groups.items():
@@ -105,9 +116,9 @@ def show_notes(title: str, notes: Iterable[Note]) -> None:
             reasons = {f"{_SUMMARIES[code]}; `everyagent hosts HOST` says why": [*chain(*reasons.values())]}
         for text, hosts in reasons.items():
             say("  " + ": ".join(filter(None, [", ".join(sorted({*hosts})), subject, text])))
-    for code in dict.fromkeys(code for _, code in groups if code in _WITH_REMEDY):
+    for code in dict.fromkeys(code for _, code in groups if code in _CODES_WITH_REMEDY):
         say(f"  {REMEDIES[code]}")
-    if is_cut:
+    if is_shortened:
         say("  `everyagent status --inventory` lists everything.")
 
 

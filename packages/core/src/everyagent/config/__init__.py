@@ -1,1 +1,1 @@
-"""The shape of `.everyagent/config.toml`."""
+"""The tables and keys of `.everyagent/config.toml`, and reading it."""

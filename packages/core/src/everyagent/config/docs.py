@@ -12,7 +12,10 @@ SERVER_NAME = "everyagent"
 SERVER = Server("everyagent", ("mcp", "serve"))
 
 Type = Literal["decision", "spec", "guide", "note"]
+# The headings that an accepted document must have, unless the config says otherwise.
 SECTIONS = {"decision": ("Context", "Decision"), "spec": ("Requirements",)}
+# An absolute path, a drive letter, a backslash, `..`, `.git` or a control character.
+_UNSAFE_FOLDER = r"^[/~]|^\w:|\\|(^|/)\.(\.|git)(/|$)|[\0-\x1f]"
 
 
 class Docs(Record, frozen=True):
@@ -25,8 +28,9 @@ class Docs(Record, frozen=True):
 
     def __post_init__(self) -> None:
         for folder in self.folders:
-            if re.search(r"^[/~]|^\w:|\\|(^|/)\.(\.|git)(/|$)|[\0-\x1f]", folder) or not folder.strip("./"):
-                raise ValueError(f"{folder!r} is no folder inside the project; write it like `docs/adr`")
+            if re.search(_UNSAFE_FOLDER, folder) or not folder.strip("./"):
+                raise ValueError(f"{folder!r} is not a folder inside the project; write it like `docs/adr`")
 
     def headings(self) -> dict[str, tuple[str, ...]]:
+        """Returns the required headings for each type of document."""
         return SECTIONS | {str(kind): names for kind, names in self.sections.items()}

@@ -8,11 +8,11 @@ from msgspec import Meta
 from everyagent.hosts.schema.hooks import Kind
 from everyagent.support.record import Record
 
-LONGEST_TIMEOUT = 55  # hosts give the whole event 60 seconds
+LONGEST_TIMEOUT = 55  # Hosts allow 60 seconds for all hooks of an event.
 
 
 class Hook(Record, frozen=True):
-    """A command that runs at one event on every host. It speaks as a Claude Code hook does."""
+    """A command that runs at one event on every host. Its input and output are a Claude Code hook's."""
 
     event: Annotated[Kind, Meta(description="When it runs.")]
     command: Annotated[
@@ -28,4 +28,4 @@ class Hook(Record, frozen=True):
         try:
             re.compile(self.matcher)
         except re.error as error:
-            raise ValueError(f"`matcher` is no regular expression: {error}") from None
+            raise ValueError(f"`matcher` is not a regular expression: {error}") from None

@@ -41,7 +41,7 @@ def parse(data: bytes, catalog: Catalog) -> Config:
 
 
 def host_ids(catalog: Catalog, names: Iterable[str], origin: str) -> tuple[str, ...]:
-    """`origin` says where the names come from, for the message about one that is unknown."""
+    """Converts names and aliases to ids. An error starts with `origin`, which says where they are."""
     try:
         return tuple(catalog.ids_in(names))
     except UserError as error:
@@ -49,6 +49,7 @@ def host_ids(catalog: Catalog, names: Iterable[str], origin: str) -> tuple[str, 
 
 
 def by_host_id[T](catalog: Catalog, table: dict[str, T], origin: str) -> dict[str, T]:
+    """Returns the table with its keys, which name hosts, converted to ids."""
     return {host_ids(catalog, [name], origin)[0]: value for name, value in table.items()}
 
 

@@ -12,9 +12,11 @@ class LoopOptions(Record, frozen=True):
     """Options for `everyagent loop`."""
 
     setup: Annotated[str, Meta(description="A shell command that prepares a new worktree.")] = ""
-    sandbox: Annotated[tuple[str, ...], Meta(description="Confines the command that is appended to it.")] = ()
+    sandbox: Annotated[
+        tuple[str, ...], Meta(description="A command that runs its arguments in a sandbox.")
+    ] = ()
 
     def commands(self) -> dict[str, str]:
-        """What the user must have been shown, by key."""
+        """Returns, by key, the text under which each command is shown to the user and trusted."""
         texts = {"setup": self.setup, "sandbox": shlex.join(self.sandbox)}
         return {key: f"as {key}: {text}" for key, text in texts.items() if text}

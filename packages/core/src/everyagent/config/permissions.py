@@ -9,7 +9,7 @@ from everyagent.support.light_record import LightRecord
 
 DECISIONS = ("allow", "ask", "deny")  # from the weakest to the strictest
 FORMS = "Bash(COMMAND), Read(PATH), Edit(PATH) or mcp__SERVER__TOOL"
-_KINDS = {"bash": "command", "read": "read", "edit": "write", "write": "write"}
+_KIND_BY_TOOL = {"bash": "command", "read": "read", "edit": "write", "write": "write"}
 
 
 class Rule(LightRecord):
@@ -19,19 +19,21 @@ class Rule(LightRecord):
 
 
 def parse(text: str) -> Rule | None:
-    if found := re.fullmatch(r"mcp__(.+?)(?:__(.+))?", text.strip()):
-        return Rule(text, "mcp", f"{found[1]}/{found[2] or '*'}")
-    found = re.fullmatch(r"(\w+)(?:\((.+)\))?", text.strip())
-    if not found or found[1].lower() not in _KINDS:
+    """Returns None if the text has none of the `FORMS`."""
+    if match := re.fullmatch(r"mcp__(.+?)(?:__(.+))?", text.strip()):
+        return Rule(text, "mcp", f"{match[1]}/{match[2] or '*'}")
+    match = re.fullmatch(r"(\w+)(?:\((.+)\))?", text.strip())
+    if not match or match[1].lower() not in _KIND_BY_TOOL:
         return None
-    kind = _KINDS[found[1].lower()]
+    kind = _KIND_BY_TOOL[match[1].lower()]
     if kind != "command":
-        return Rule(text, kind, (found[2] or "**").strip())
-    return Rule(text, kind, re.sub(r":\*$", " *", " ".join((found[2] or "*").split())))
+        return Rule(text, kind, (match[2] or "**").strip())
+    command = " ".join((match[2] or "*").split())
+    return Rule(text, kind, re.sub(r":\*$", " *", command))  # `git:*` is the older way to write `git *`.
 
 
 def matches(pattern: str, text: str) -> bool:
-    """`*` stands for any text. `rm -rf *` also matches the bare `rm -rf`."""
+    """Whether a command or MCP tool matches. `*` is any text, and `rm -rf *` also matches `rm -rf`."""
     from fnmatch import fnmatchcase
 
     literal = re.sub(r"[\[?]", r"[\g<0>]", pattern)
@@ -39,14 +41,19 @@ def matches(pattern: str, text: str) -> bool:
 
 
 def project_glob(pattern: str) -> str:
-    """A path pattern as a glob from the project's root; empty if it is about files elsewhere."""
+    """Converts a path pattern to a glob from the project's root. It is empty for files elsewhere."""
     if pattern.startswith(("//", "~")):
         return ""
     glob = pattern.removeprefix("./").removeprefix("/").removesuffix("/")
-    return glob if "/" in pattern.removesuffix("/") or glob == "**" else f"**/{glob}"
+    is_bare_name = "/" not in pattern.removesuffix("/") and glob != "**"
+    return f"**/{glob}" if is_bare_name else glob  # As in `.gitignore`, a bare name matches in any folder.
 
 
 def trigger_word(rule: Rule) -> str:
-    """The longest plain piece of text that every call which the rule covers must hold."""
-    breaks = r"[\W_]+" if rule.kind == "mcp" else r"[^A-Za-z0-9_.=-]+"
-    return max(re.split(breaks, re.sub(r"\{[^}]*\}|\[[^]]*\]", "*", rule.pattern)), key=len)
+    """Returns the longest word that every call which matches the rule must contain.
+
+    A call without that word can be let through without being parsed.
+    """
+    separators = r"[\W_]+" if rule.kind == "mcp" else r"[^A-Za-z0-9_.=-]+"
+    without_alternatives = re.sub(r"\{[^}]*\}|\[[^]]*\]", "*", rule.pattern)
+    return max(re.split(separators, without_alternatives), key=len)

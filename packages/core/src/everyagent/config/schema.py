@@ -35,14 +35,14 @@ FEATURES: tuple[Feature, ...] = get_args(Feature)
 class Permissions(Record, frozen=True):
     """Rules such as `Bash(git push *)`, `Read(./.env)`, `Edit(dist/**)` and `mcp__tracker__delete`."""
 
-    allow: Annotated[tuple[str, ...], Meta(description="Runs without a question.")] = ()
+    allow: Annotated[tuple[str, ...], Meta(description="Runs without asking the user.")] = ()
     ask: Annotated[tuple[str, ...], Meta(description="The user is asked first.")] = ()
     deny: Annotated[tuple[str, ...], Meta(description="Refused. The strictest rule that matches wins.")] = ()
 
     def __post_init__(self) -> None:
         for text in (*self.allow, *self.ask, *self.deny):
             if not permissions.parse(text):
-                raise ValueError(f"{text!r} is no rule; write {permissions.FORMS}")
+                raise ValueError(f"{text!r} is not a rule; write {permissions.FORMS}")
 
 
 class HostOptions(Record, frozen=True):
@@ -73,6 +73,7 @@ class Config(Record, frozen=True):
     docs: Docs = Docs()
 
     def has(self, feature: Feature, host_id: str | None = None) -> bool:
+        """Whether the feature is switched on, for the project or for one host."""
         options = self.host.get(host_id or "")
         return feature not in self.without and not (options and feature in options.without)
 
@@ -80,16 +81,20 @@ class Config(Record, frozen=True):
         return globs.matcher(self.exclude)(path)
 
     def hooks_of(self, host_id: str) -> dict[str, Hook]:
-        return {name: hook for name, hook in self.hooks.items() if host_id in (hook.hosts or (host_id,))}
+        return {name: hook for name, hook in self.hooks.items() if not hook.hosts or host_id in hook.hosts}
 
     def denials(self, host_id: str) -> list[Rule]:
+        """Returns the `deny` rules that apply to a host."""
+        if not self.has("permissions", host_id):
+            return []
         own = self.host.get(host_id, HostOptions()).permissions
-        return (
-            _rules(self.permissions, "deny") + _rules(own, "deny") if self.has("permissions", host_id) else []
-        )
+        return _rules(self.permissions, "deny") + _rules(own, "deny")
 
     def permission_rules(self) -> dict[tuple[str, Rule], tuple[str, ...]]:
-        """Each decision and rule, the weakest first, with the hosts that it is for; none stands for all."""
+        """Maps each decision and rule to the hosts that it is for, or to an empty tuple for all hosts.
+
+        `allow` rules come first, then `ask`, then `deny`.
+        """
         found: dict[tuple[str, Rule], tuple[str, ...]] = {}
         for decision in permissions.DECISIONS:
             for host_id, options in sorted(self.host.items()):

@@ -8,11 +8,12 @@ from msgspec import Meta
 from everyagent.support.record import Record
 
 NAME = re.compile(r"[A-Za-z0-9_][\w.@/ -]{0,99}", re.ASCII)
+# `${NAME}` or `${NAME:-default}`. The groups are the name and the default.
 VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)(?::-([^{}]*))?\}", re.ASCII)
 
 
 class Server(Record, frozen=True):
-    """An MCP server. In its texts, `${NAME}` and `${NAME:-default}` refer to environment variables."""
+    """An MCP server. In its values, `${NAME}` and `${NAME:-default}` refer to environment variables."""
 
     command: Annotated[str, Meta(description="The program of a stdio server.")] = ""
     args: Annotated[tuple[str, ...], Meta(description="Its arguments.")] = ()
@@ -36,8 +37,11 @@ class Server(Record, frozen=True):
 
     @property
     def transport(self) -> Literal["stdio", "http", "sse"]:
-        return "stdio" if self.command else "sse" if self.sse else "http"
+        if self.command:
+            return "stdio"
+        return "sse" if self.sse else "http"
 
     @property
     def texts(self) -> list[str]:
+        """Every string in which a variable may appear."""
         return [self.command, *self.args, *self.env.values(), self.cwd, self.url, *self.headers.values()]

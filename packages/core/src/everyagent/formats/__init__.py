@@ -1,1 +1,1 @@
-"""File formats: text in, text out."""
+"""Reading and editing JSON, TOML, YAML and Markdown. An edit changes as few of the user's bytes as it can."""

@@ -7,31 +7,37 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from everyagent.formats.text import MAX_DEPTH, Unreadable, line_number, line_start, newline_of, too_deep
+from everyagent.formats.text import MAX_DEPTH, ParseError, line_number, line_start, newline_of, too_deep
 from everyagent.support.record import Record
 
 
 class Node(Record, frozen=True):
+    """Where a value is in the text."""
+
     start: int
     end: int
-    members: list[Member] | None = None  # None for a scalar
+    members: list[Member] | None = None  # None for a scalar.
 
 
 class Member(Record, frozen=True):
-    key: Any  # the index, in a list
+    """One key of a table with its value, or one item of a list."""
+
+    key: Any  # In a list, this is the index.
     start: int
     value: Node
 
 
 class Syntax(Record, frozen=True):
-    comment: str  # a regular expression
-    # Text for a value or, with a key, a member. With an indent it is spread over several lines.
+    """What differs between the formats."""
+
+    comment: str  # A regular expression for a comment.
+    # Takes a key or None, a value, and an indent or None for one line. Returns the text of that member.
     render: Callable[[str | None, Any, str | None], str]
-    indent: str | None = None  # set where new collections go on several lines
+    indent: str | None = None  # None if new collections are written on one line.
 
 
-class _Piece(Record, frozen=True):
-    """A member, with the spaces and comments around it."""
+class _MemberText(Record, frozen=True):
+    """A member's text without its comma, and the spaces and comments around it."""
 
     before: str
     text: str
@@ -39,7 +45,7 @@ class _Piece(Record, frozen=True):
 
 
 def kept_positions(old: list[Any], new: list[Any]) -> list[int]:
-    """The members of `old` that `new` starts with; the rest of `new` is appended."""
+    """Returns the positions of the items of `old` that `new` starts with. The rest of `new` is appended."""
     kept: list[int] = []
     for position, value in enumerate(old):
         if len(kept) < len(new) and value == new[len(kept)]:
@@ -48,114 +54,135 @@ def kept_positions(old: list[Any], new: list[Any]) -> list[int]:
 
 
 def difference(old: Any, new: Any) -> tuple[dict[Any, Any], list[tuple[Any, Any]]]:
-    """The new values of the members that stay, by key or index; and the members to add."""
+    """Compares two tables, or two lists.
+
+    Returns the new value of each member that stays, by key or index, and the keys and values to add.
+    An item to add to a list has None for its key.
+    """
     if isinstance(old, dict):
-        return {k: new[k] for k in old if k in new}, [(k, v) for k, v in new.items() if k not in old]
+        staying = {key: new[key] for key in old if key in new}
+        return staying, [(key, value) for key, value in new.items() if key not in old]
     kept = kept_positions(old, new)
     return {position: old[position] for position in kept}, [(None, value) for value in new[len(kept) :]]
 
 
 def patch(text: str, node: Node, old: Any, new: Any, syntax: Syntax) -> str:
-    """The text to stand where `node` does, so that it means `new`."""
+    """Returns the replacement for the text of `node` that changes its value from `old` to `new`."""
     if old == new:
         return text[node.start : node.end]
     if node.members is None or type(old) is not type(new):
-        return _laid_out(syntax.render(None, new, syntax.indent), text, _margin(text, node.start))
+        return _indented(syntax.render(None, new, syntax.indent), text, _indent_at(text, node.start))
     staying, added = difference(old, new)
-    pieces, closing, trailing_comma = _take_apart(text, node, syntax)
-    positions = {key: position for position, key in enumerate(new)} if isinstance(new, dict) else {}
-    kept, comments = [], ""
-    for member, piece in zip(node.members, pieces, strict=True):
+    old_members, closing, has_trailing_comma = _split(text, node, syntax)
+    members = []
+    orphaned_comments = ""  # The comments around removed members. They move to whatever comes next.
+    for member, old_text in zip(node.members, old_members, strict=True):
         if member.key in staying:
+            label = text[member.start : member.value.start]
             value = patch(text, member.value, old[member.key], staying[member.key], syntax)
-            kept.append(
-                _Piece(comments + piece.before, text[member.start : member.value.start] + value, piece.after)
-            )
-            comments = ""
+            members.append(_MemberText(orphaned_comments + old_text.before, label + value, old_text.after))
+            orphaned_comments = ""
         else:
-            comments += (piece.before + piece.after).rstrip()
-    spread = "\n" in pieces[-1].before if pieces else syntax.indent is not None
-    for (key, _), piece in zip(
-        added, _new_pieces(text, node, added, syntax, spread, first=not kept), strict=True
-    ):
-        kept.insert(len(kept) if key is None else positions[key], piece)
-    own_line = newline_of(text) + _margin(text, node.start)
-    if spread and not pieces:
-        closing = own_line + closing
-    elif spread and not kept and not comments:
-        closing = closing.removeprefix(own_line)
-    inside = _joined(kept, trailing_comma, comments + closing, own_line)
+            orphaned_comments += (old_text.before + old_text.after).rstrip()
+    is_multiline = "\n" in old_members[-1].before if old_members else syntax.indent is not None
+    if is_multiline:
+        new_members = _on_own_lines(text, node, added, syntax)
+    else:
+        new_members = _on_same_line(added, syntax, is_first=not members)
+    positions = {key: position for position, key in enumerate(new)} if isinstance(new, dict) else {}
+    for (key, _), new_member in zip(added, new_members, strict=True):
+        members.insert(len(members) if key is None else positions[key], new_member)
+    line_break = newline_of(text) + _indent_at(text, node.start)
+    if is_multiline and not old_members:
+        closing = line_break + closing
+    elif is_multiline and not members and not orphaned_comments:
+        closing = closing.removeprefix(line_break)
+    inside = _join(members, has_trailing_comma, orphaned_comments + closing, line_break)
     return text[node.start] + inside + text[node.end - 1]
 
 
-def _take_apart(text: str, node: Node, syntax: Syntax) -> tuple[list[_Piece], str, bool]:
-    """Each member's surroundings, what stands before the closing bracket, and whether a comma does."""
+def _split(text: str, node: Node, syntax: Syntax) -> tuple[list[_MemberText], str, bool]:
+    """Returns the text around each member, that before the closing bracket, and if a comma trails."""
     comment = syntax.comment
-    following = re.compile(rf"(?:((?>(?:\s+|{comment})*))(,))?((?:[ \t]*(?:{comment}))*)")
-    pieces, done, comma = [], node.start + 1, None
+    # After a value: spaces and comments up to a comma, if there is one; then comments on the same line.
+    after_value = re.compile(rf"(?:((?>(?:\s+|{comment})*))(,))?((?:[ \t]*(?:{comment}))*)")
+    members = []
+    position = node.start + 1
+    comma = None
     for member in node.members or ():
-        found = following.match(text, member.value.end, node.end - 1)
-        assert found  # every part of the pattern is optional
-        gap, comma, same_line = found.groups()
-        pieces.append(_Piece(text[done : member.start], "", (gap or "") + same_line))
-        done = found.end()
-    return pieces, text[done : node.end - 1], bool(comma)
+        match = after_value.match(text, member.value.end, node.end - 1)
+        assert match  # Every part of the pattern is optional.
+        before_comma, comma, same_line = match.groups()
+        members.append(_MemberText(text[position : member.start], "", (before_comma or "") + same_line))
+        position = match.end()
+    return members, text[position : node.end - 1], bool(comma)
 
 
-def _new_pieces(
-    text: str, node: Node, added: list[tuple[Any, Any]], syntax: Syntax, spread: bool, *, first: bool
-) -> list[_Piece]:
-    if not spread:
-        return [
-            _Piece("" if first and not position else " ", syntax.render(key, value, None))
-            for position, (key, value) in enumerate(added)
-        ]
-    deeper = _margin(text, node.start) + (syntax.indent or "")
-    margin = _margin(text, node.members[-1].start) if node.members else deeper
-    lines = (syntax.render(key, value, syntax.indent) for key, value in added)
-    return [_Piece(newline_of(text) + margin, _laid_out(line, text, margin)) for line in lines]
+def _on_same_line(added: list[tuple[Any, Any]], syntax: Syntax, *, is_first: bool) -> list[_MemberText]:
+    members: list[_MemberText] = []
+    for key, value in added:
+        space = "" if is_first and not members else " "
+        members.append(_MemberText(space, syntax.render(key, value, None)))
+    return members
 
 
-def _joined(pieces: list[_Piece], trailing_comma: bool, closing: str, own_line: str) -> str:
+def _on_own_lines(text: str, node: Node, added: list[tuple[Any, Any]], syntax: Syntax) -> list[_MemberText]:
+    if node.members:
+        indent = _indent_at(text, node.members[-1].start)
+    else:
+        indent = _indent_at(text, node.start) + (syntax.indent or "")
+    rendered = [syntax.render(key, value, syntax.indent) for key, value in added]
+    return [_MemberText(newline_of(text) + indent, _indented(member, text, indent)) for member in rendered]
+
+
+def _join(members: list[_MemberText], has_trailing_comma: bool, closing: str, line_break: str) -> str:
     parts = []
-    for position, piece in enumerate(pieces, 1):
-        comma = "," if position < len(pieces) or trailing_comma else ""
-        parts += [piece.before, piece.text + comma + piece.after]
-        following = pieces[position].before if position < len(pieces) else closing
-        if re.search("//|#", piece.after) and "\n" not in following:
-            parts.append(own_line)  # else the comment would swallow what follows
+    for position, member in enumerate(members):
+        is_last = position == len(members) - 1
+        comma = "," if not is_last or has_trailing_comma else ""
+        parts += [member.before, member.text + comma + member.after]
+        following = closing if is_last else members[position + 1].before
+        if re.search("//|#", member.after) and "\n" not in following:
+            parts.append(line_break)  # Otherwise what follows would become part of the comment.
     return "".join(parts) + closing
 
 
-def _margin(text: str, position: int) -> str:
+def _indent_at(text: str, position: int) -> str:
     line = text[line_start(text, position) : position]
     return line[: len(line) - len(line.lstrip(" \t"))]
 
 
-def _laid_out(rendered: str, text: str, margin: str) -> str:
-    return rendered.replace("\n", newline_of(text) + margin)
+def _indented(rendered: str, text: str, indent: str) -> str:
+    """Indents each line after the first, and gives it the line ending of `text`."""
+    return rendered.replace("\n", newline_of(text) + indent)
 
 
 def read_tree(text: str, start: int, tokens: re.Pattern[str], read_key: Callable[[str], Any]) -> Node:
-    """The spans of the valid value at `start`. `tokens` names a `mark` or a `word` after any space."""
+    """Finds the positions of the value at `start`, and of all values inside it. The text must be valid.
+
+    `tokens` skips spaces and comments, then captures either `punctuation` or a `scalar`.
+    """
     stream = tokens.finditer(text, start)
 
-    def value(token: re.Match[str], depth: int) -> Node:
-        if token["word"]:
-            return Node(*token.span("word"))
+    def read_value(first: re.Match[str], depth: int) -> Node:
+        if first["scalar"]:
+            return Node(*first.span("scalar"))
         if depth > MAX_DEPTH:
-            raise too_deep(line_number(text, token.end()))
+            raise too_deep(line_number(text, first.end()))
         members: dict[Any, Member] = {}
-        while (first := next(stream))["mark"] not in ("}", "]"):
-            if first["mark"] == ",":
+        while (token := next(stream))["punctuation"] not in ("}", "]"):
+            if token["punctuation"] == ",":
                 continue
-            begins, key, opening = first.start(first.lastgroup or 0), len(members), first
-            if token["mark"] == "{":
-                separator = next(found for found in stream if found["mark"])
-                key, opening = read_key(text[begins : separator.start()]), next(stream)
+            member_start = token.start(token.lastgroup or 0)
+            if first["punctuation"] == "{":
+                separator = next(following for following in stream if following["punctuation"])
+                key = read_key(text[member_start : separator.start()])
+                token = next(stream)
+            else:
+                key = len(members)
             if key in members:
-                raise Unreadable(line_number(text, begins), f"{key!r} is set twice; keep one")
-            members[key] = Member(key, begins, value(opening, depth + 1))
-        return Node(token.start("mark"), first.end(), list(members.values()))
+                raise ParseError(line_number(text, member_start), f"{key!r} is set twice; keep one")
+            members[key] = Member(key, member_start, read_value(token, depth + 1))
+        return Node(first.start("punctuation"), token.end(), list(members.values()))
 
-    return value(next(stream), 1)
+    return read_value(next(stream), 1)

@@ -15,12 +15,14 @@ _REFERENCE = re.compile(
     re.MULTILINE,
 )
 _NOT_RELATIVE = re.compile(r"[a-zA-Z][\w+.-]*:|[/~${]")
-_CURSOR_SCHEME = "mdc:"  # Cursor's links, which start at the project's root
+_CURSOR_SCHEME = "mdc:"  # Cursor's links have this prefix, and start at the project's root.
 
 
 def imports(text: str, path: str) -> list[str]:
-    """The paths that the file at `path` imports, from the project's root. They may not exist."""
-    names = [match["imported"] for match in _REFERENCE.finditer(text)] if "@" in text else []
+    """Returns the paths that the file at `path` imports, from the project's root. They may not exist."""
+    if "@" not in text:
+        return []
+    names = [match["imported"] for match in _REFERENCE.finditer(text)]
     return [_resolve(posixpath.dirname(path), name) for name in names if name]
 
 
@@ -54,7 +56,7 @@ def moved(
 
 
 def _target(reference: str, folder: str, exists: Callable[[str], bool]) -> str | None:
-    """What a reference names, from the project's root; None if it must be left alone."""
+    """Returns the path that a reference names, from the project's root, or None to leave it alone."""
     if reference.startswith(_CURSOR_SCHEME):
         reference, folder = reference.removeprefix(_CURSOR_SCHEME), ""
     if _NOT_RELATIVE.match(reference):

@@ -7,7 +7,7 @@ _PARAGRAPH = re.compile(
     r"^[ \t]*```(?s:.*?)^[ \t]*```.*|^#.*|(?:^(?![ \t]*```|#)[ \t]*\S.*\n?)+|^.*\S.*", re.M
 )
 # What does not change the meaning: comments, and the folder from which a link or import starts.
-_NOISE = re.compile(r"<!--(?s:.{0,5000}?)-->|(?<=[(@])(?:\.{1,2}/)+")
+_IGNORED = re.compile(r"<!--(?s:.{0,5000}?)-->|(?<=[(@])(?:\.{1,2}/)+")
 
 
 def split(text: str) -> list[str]:
@@ -15,19 +15,19 @@ def split(text: str) -> list[str]:
 
 
 def statements(text: str) -> set[str]:
-    """The paragraphs that say something, in a form that can be compared. Headings are left out."""
-    return {key for paragraph in split(text) if (key := _key(paragraph)) and not _is_heading(paragraph)}
+    """Returns the paragraphs that say something, in a form that can be compared. Headings are left out."""
+    return {_normalised(paragraph) for paragraph in split(text) if not _is_heading(paragraph)} - {""}
 
 
 def missing_from(known: set[str], text: str) -> str:
-    """The paragraphs of `text` that are not among the `known` statements, each under its heading."""
+    """Returns the paragraphs of `text` that are not among the `known` statements, with their headings."""
     if not known & statements(text):
         return text.strip() if statements(text) else ""
     kept, heading = [], ""
     for paragraph in split(text):
         if _is_heading(paragraph):
             heading = paragraph
-        elif _key(paragraph) and _key(paragraph) not in known:
+        elif _normalised(paragraph) and _normalised(paragraph) not in known:
             kept += [heading, paragraph] if heading else [paragraph]
             heading = ""
     return "\n\n".join(kept)
@@ -37,8 +37,8 @@ def count_lines(text: str) -> int:
     return sum(1 for line in text.splitlines() if line.strip())
 
 
-def _key(paragraph: str) -> str:
-    return " ".join(_NOISE.sub("", paragraph).split())
+def _normalised(paragraph: str) -> str:
+    return " ".join(_IGNORED.sub("", paragraph).split())
 
 
 def _is_heading(paragraph: str) -> bool:

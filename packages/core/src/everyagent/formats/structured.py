@@ -1,19 +1,17 @@
-"""The one gateway to JSON, TOML and YAML files: no edit is trusted until it is parsed again."""
+"""Reading and editing JSON, TOML and YAML files. Every edit is checked by parsing its result."""
 
 import json
 import re
-from importlib import import_module
-from typing import Any, Protocol, cast
+from typing import Any, Protocol
 
-from everyagent.formats import named, text
-from everyagent.formats.text import MAX_DEPTH, Unreadable
+from everyagent.formats import named_lists, text
+from everyagent.formats.text import MAX_DEPTH, ParseError
 from everyagent.support.errors import UserError
 
 Table = dict[str, Any]
 
-_BY_SUFFIX = {"toml": "toml", "yml": "yaml", "yaml": "yaml"}
-# What comes along when a config is pasted or merged, and what a parser's message does not name.
-_SLIPS = {
+# Text that gets into a config by pasting or merging. A parser's own message does not point it out.
+_LIKELY_CAUSES = {
     "\u00a0": "a no-break space",
     "\u201c": "curly quotes",
     "```": "a Markdown fence",
@@ -25,46 +23,60 @@ class Format(Protocol):
     def parse(self, text: str) -> Any: ...
 
     def rewrite(self, text: str, old: Table, new: Table) -> str:
-        """`text`, which means `old`, changed as little as will make it mean `new`."""
+        """Returns `text`, which parses as `old`, with the smallest edit that makes it parse as `new`."""
 
 
 def read(data: bytes, path: str) -> Table:
+    """Parses a file in the format that its suffix names. An error names the file and the line."""
     content = text.decode(data, path)
     try:
         return parse(content, format_of(path))
-    except Unreadable as fault:
-        line = "".join(content.split("\n")[fault.line - 1 : fault.line])
-        causes = "".join(f"; the line has {cause}" for sign, cause in _SLIPS.items() if sign in line)
-        raise Unreadable(fault.line, fault.problem + causes).within(path) from None
+    except ParseError as error:
+        line = "".join(content.split("\n")[error.line - 1 : error.line])
+        causes = "".join(f"; the line has {cause}" for sign, cause in _LIKELY_CAUSES.items() if sign in line)
+        raise ParseError(error.line, error.problem + causes).in_file(path) from None
 
 
 def write(data: bytes, path: str, new: Table) -> bytes:
+    """Returns the file `data`, which may be empty, with the smallest edit that makes it parse as `new`."""
     return text.edit(data, path, lambda content: rewrite(content, new, format_of(path), path))
 
 
 def format_of(path: str) -> Format:
-    return cast(Format, import_module(f"{__package__}.{_BY_SUFFIX.get(path.rpartition('.')[2], 'jsonc')}"))
+    """Returns the module for the file's format. It is imported here, because PyYAML is slow to load."""
+    suffix = path.rpartition(".")[2]
+    if suffix == "toml":
+        from everyagent.formats import toml
+
+        return toml
+    if suffix in ("yml", "yaml"):
+        from everyagent.formats import yaml
+
+        return yaml
+    from everyagent.formats import jsonc
+
+    return jsonc
 
 
-def parse(content: str, form: Format) -> Table:
+def parse(content: str, file_format: Format) -> Table:
     try:
-        table = form.parse(content)
+        table = file_format.parse(content)
     except RecursionError:
         raise text.too_deep() from None
-    except ValueError as error:  # a number too long for Python
-        raise Unreadable(1, str(error).partition(";")[0]) from None
+    except ValueError as error:  # A number has too many digits for Python.
+        raise ParseError(1, str(error).partition(";")[0]) from None
     if not isinstance(table, dict):
-        raise Unreadable(1, "expected keys with values at the top level")
+        raise ParseError(1, "expected keys with values at the top level")
     _check_depth(table)
     return table
 
 
-def rewrite(content: str, new: Table, form: Format, path: str) -> str:
+def rewrite(content: str, new: Table, file_format: Format, path: str) -> str:
     try:
-        changed = form.rewrite(content, parse(content, form), new)
-        if _meaning(parse(changed, form)) == _meaning(new):
+        changed = file_format.rewrite(content, parse(content, file_format), new)
+        if _without_empty(parse(changed, file_format)) == _without_empty(new):
             return changed
-    except Unreadable:
+    except ParseError:
         pass
     raise UserError(
         f"{path} is written in a style that cannot be edited safely (anchors, or dotted keys in an inline "
@@ -73,38 +85,47 @@ def rewrite(content: str, new: Table, form: Format, path: str) -> str:
 
 
 def lookup(table: Any, key: tuple[str, ...]) -> Any:
-    if listed := named.list_key(key[:1]):
-        table, key = named.as_table(lookup(table, listed)), key[1:]
+    """Returns the value at a path of keys, or None if there is none."""
+    if list_key := named_lists.list_key(key[:1]):
+        table, key = named_lists.as_table(lookup(table, list_key)), key[1:]
     for name in key:
         table = table.get(name) if isinstance(table, dict) else None
     return table
 
 
 def encodable(value: Any, path: str) -> Any:
+    """Returns the value, or raises if it cannot be written to a file as UTF-8."""
     if problem := encoding_error(value):
         raise UserError(f"{path}: {problem}. Take it out; nothing was changed.")
     return value
 
 
 def encoding_error(value: Any) -> str:
-    """JSON can spell half of a surrogate pair, which no UTF-8 file can hold."""
-    half = re.search("[\ud800-\udfff]", json.dumps(value, ensure_ascii=False, skipkeys=True, default=str))
-    return f"{half[0]!a} is half of a character" if half else ""
+    """Returns why the value cannot be written as UTF-8, or an empty string if it can.
+
+    An escape in JSON can stand for half of a surrogate pair, which no UTF-8 file can hold.
+    """
+    surrogate = re.search(
+        "[\ud800-\udfff]", json.dumps(value, ensure_ascii=False, skipkeys=True, default=str)
+    )
+    return f"{surrogate[0]!a} is half of a character" if surrogate else ""
 
 
 def _check_depth(table: Table) -> None:
     level: list[Any] = [table]
     for _ in range(MAX_DEPTH):
         values = (value for part in level for value in (part.values() if isinstance(part, dict) else part))
-        if not (level := [value for value in values if isinstance(value, dict | list)]):
+        level = [value for value in values if isinstance(value, dict | list)]
+        if not level:
             return
     raise text.too_deep()
 
 
-def _meaning(value: Any) -> Any:
-    """Without empty collections: in TOML, one vanishes with its last header."""
+def _without_empty(value: Any) -> Any:
+    """Drops empty tables and lists, because in TOML one disappears together with its last header."""
     if isinstance(value, dict):
-        return {k: inner for k, v in value.items() if (inner := _meaning(v)) not in ({}, [])}
+        table = {key: _without_empty(inner) for key, inner in value.items()}
+        return {key: inner for key, inner in table.items() if inner not in ({}, [])}
     if isinstance(value, list):
-        return [_meaning(item) for item in value]
+        return [_without_empty(item) for item in value]
     return value

@@ -1,4 +1,7 @@
-"""TOML. tomlkit renders what is new; it is not let near the user's lines, which it would move."""
+"""Parsing and editing TOML.
+
+tomlkit renders only new values. It would reorder the user's lines, so the edits are made in the text.
+"""
 
 import math
 import re
@@ -9,39 +12,41 @@ import tomli
 
 from everyagent.formats import brackets
 from everyagent.formats.text import (
+    ParseError,
     Splice,
-    Unreadable,
+    apply_splices,
     blank_line_before,
     line_end,
     line_start,
     newline_of,
-    spliced,
 )
 from everyagent.support.record import Record
 
 _COMMENT = r"#[^\r\n]*+"
 _SPACE = rf"(?>(?:\s+|{_COMMENT})*)"
-_QUOTED = r""""(?>(?:[^"\\]+|\\.)*)"|'[^']*+\'"""
-_LONG = r'''"""(?>(?:[^"\\]+|\\(?s:.)|"(?!""))*)"{3,5}|\'\'\'(?s:.*?)'{3,5}'''
-_KEY = rf"(?>(?:{_QUOTED}|[\w. \t-])+)"
-_WORD = rf"{_LONG}|{_QUOTED}|[\w.:+-]+(?: \d\d:[\w.:+-]+)?"
-_GONE = object()
+_STRING = r""""(?>(?:[^"\\]+|\\.)*)"|'[^']*+\'"""
+_MULTILINE_STRING = r'''"""(?>(?:[^"\\]+|\\(?s:.)|"(?!""))*)"{3,5}|\'\'\'(?s:.*?)'{3,5}'''
+_KEY = rf"(?>(?:{_STRING}|[\w. \t-])+)"
+_SCALAR = rf"{_MULTILINE_STRING}|{_STRING}|[\w.:+-]+(?: \d\d:[\w.:+-]+)?"
+_REMOVED = object()  # In place of the new value of a key that is deleted.
 
-Path = tuple[Any, ...]
+KeyPath = tuple[Any, ...]
 
 
 class _Statement(Record, frozen=True):
-    path: Path  # with an index after the name of an array of tables
+    """A `[header]` or a `key = value` pair, with the lines that it takes."""
+
+    path: KeyPath  # The name of an array of tables is followed by an index.
     start: int
     end: int
-    value: brackets.Node | None = None  # None for a header
+    value: brackets.Node | None = None  # None for a header.
 
 
 def parse(text: str) -> Any:
     try:
-        return tomli.loads(text, parse_float=_number)
+        return tomli.loads(text, parse_float=_parse_float)
     except tomli.TOMLDecodeError as error:
-        raise Unreadable(error.lineno, f"not valid TOML: {error.msg}") from None
+        raise ParseError(error.lineno, f"not valid TOML: {error.msg}") from None
 
 
 def rewrite(text: str, old: dict[str, Any], new: dict[str, Any]) -> str:
@@ -53,43 +58,52 @@ def rewrite(text: str, old: dict[str, Any], new: dict[str, Any]) -> str:
         if sections := list(_sections(path, value)):
             tables += sections
         else:
-            splices.append(_new_pair(text, statements, path, value))
-    edited = spliced(text, splices)
-    return edited + "\n".join([""] * bool(edited) + tables).replace("\n", newline_of(text))
+            splices.append(_insert_pair(text, statements, path, value))
+    edited = apply_splices(text, splices)
+    for table in tables:
+        separator = "\n" if edited else ""
+        edited += (separator + table).replace("\n", newline_of(text))
+    return edited
 
 
-def _number(spelling: str) -> float:
-    """One shared NaN, so that a table which holds it equals itself."""
-    return math.nan if "nan" in spelling else float(spelling)
+def _parse_float(literal: str) -> float:
+    """Returns the same object for every NaN, so that a table which holds one equals itself."""
+    return math.nan if "nan" in literal else float(literal)
 
 
 def _statements(text: str) -> Iterator[_Statement]:
-    opening = re.compile(rf"{_SPACE}(?:(\[\[?)({_KEY})\]|({_KEY})=)")
-    tokens = re.compile(rf"{_SPACE}(?:(?P<mark>[][{{}},=])|(?P<word>{_WORD}))")
-    section: Path = ()
-    lengths: dict[Path, int] = {}
+    header_or_key = re.compile(rf"{_SPACE}(?:(\[\[?)({_KEY})\]|({_KEY})=)")
+    tokens = re.compile(rf"{_SPACE}(?:(?P<punctuation>[][{{}},=])|(?P<scalar>{_SCALAR}))")
+    section: KeyPath = ()
+    array_lengths: dict[KeyPath, int] = {}
     end = 0
-    while found := opening.match(text, end):
-        value = None if found[1] else brackets.read_tree(text, found.end(), tokens, _inline_key)
-        if found[1]:
-            section = _section_path(_key_path(found[2]), found[1] == "[[", lengths)
-        end = line_end(text, value.end if value else found.end())
-        path = section + _key_path(found[3]) if value else section
-        yield _Statement(path, line_start(text, found.end()), end, value)
+    while match := header_or_key.match(text, end):
+        bracket, header, key = match.groups()
+        start = line_start(text, match.end())
+        if bracket:
+            section = _section_path(_key_path(header), bracket == "[[", array_lengths)
+            end = line_end(text, match.end())
+            yield _Statement(section, start, end)
+        else:
+            value = brackets.read_tree(text, match.end(), tokens, _inline_key)
+            end = line_end(text, value.end)
+            yield _Statement(section + _key_path(key), start, end, value)
 
 
-def _section_path(names: Path, is_array: bool, lengths: dict[Path, int]) -> Path:
-    path: Path = ()
+def _section_path(names: KeyPath, is_array: bool, array_lengths: dict[KeyPath, int]) -> KeyPath:
+    """Returns the path of a header. `array_lengths` counts the `[[headers]]` seen so far, and is updated."""
+    path: KeyPath = ()
     for position, name in enumerate(names, 1):
         path += (name,)
         if is_array and position == len(names):
-            lengths[path] = lengths.get(path, 0) + 1
-        if path in lengths:
-            path += (lengths[path] - 1,)
+            array_lengths[path] = array_lengths.get(path, 0) + 1
+        if path in array_lengths:
+            path += (array_lengths[path] - 1,)
     return path
 
 
-def _key_path(dotted: str) -> Path:
+def _key_path(dotted: str) -> KeyPath:
+    """Splits a dotted key. The parser does that, because the names may be quoted."""
     path, table = [], tomli.loads(f"{dotted}=0")
     while table:
         [(name, table)] = table.items()
@@ -102,34 +116,42 @@ def _inline_key(dotted: str) -> Any:
     return path[0] if len(path) == 1 else path
 
 
-def _changes(text: str, statement: _Statement, old: Any, new: Any) -> Iterator[Splice]:
-    for step in statement.path:
-        if type(old) is not type(new):
-            new = _GONE
-        else:
-            new = (brackets.difference(old, new)[0] if isinstance(old, list) else new).get(step, _GONE)
-        old = old[step]
-    if statement.value is None:
+def _changes(text: str, statement: _Statement, old_table: Any, new_table: Any) -> Iterator[Splice]:
+    """Yields the edit that one existing statement needs, if any."""
+    old, new = _values_at(statement.path, old_table, new_table)
+    node = statement.value
+    if node is None:
         if not isinstance(new, dict):
             yield blank_line_before(text, statement.start), statement.end, ""
-    elif new is _GONE:
+    elif new is _REMOVED:
         yield statement.start, statement.end, ""
-    elif (
-        isinstance(old, str) and old != new and (edited := _with_new_ending(text, statement.value, old, new))
-    ):
-        yield statement.value.start, statement.value.end, edited
     elif old != new:
-        node = statement.value
-        yield node.start, node.end, brackets.patch(text, node, old, new, brackets.Syntax(_COMMENT, _render))
+        edited = _with_block_changed(text, node, old, new) if isinstance(old, str) else ""
+        syntax = brackets.Syntax(_COMMENT, _render)
+        yield node.start, node.end, edited or brackets.patch(text, node, old, new, syntax)
 
 
-def _with_new_ending(text: str, node: brackets.Node, old: str, new: str) -> str:
-    """The string at `node`, spelled as it is, with only our marked block at its end added or taken out.
+def _values_at(path: KeyPath, old: Any, new: Any) -> tuple[Any, Any]:
+    """Returns the old and the new value at a path of the old file."""
+    for step in path:
+        if type(old) is not type(new):
+            new = _REMOVED
+        elif isinstance(old, list):
+            staying, _ = brackets.difference(old, new)
+            new = staying.get(step, _REMOVED)
+        else:
+            new = new.get(step, _REMOVED)
+        old = old[step]
+    return old, new
 
-    Returns nothing if the change is another, or cannot be spelled between these quotes.
+
+def _with_block_changed(text: str, node: brackets.Node, old: str, new: str) -> str:
+    """Adds or removes our marked block at the end of a string, and leaves the user's part as written.
+
+    Returns an empty string if the change is a different one, or cannot be written between these quotes.
     """
-    spelling = text[node.start : node.end]
-    quotes = spelling[:3] if spelling[:3] in ('"""', "'''") else spelling[0]
+    literal = text[node.start : node.end]
+    quotes = literal[:3] if literal[:3] in ('"""', "'''") else literal[0]
     shorter, longer = sorted((old, new), key=len)
     ending = longer.removeprefix(shorter)
     if "everyagent:" not in ending:
@@ -137,7 +159,7 @@ def _with_new_ending(text: str, node: brackets.Node, old: str, new: str) -> str:
     if quotes[0] == '"':
         ending = ending.replace("\\", "\\\\").replace('"', '\\"')
     ending = ending.replace("\n", newline_of(text) if len(quotes) == 3 else "\\n")
-    inside = spelling.removesuffix(quotes)
+    inside = literal.removesuffix(quotes)
     edited = (inside + ending if new == longer else inside.removesuffix(ending)) + quotes
     try:
         return edited if tomli.loads(f"key = {edited}")["key"] == new else ""
@@ -145,7 +167,8 @@ def _with_new_ending(text: str, node: brackets.Node, old: str, new: str) -> str:
         return ""
 
 
-def _additions(old: Any, new: Any, path: Path, inline: set[Path]) -> Iterator[tuple[Path, Any]]:
+def _additions(old: Any, new: Any, path: KeyPath, inline: set[KeyPath]) -> Iterator[tuple[KeyPath, Any]]:
+    """Yields the path and value of each new key. Inline values are skipped: `_changes` edits those."""
     if path in inline or old == new:
         return
     if type(old) is not type(new):
@@ -157,8 +180,8 @@ def _additions(old: Any, new: Any, path: Path, inline: set[Path]) -> Iterator[tu
         yield path, appended
 
 
-def _sections(path: Path, value: Any) -> Iterator[str]:
-    """`value` under headers; nothing where it belongs on one line."""
+def _sections(path: KeyPath, value: Any) -> Iterator[str]:
+    """Yields `value` as sections with headers. Yields nothing if it belongs on one line."""
     if isinstance(value, list) and value and all(isinstance(table, dict) for table in value):
         yield from (f"[[{_dotted(path)}]]\n{_pairs(table)}" for table in value)
     elif isinstance(value, dict) and value and all(any(_sections(path, inner)) for inner in value.values()):
@@ -168,15 +191,20 @@ def _sections(path: Path, value: Any) -> Iterator[str]:
         yield f"[{_dotted(path)}]\n{_pairs(value)}"
 
 
-def _new_pair(text: str, statements: list[_Statement], path: Path, value: Any) -> Splice:
-    """After the last pair of the deepest section that can hold it."""
-    section: Path = ()
-    position, inside = 0, True
+def _insert_pair(text: str, statements: list[_Statement], path: KeyPath, value: Any) -> Splice:
+    """Returns the edit that adds a pair at the end of the deepest section that can hold it."""
+    section: KeyPath = ()
+    position = 0
+    is_in_section = True
     for statement in statements:
         if statement.value is None:
-            inside = len(statement.path) > len(section) and path[: len(statement.path)] == statement.path
-            section = statement.path if inside else section
-        position = statement.end if inside else position
+            is_in_section = (
+                len(statement.path) > len(section) and path[: len(statement.path)] == statement.path
+            )
+            if is_in_section:
+                section = statement.path
+        if is_in_section:
+            position = statement.end
     line = f"{_dotted(path[len(section) :])} = {_value(value, multiline=True)}\n"
     return position, position, line.replace("\n", newline_of(text))
 
@@ -185,7 +213,7 @@ def _pairs(table: dict[str, Any]) -> str:
     return "".join(_render(name, value, None) + "\n" for name, value in table.items())
 
 
-def _dotted(path: Path) -> str:
+def _dotted(path: KeyPath) -> str:
     import tomlkit
 
     return ".".join(tomlkit.key(name).as_string() for name in path)
@@ -199,7 +227,8 @@ def _value(value: Any, *, multiline: bool = False) -> str:
     import tomlkit
 
     if isinstance(value, dict):
-        return "{ " + ", ".join(_render(k, v, None) for k, v in value.items()) + " }" if value else "{}"
+        pairs = ", ".join(_render(key, inner, None) for key, inner in value.items())
+        return f"{{ {pairs} }}" if value else "{}"
     if isinstance(value, list):
         return "[" + ", ".join(map(_value, value)) + "]"
     if multiline and isinstance(value, str) and "\n" in value and "\r" not in value:

@@ -1,1 +1,1 @@
-"""What we know of each host, as data."""
+"""The AI coding agents that we support. Each is described by one TOML file in `descriptors/`."""

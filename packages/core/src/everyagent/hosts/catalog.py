@@ -55,7 +55,7 @@ class Catalog:
         raise UserError(f"There is no host {name!r}. {did_you_mean(wanted, list(self._ids))}")
 
     def ids_in(self, texts: Iterable[str]) -> list[str]:
-        """The ids of the hosts that a user named. One text may name several, with commas."""
+        """Returns the ids of the hosts that a user named. One string may name several, with commas."""
         names = [name for text in texts for name in text.split(",")]
         return sorted({name if name in self._ids else self.find(name).id for name in names})
 
@@ -66,11 +66,12 @@ class Catalog:
 
 
 BUILT_IN = Catalog({})
-# Shorthands for code that runs programs or reads the user's own files, where a team has no say.
+# Shorthands for code that runs programs or reads the user's own files, which a team may not change.
 ids, every, find, ids_in = BUILT_IN.ids, BUILT_IN.every, BUILT_IN.find, BUILT_IN.ids_in
 
 
 def for_project(root: str) -> Catalog:
+    """Returns the built-in hosts, with the changes that the project's own descriptors make."""
     folder = os.path.join(root, TEAM_FOLDER)
     if not os.path.isdir(folder):
         return BUILT_IN
@@ -93,13 +94,15 @@ def read_team(files: Mapping[str, bytes]) -> dict[str, Table]:
 def _check_team_descriptor(path: str, table: Table) -> None:
     if not re.fullmatch(rf"{TEAM_FOLDER}/[a-z][a-z0-9-]*\.toml", path):
         raise UserError(f"{path}: name the file after the host, in lower-case letters, digits and `-`.")
-    if key := min(table.keys() - _TEAM_KEYS, default=""):
+    if forbidden := table.keys() - _TEAM_KEYS:
+        key = min(forbidden)
         raise UserError(f"{path}: a team's descriptor cannot set `{key}`. {did_you_mean(key, [*_TEAM_KEYS])}")
     if outside := next(_paths_outside(table), ""):
         raise UserError(f"{path}: {outside} is outside the project, where a team's descriptor has no say.")
 
 
 def _paths_outside(value: Any) -> Iterator[str]:
+    """Yields each `path` in a descriptor that is absolute, or starts with `~` or a placeholder folder."""
     if isinstance(value, dict):
         path = str(value.get("path", ""))
         if re.match(r"[~/\\]|\{(?!name\})|\w:", path):
@@ -127,6 +130,7 @@ def _parse(host_id: str, team_changes: Table) -> Host:
         data |= team_changes | {"verified": still_verified}
         origin = f"{TEAM_FOLDER}/{origin}"
     data = {key: _with_dialects(value) for key, value in data.items()}
+    # A user-level place has the dialect of the first project place, except for the keys that it sets itself.
     for feature, places in data.get("user", {}).items():
         if isinstance(places, list) and feature != "instructions":
             dialect = _dialect_of(data.get(feature, [{}])[0])
@@ -143,6 +147,7 @@ def _with_dialects(value: Any) -> Any:
 
 
 def _dialect_of(place: Table) -> Table:
+    """Returns the keys that say how a place's files are written, without those on whether to use it."""
     return _without(place, "use", "needs", "outside_readers")
 
 

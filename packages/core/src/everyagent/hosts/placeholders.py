@@ -1,4 +1,4 @@
-"""Filling the blanks in a descriptor's texts.
+"""Filling in the placeholders in a descriptor's strings.
 
 `{name}` is a value, and `{+name}` or `{-name}` is that value as the added or removed lines of a patch.
 """
@@ -7,13 +7,13 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-BLANK = re.compile(r"\{([+-]?)(\w+)\}")
+_PLACEHOLDER = re.compile(r"\{([+-]?)(\w+)\}")
 
 
 def fill(template: Any, values: Mapping[str, str]) -> Any:
-    """One pass over every text in `template`, so braces inside a value stay as they are."""
+    """Fills in every string in nested lists and tables. Braces inside a value stay as they are."""
     if isinstance(template, str):
-        return BLANK.sub(lambda blank: _marked(blank[1], values[blank[2]]), template)
+        return _PLACEHOLDER.sub(lambda match: _with_sign(match[1], values[match[2]]), template)
     if isinstance(template, dict):
         return {key: fill(part, values) for key, part in template.items()}
     if isinstance(template, list | tuple):
@@ -21,5 +21,5 @@ def fill(template: Any, values: Mapping[str, str]) -> Any:
     return template
 
 
-def _marked(sign: str, text: str) -> str:
+def _with_sign(sign: str, text: str) -> str:
     return "\n".join(sign + line for line in text.splitlines()) if sign else text

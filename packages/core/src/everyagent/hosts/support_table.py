@@ -13,7 +13,7 @@ class Support(Record, frozen=True):
     id: str
     name: str
     features: dict[str, str]
-    version: str  # of the program that the tests run
+    version: str  # The version of the program that the tests run.
     limits: dict[str, str]
     docs: tuple[str, ...]
 
@@ -26,5 +26,10 @@ def of(host: Host) -> Support:
 
 
 def _evidence(host: Host, feature: str) -> str:
-    supported = host.events and "hooks" not in host.limits if feature == "hooks" else getattr(host, feature)
-    return "-" if not supported else "verified" if feature in host.verified else "documented"
+    if feature == "hooks":
+        is_supported = bool(host.events) and "hooks" not in host.limits
+    else:
+        is_supported = bool(getattr(host, feature))
+    if not is_supported:
+        return "-"
+    return "verified" if feature in host.verified else "documented"

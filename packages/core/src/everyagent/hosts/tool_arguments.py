@@ -1,51 +1,59 @@
-"""Reading a tool's arguments in any host's spelling. Hooks load this, so it imports only `re`."""
+"""Reading the arguments of a tool call, under the names that any host gives them.
+
+Hooks load this module, so it imports only `re`.
+"""
 
 import re
 
+# The keys under which hosts pass a file's path, and a patch.
 PATH = "file_path filePath path notebook_path target_file targetFile"
 PATCH = "patchText patch command input"
+# A line of a patch that names a file.
 PATCHED_FILE = r"(?m)^[ \t]*\*\*\* (?:(?:Add|Update|Delete) File|Move to): *(.*\S)"
 
 
-def commands(given: object) -> list[str]:
-    """What a shell tool runs."""
-    match given:
+def commands(arguments: object) -> list[str]:
+    """Returns the command lines that a shell tool runs."""
+    match arguments:
         case str():
-            return [given]
+            return [arguments]
         case list():
-            return [command for part in given for command in commands(part)]
+            return [command for part in arguments for command in commands(part)]
         case {"command": str(program), "args": list(words)}:
             from shlex import join
 
             return [f"{program} {join(map(str, words))}"]
         case dict():
-            return commands(first(given, "command commands cmd command_line task"))
+            return commands(first(arguments, "command commands cmd command_line task"))
     return []
 
 
 def paths(arguments: object) -> list[str]:
-    """What a write tool changes."""
+    """Returns the files that a write tool changes."""
     patch = arguments if isinstance(arguments, str) else text(arguments, PATCH)
     patched = re.findall(PATCHED_FILE, patch) if "***" in patch else []
-    edits = listed if isinstance(listed := first(arguments, "replacements"), list) else []
+    replacements = first(arguments, "replacements")
+    edits = replacements if isinstance(replacements, list) else []
     named = dict.fromkeys(text(part, PATH) for part in (arguments, *edits))
     return [path for path in (*named, *patched) if path]
 
 
-def text(data: object, places: str) -> str:
-    """The first text at any of `places`, which are dotted paths with spaces between them."""
-    for place in places.split():
-        if (value := _at(data, place)) and isinstance(value, str):
+def text(data: object, keys: str) -> str:
+    """Returns the first non-empty string at any of `keys`, which are written like `"cwd input.path"`."""
+    for dotted_key in keys.split():
+        value = _at(data, dotted_key)
+        if value and isinstance(value, str):
             return value
     return ""
 
 
-def first(data: object, places: str) -> object:
-    return next(filter(None, (_at(data, place) for place in places.split())), None)
+def first(data: object, keys: str) -> object:
+    """Like `text`, but returns the first non-empty value of any type, or None."""
+    return next(filter(None, (_at(data, dotted_key) for dotted_key in keys.split())), None)
 
 
-def _at(data: object, place: str) -> object:
-    for key in place.split("."):
+def _at(data: object, dotted_key: str) -> object:
+    for key in dotted_key.split("."):
         if isinstance(data, list) and data and key == "0":
             data = data[0]
         elif isinstance(data, dict):

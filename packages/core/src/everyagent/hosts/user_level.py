@@ -1,4 +1,4 @@
-"""A host as it looks at user level, on this machine."""
+"""Where a host's user-level files are on this machine."""
 
 import os
 from collections.abc import Callable
@@ -13,14 +13,15 @@ FEATURES = ("instructions", "rules", "skills", "commands", "agents", "mcp", "per
 
 
 def folder_of(user: User) -> str:
+    """Returns the host's config folder, which its environment variable may have moved."""
     moved = os.environ.get(user.variable)
-    return (
-        os.path.abspath(os.path.expanduser(moved) + user.variable_adds) if moved else _expanded(user.folder)
-    )
+    if moved:
+        return os.path.abspath(os.path.expanduser(moved) + user.variable_suffix)
+    return _expanded(user.folder)
 
 
 def locate(user: User, path: str) -> str:
-    """The absolute form of a path in the host's `[user]` table."""
+    """Returns the absolute form of a path in the host's `[user]` table."""
     if os.environ.get(user.variable):
         path = user.moved.get(path, path)
     return _expanded(path.replace("{folder}", folder_of(user)))
@@ -31,21 +32,23 @@ def is_installed(host: Host) -> bool:
 
 
 def at_user_level(host: Host, shorten: Callable[[str], str]) -> Host:
-    """The host with its user-level places as its only ones; `shorten` is given each absolute path."""
+    """Returns the host with its user-level places instead of its project places.
+
+    `shorten` converts each absolute path to the form that the caller uses.
+    """
     user = host.user or User("")
     places: dict[str, Any] = {
         feature: tuple(
-            replace(spot, path=shorten(locate(user, spot.path))) for spot in getattr(user, feature)
+            replace(place, path=shorten(locate(user, place.path))) for place in getattr(user, feature)
         )
         for feature in FEATURES
     }
     limits = dict.fromkeys(FEATURES, "the host has no place for this at user level") | user.limits
     own = replace(user, instructions=places.pop("instructions"))
     if host.events and user.events:
-        places["events"] = replace(
-            host.events,
-            **{"manual_step": ""} | user.events | {"path": shorten(locate(user, user.events["path"]))},
-        )
+        path = shorten(locate(user, user.events["path"]))
+        changes: dict[str, Any] = {"manual_step": "", **user.events, "path": path}
+        places["events"] = replace(host.events, **changes)
     return Host(host.id, host.name, host.aliases, repeats=host.repeats, limits=limits, user=own, **places)
 
 

@@ -83,7 +83,7 @@ def _stage(loop: Loop, scope: Scope) -> str:
 def _junk_matcher(loop: Loop, scope: Scope) -> Callable[[str], bool]:
     policy = as_table(scope.gate.junk, Junk)
     hosts = map(catalog.find, {one.host for one in loop.rounds})
-    is_host_file = globs.matcher(tuple(glob for host in hosts if host.loop for glob in host.loop.leaves))
+    is_host_file = globs.matcher(tuple(glob for host in hosts if host.loop for glob in host.loop.own_files))
 
     def is_junk(path: str) -> bool:
         if is_host_file(path):

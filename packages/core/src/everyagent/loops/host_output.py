@@ -64,9 +64,9 @@ class OutputReader:
 
     def _read_line(self, line: str) -> None:
         patterns = self._patterns
-        if patterns.failed and (failure := re.search(patterns.failed, line)):
+        if patterns.failure_pattern and (failure := re.search(patterns.failure_pattern, line)):
             self._failures.append((time.time(), failure[failure.lastindex or 0]))
-        elif patterns.answered and re.search(patterns.answered, line):
+        elif patterns.answer_pattern and re.search(patterns.answer_pattern, line):
             self._failures.clear()
         if patterns.usage and f'"{patterns.usage.type}"' in line:
             with suppress(ValueError):

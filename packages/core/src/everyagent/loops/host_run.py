@@ -25,9 +25,10 @@ def require_usable_hosts(loop: Loop) -> None:
         if not (host.run and host.loop):
             supported = ", ".join(other.id for other in catalog.every() if other.loop)
             raise UserError(f"{host.name} cannot work in a loop. These can: {supported}.")
-        if host.loop.unapproved and not (loop.sandbox or loop.approve_all):
+        if host.loop.needs_approvals_off and not (loop.sandbox or loop.approve_all):
             raise UserError(
-                f"{host.name} {host.loop.unapproved}. Add --sandbox, or --approve-all to let it do anything."
+                f"{host.name} {host.loop.needs_approvals_off}. "
+                "Add --sandbox, or --approve-all to let it do anything."
             )
         if loop.sandbox != "wrapper" and not programs.find(host.run.program):
             raise UserError(f"{host.name} is not installed: `{host.run.program}` is not on the PATH.")
@@ -71,7 +72,7 @@ def _command(loop: Loop, host: Host, prompt: str) -> tuple[list[str], dict[str, 
         run.program if loop.sandbox == "wrapper" else programs.find(run.program) or run.program,
         *subcommand(run),
         *headless.args,
-        *(headless.confined if loop.sandbox else ()),
+        *(headless.sandboxed_args if loop.sandbox else ()),
         *fill([word for grant in grants for word in grant.args], {"project": project}),
         *(f"{option}={path}" for option, path in trust_files.items() if os.path.isfile(path)),
         *loop.host_args.get(host.id, ()),

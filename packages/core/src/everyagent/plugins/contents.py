@@ -98,7 +98,7 @@ def _script(
         yield File(f"{shim}\nexport {{ relay }};\n".encode(), path=plugin.locate("shim.js"))
     else:
         yield File(Path(hermes.__file__).read_bytes(), path=plugin.locate("hermes.py"))
-    if plugin.descriptor.pointer:
-        pointer = plugin.locate(plugin.descriptor.pointer)
+    if plugin.descriptor.reexport_file:
+        pointer = plugin.locate(plugin.descriptor.reexport_file)
         module = json.dumps(Path(os.path.relpath(path, os.path.dirname(pointer))).as_posix())
         yield File(f"export {{ default }} from {module};\n".encode(), path=pointer)

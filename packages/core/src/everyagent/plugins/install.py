@@ -69,7 +69,7 @@ def install(plugin: HostPlugin, *, force: bool = False, enable: bool = True) -> 
     receipt.save(plugin.receipt_file, replace(wanted, entries=entries, is_finished=not error))
     if error:
         return Result(plugin.host.id, "unfinished", [error, "Fix that, and run this command again."])
-    steps = plugin.fill_in((plugin.descriptor.step,)) if plugin.descriptor.step else []
+    steps = plugin.fill_in((plugin.descriptor.manual_step,)) if plugin.descriptor.manual_step else []
     return Result(plugin.host.id, "updated" if was_finished else "installed", steps)
 
 

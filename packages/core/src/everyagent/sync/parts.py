@@ -3,7 +3,7 @@
 import json
 from typing import Any, Protocol
 
-from everyagent.formats import blocks, named, structured
+from everyagent.formats import blocks, named_lists, structured
 from everyagent.formats.structured import Table, lookup
 from everyagent.support.errors import UserError
 from everyagent.sync.lockfile.entries import (
@@ -221,7 +221,7 @@ class KeysAndItems(_UserFile):
             self._container(target.key, list).append(target.value)
             if target.key in self._items_by_hash:
                 self._items_by_hash[target.key][digest_value(target.value)] = target.value
-        elif list_key := named.list_key(target.key[:-1]):
+        elif list_key := named_lists.list_key(target.key[:-1]):
             self._put_named_table(list_key, target.key[-1], target.value)
         else:
             _set_key(self._container(target.key[:-1], dict), target)
@@ -229,7 +229,7 @@ class KeysAndItems(_UserFile):
     def drop(self, entry: KeyEntry | ItemEntry) -> None:
         self._mark_changed()
         name = entry.key[-1]
-        if list_key := named.list_key(entry.key[:-1]):
+        if list_key := named_lists.list_key(entry.key[:-1]):
             self._drop_named_table(list_key, name)
             return
         parent = lookup(self._table, entry.key[:-1])
@@ -249,26 +249,26 @@ class KeysAndItems(_UserFile):
                 self._container(key, list)
 
     def _value_at(self, key: KeyPath) -> Any:
-        if list_key := named.list_key(key[:-1]):
+        if list_key := named_lists.list_key(key[:-1]):
             return self._named_tables(list_key).get(key[-1])
-        if not key or named.list_key(key):
+        if not key or named_lists.list_key(key):
             return None  # A whole file, or a whole list of named tables, is never one key of ours.
         return lookup(self._table, key)
 
     def _named_tables(self, list_key: KeyPath) -> Table:
         if list_key not in self._tables_by_name:
-            self._tables_by_name[list_key] = named.as_table(lookup(self._table, list_key))
+            self._tables_by_name[list_key] = named_lists.as_table(lookup(self._table, list_key))
         return self._tables_by_name[list_key]
 
     def _put_named_table(self, list_key: KeyPath, name: str, value: Any) -> None:
         """Puts it at the end, because a change in the middle of a list rewrites the user's items after it."""
         self._drop_named_table(list_key, name)
-        self._container(list_key, list).extend(named.as_list({name: value}))
+        self._container(list_key, list).extend(named_lists.as_list({name: value}))
         self._named_tables(list_key)[name] = value
 
     def _drop_named_table(self, list_key: KeyPath, name: str) -> None:
         if self._named_tables(list_key).pop(name, None) is not None:
-            named.remove(lookup(self._table, list_key), name)
+            named_lists.remove(lookup(self._table, list_key), name)
 
     def _container(self, key: KeyPath, container_type: type) -> Any:
         """Returns the list or table at `key`. If it is missing, creates it and records that we did."""

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from everyagent.formats import blocks, frontmatter
 from everyagent.formats.frontmatter import Document
 from everyagent.formats.structured import Table
-from everyagent.hosts.schema.places import DocumentPlace
+from everyagent.hosts.schema.places import PromptPlace
 from everyagent.support.errors import UserError
 from everyagent.sync import edit_config, engine
 from everyagent.sync.engine import Outcome
@@ -112,7 +112,7 @@ def _carry_server(tree: Tree, edit: HandEdit, target: Target) -> None:
 
 def _carry_prompt(tree: Tree, edit: HandEdit, target: Target) -> None:
     feature = feature_of(target.source)
-    places = cast(tuple[DocumentPlace, ...], tree.catalog.find(target.host).places(feature))
+    places = cast(tuple[PromptPlace, ...], tree.catalog.find(target.host).places(feature))
     place = next((place for place in places if prompts_translate.name_in(place, target.path)), places[0])
 
     def as_source(content: Blob) -> Document:

@@ -11,7 +11,7 @@ from typing import Any, cast
 
 from everyagent.doctor import configs
 from everyagent.doctor.server_entries import entries_in
-from everyagent.formats import named, structured
+from everyagent.formats import named_lists, structured
 from everyagent.formats.structured import Table, lookup
 from everyagent.hosts.schema.host import Host
 from everyagent.hosts.schema.places import ServerPlace
@@ -102,8 +102,8 @@ def _safe_values(
     place = safe.servers.get(path)
     if place and (entries := entries_in(table, place)):
         mocks = {name: servers.entry_for(name, entry, place) for name, entry in entries.items()}
-        if list_key := named.list_key(place.key):
-            yield list_key, named.as_list(mocks)
+        if list_key := named_lists.list_key(place.key):
+            yield list_key, named_lists.as_list(mocks)
         else:
             yield place.key, mocks
 

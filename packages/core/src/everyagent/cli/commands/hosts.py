@@ -20,10 +20,13 @@ def command(names: tuple[str, ...], as_json: bool) -> None:
         print_json({"hosts": rows})
         return
     print_table(
-        ["host", *support_table.FEATURES, "run on"], ([r.id, *r.features.values(), r.version] for r in rows)
+        ["host", *support_table.FEATURES, "run on"],
+        ([row.id, *row.features.values(), row.version] for row in rows),
     )
     say(f"\n{support_table.LEGEND}")
-    for row in rows if names else ():
+    if not names:
+        return
+    for row in rows:
         say(f"\n{row.name}")
         for line in [*(f"{feature}: {limit}" for feature, limit in row.limits.items()), *row.docs]:
             say(f"  {line}")

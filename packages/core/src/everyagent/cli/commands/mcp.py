@@ -62,11 +62,18 @@ def add(
         url, words = words[0], ()
     if not (url or words):
         raise click.UsageError("Give the server's URL, or its command after `--`.")
-    variables = _pairs((text if "=" in text else f"{text}=${{{text}}}" for text in env), "=")
+    assignments = [text if "=" in text else f"{text}=${{{text}}}" for text in env]
+    variables = _parse_pairs(assignments, "=")
     try:
         audience = tuple(chosen_hosts(hosts, False, personal))
         server = Server(
-            "".join(words[:1]), words[1:], variables, "", url, _pairs(headers, ":"), sse, audience
+            command=words[0] if words else "",
+            args=words[1:],
+            env=variables,
+            url=url,
+            headers=_parse_pairs(headers, ":"),
+            sse=sse,
+            hosts=audience,
         )
     except ValueError as error:
         raise click.UsageError(f"{error}.") from None
@@ -74,7 +81,7 @@ def add(
         raise UserError(
             f"The config is committed, and {advice}. Single quotes keep your shell from expanding it."
         )
-    _change(personal, partial(_declared, {name: server}), as_json)
+    _change_servers(partial(_additions, {name: server}), personal, as_json)
 
 
 @command.command()
@@ -82,16 +89,16 @@ def add(
 @global_option
 @json_option
 def remove(name: str, personal: bool, as_json: bool) -> None:
-    """Take a server out of the config and of every host.
+    """Remove a server from the config and from every host.
 
     Example: everyagent mcp remove wiki
     """
 
-    def gone(config: Config) -> dict[str, Table | None]:
-        _find(name, config)
+    def removal(config: Config) -> dict[str, Table | None]:
+        _find(name, config)  # This raises if there is no such server.
         return {name: None}
 
-    _change(personal, gone, as_json)
+    _change_servers(removal, personal, as_json)
 
 
 @command.command()
@@ -109,16 +116,13 @@ def remove(name: str, personal: bool, as_json: bool) -> None:
 def lend(names: tuple[str, ...], hosts: tuple[str, ...], as_json: bool) -> None:
     """Copy this project's servers to your own setup, for a host that takes servers only at user level.
 
-    The host then starts them in every project. `mcp remove --global` takes them back.
+    The host then starts them in every project. `mcp remove --global` removes them again.
 
     Example: everyagent mcp lend tracker --host hermes
     """
     config, audience = load(project.set_up_root()), tuple(catalog.ids_in(hosts))
-    _change(
-        True,
-        partial(_declared, {name: replace(_find(name, config), hosts=audience) for name in names}),
-        as_json,
-    )
+    servers = {name: replace(_find(name, config), hosts=audience) for name in names}
+    _change_servers(partial(_additions, servers), personal=True, as_json=as_json)
 
 
 @command.command()
@@ -146,22 +150,31 @@ def list_servers(personal: bool, as_json: bool) -> None:
         print_json({"servers": servers})
     elif servers:
         rows = (
-            [name, s.transport, s.url or shlex.join([s.command, *s.args]), ", ".join(s.hosts) or "all"]
-            for name, s in sorted(servers.items())
+            [
+                name,
+                server.transport,
+                server.url or shlex.join([server.command, *server.args]),
+                ", ".join(server.hosts) or "all",
+            ]
+            for name, server in sorted(servers.items())
         )
         print_table(["server", "transport", "address", "hosts"], rows)
     else:
         say("No servers are declared. Add one with `everyagent mcp add`.")
 
 
-def _pairs(texts: Iterable[str], separator: str) -> dict[str, str]:
+def _parse_pairs(texts: Iterable[str], separator: str) -> dict[str, str]:
     parts = [text.partition(separator) for text in texts]
     if not all(name.strip() and found for name, found, _ in parts):
         raise ValueError(f"Write a name, `{separator}` and a value")
     return {name.strip(): value.strip() for name, _, value in parts}
 
 
-def _change(personal: bool, servers: Callable[[Config], dict[str, Table | None]], as_json: bool) -> None:
+def _change_servers(
+    servers: Callable[[Config], dict[str, Table | None]], personal: bool, as_json: bool
+) -> None:
+    """Edits the config and syncs. `servers` returns the servers to add, with None for one to remove."""
+
     def stage(tree: Tree) -> Outcome:
         changed = servers(engine.read_config(tree))
         edit_config.edit(tree, lambda table: edit_config.with_servers(table, changed))
@@ -172,15 +185,17 @@ def _change(personal: bool, servers: Callable[[Config], dict[str, Table | None]]
     setup_run.report(outcome, notes, setup_run.set_up_clone(outcome), as_json)
 
 
-def _declared(wanted: dict[str, Server], config: Config) -> dict[str, Table | None]:
-    for name in (name for name, server in wanted.items() if config.mcp.get(name, server) != server):
-        raise UserError(f"There is already a server {name!r}. Edit the config, or remove the server first.")
+def _additions(wanted: dict[str, Server], config: Config) -> dict[str, Table | None]:
+    for name, server in wanted.items():
+        if name in config.mcp and config.mcp[name] != server:
+            raise UserError(
+                f"There is already a server {name!r}. Edit the config, or remove the server first."
+            )
     return {name: edit_config.server_table(server) for name, server in wanted.items()}
 
 
 def _find(name: str, config: Config) -> Server:
     if name not in config.mcp:
-        raise UserError(
-            f"There is no server {name!r}. {did_you_mean(name, list(config.mcp)) * bool(config.mcp)}"
-        )
+        suggestion = did_you_mean(name, list(config.mcp)) if config.mcp else ""
+        raise UserError(f"There is no server {name!r}. {suggestion}")
     return config.mcp[name]

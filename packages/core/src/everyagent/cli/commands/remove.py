@@ -14,7 +14,7 @@ from everyagent.sync.tree.staging import Tree
 
 @click.command("remove")
 @host_option
-@click.option("--all", "everything", is_flag=True, help="Every host, the gate and the lock.")
+@click.option("--all", "everything", is_flag=True, help="Every host, the gate and the lockfile.")
 @dry_run_option
 @global_option
 @json_option
@@ -29,23 +29,23 @@ def command(hosts: tuple[str, ...], everything: bool, dry_run: bool, personal: b
     host_ids = chosen_hosts(hosts, everything, personal)
     if not host_ids:
         raise UserError("Say what to remove: --host HOST, or --all.")
-    where = setup_run.disk(personal)
+    disk = setup_run.disk(personal)
 
     def stage(tree: Tree) -> Outcome:
         outcome = remove.remove_everything(tree) if everything else remove.remove_hosts(tree, host_ids)
         if everything and not (personal or dry_run):
-            install.remove(tree.root)  # first, so that no git hook outlives the config
+            install.remove(tree.root)  # This goes first, so that no git hook is left without a config.
         return outcome
 
     if dry_run:
-        setup_run.preview(stage(Tree(where)), [], as_json)
+        setup_run.preview(stage(Tree(disk)), [], as_json)
         return
-    outcome = transaction.run(where, stage)
+    outcome = transaction.run(disk, stage)
     if personal and everything:
-        delete_empty_state(where.root)
+        delete_empty_state(disk.root)
     notes = [note for note in outcome.notes if not note.host]
     notes += [
-        Note("kept", "", "", "left as it is: it was edited by hand", names=(e.entry.path,))
-        for e in outcome.edits
+        Note("kept", "", "", "left as it is: it was edited by hand", names=(edit.entry.path,))
+        for edit in outcome.edits
     ]
     setup_run.report(outcome, notes, [], as_json)

@@ -1,4 +1,4 @@
-"""The shape of `descriptors/<id>.toml`."""
+"""The top-level keys of a descriptor, `descriptors/<id>.toml`."""
 
 from typing import Literal
 
@@ -18,17 +18,27 @@ class Host(FeaturePlaces, frozen=True):
     id: str
     name: str
     aliases: tuple[str, ...] = ()
-    docs: tuple[str, ...] = ()  # the maker's pages
-    verified: tuple[str, ...] = ()  # features that a test shows on the real program
-    marks: tuple[str, ...] = ()  # paths that show that a repository uses this host
-    other_files: tuple[str, ...] = ()  # more of its files, which we do not carry to other hosts
+    # The pages of its maker's manual that the descriptor is based on.
+    docs: tuple[str, ...] = ()
+    # The features that a test shows to work on the real program.
+    verified: tuple[str, ...] = ()
+    # Paths whose presence shows that a repository uses this host.
+    marks: tuple[str, ...] = ()
+    # Its other files, which we do not translate for other hosts.
+    other_files: tuple[str, ...] = ()
     skips_skills_with: tuple[Literal["linked file", "group folder"], ...] = ()
-    variables: tuple[str, ...] = ()  # set in the shell that the host gives its model
-    also_sets: tuple[str, ...] = ()  # other hosts' variables that it sets there too
-    repeats: tuple[str, ...] = ("rules",)  # features for which one name in two places arrives twice
-    limits: dict[str, str] = {}  # by feature: why the host cannot get it from a project
-    steps: dict[str, str] = {}  # by feature: what is left to the user
-    settings: dict[str, tuple[Setting, ...]] = {}  # by feature: what to set while it is in use
+    # Environment variables that it sets in the shell that its model uses.
+    variables: tuple[str, ...] = ()
+    # Other hosts' variables that it sets there too.
+    also_sets: tuple[str, ...] = ()
+    # The features for which it loads both copies, if the same name is in two of its places.
+    repeats: tuple[str, ...] = ("rules",)
+    # By feature: why the host cannot get it from a project.
+    limits: dict[str, str] = {}
+    # By feature: what the user has to do by hand.
+    steps: dict[str, str] = {}
+    # By feature: the settings that it needs while the feature is in use.
+    settings: dict[str, tuple[Setting, ...]] = {}
 
     instructions: Instructions | None = None
     user: User | None = None
@@ -49,7 +59,7 @@ class Host(FeaturePlaces, frozen=True):
 
     @property
     def all_settings(self) -> list[Setting]:
-        """All that the descriptor may set in a file of the user's."""
+        """Every setting that the descriptor may add to a file of the user's."""
         places = [*self.rules, *self.skills, *self.commands, *self.agents, *self.mcp, *self.permissions]
         found = [setting for group in self.settings.values() for setting in group]
         found += [setting for place in places for setting in place.needs]
@@ -75,6 +85,7 @@ class Host(FeaturePlaces, frozen=True):
         return files
 
     def places(self, feature: str) -> tuple[Place, ...]:
+        """Returns where the host looks for a feature. Instructions have places only at user level."""
         if feature == "instructions":
             return self.user.instructions if self.user else ()
         found: tuple[Place, ...] = getattr(self, feature)

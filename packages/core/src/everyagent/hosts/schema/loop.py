@@ -1,6 +1,6 @@
-"""A descriptor's `[loop]` table: what a real headless run needs beyond `[run]`.
+"""A descriptor's `[loop]` table: how `everyagent loop` runs the host without a terminal.
 
-From `[run]` come the program, its subcommand, the way to pass a prompt, and the two grants.
+The program, its subcommand, the way to pass a prompt and the two grants come from `[run]`.
 """
 
 from everyagent.hosts.schema.run import Grant
@@ -16,22 +16,33 @@ class Usage(Record, frozen=True):
 
 
 class OwnSandbox(Record, frozen=True):
-    args: tuple[str, ...]  # confine the agent's tools, and ask no questions
-    wrap: tuple[str, ...]  # run the command that follows in the same way
+    # Arguments that put the agent's tools in the sandbox, and stop the host from asking questions.
+    args: tuple[str, ...]
+    # The host's arguments that run any other command in the same sandbox.
+    wrap: tuple[str, ...]
 
 
 class Headless(Record, frozen=True):
     args: tuple[str, ...] = ()
-    # These replace the grants of `[run]` that would be stored, or say too much. `{project}` is a JSON string.
+    # These replace a grant of `[run]` that the host would store, or that allows too much.
+    # `{project}` is filled in as a JSON string.
     trust: Grant | None = None
     approve: Grant | None = None
-    trust_files: dict[str, str] = {}  # by option: a project file to pass, where there is one
-    unapproved: str = ""  # why it cannot work under the project's permissions
+    # By option: a project file to pass with it, if the file exists.
+    trust_files: dict[str, str] = {}
+    # Why the host cannot work under the project's permissions, if it cannot.
+    needs_approvals_off: str = ""
     sandbox: OwnSandbox | None = None
-    confined: tuple[str, ...] = ()  # options for when git's folder is read-only
-    leaves: tuple[str, ...] = ()  # globs of its own files in a project, which are no part of the work
-    state: tuple[str, ...] = ()  # what it writes besides its `[user]` folder; a folder ends with `/`
-    # Patterns of output lines. In JSON, quoted text cannot match them, as its quotation marks are escaped.
-    failed: str = ""  # a request to the model failed; the group that matched says why
-    answered: str = ""  # the model answered
+    # More arguments for a sandbox, where git's folder is read-only.
+    sandboxed_args: tuple[str, ...] = ()
+    # Globs of the files that the host leaves in a project. They are not committed.
+    own_files: tuple[str, ...] = ()
+    # What it writes outside its `[user]` folder. A folder ends with `/`.
+    state: tuple[str, ...] = ()
+    # Regular expressions for lines of output. Text that the model quotes cannot match them in JSON, because
+    # its quotation marks are escaped there.
+    # A request to the model failed. The group that matched says why.
+    failure_pattern: str = ""
+    # The model answered.
+    answer_pattern: str = ""
     usage: Usage | None = None

@@ -12,32 +12,44 @@ RuleForm = Annotated[str, Meta(pattern=r"^([^{}]|\{(server|tool|pattern|prefix)\
 
 
 class Setting(Record, frozen=True, kw_only=True):
-    """Something small in a file of the user's: a default for a key, a list entry, or a marked block."""
+    """A small addition to a file of the user's: a default for a key, a list item, or a marked block."""
 
     path: str
     how: Literal["default", "item", "block"] = "default"
-    key: Annotated[tuple[str, ...], Meta(min_length=1)]  # for a block, its name
+    # For a block, this is its name.
+    key: Annotated[tuple[str, ...], Meta(min_length=1)]
     value: Any
 
 
 class Place(Record, frozen=True, kw_only=True):
-    path: str  # `{name}` stands for the skill, rule, command or subagent
-    # write: we may create it. existing: only if the file is there. read: adopted from, and enough if another
-    # host needs it. overhear: the host sees it, but does not understand it well enough.
+    """One file or folder in which a host looks for a feature."""
+
+    # `{name}` stands for the name of the skill, rule, command or subagent.
+    path: str
+    # How we use the place:
+    #   write     we may create files in it
+    #   existing  we write to it only if the file exists already
+    #   read      we adopt from it, and it serves this host if we write there for another
+    #   overhear  the host loads what is there, but does not understand it well enough to be served by it
     use: Literal["write", "existing", "read", "overhear"] = "write"
-    # Where in the file, if the file holds other things too. For servers in a list, see formats/named.py.
+    # Where in the file, if it holds other things too. For a list of servers, see formats/named_lists.py.
     key: tuple[str, ...] = ()
-    needs: tuple[Setting, ...] = ()  # what makes the host read it
-    breaks_on: str = ""  # text that makes the host drop the whole file
-    outside_readers: str = ""  # who reads it besides hosts; the user's own file is then never moved away
-    skipped_with: dict[str, Any] = {}  # front matter that makes this host skip a file that is for another
-    active: str = ""  # a regular expression for syntax that only this host would act on
+    # The settings without which the host does not read it.
+    needs: tuple[Setting, ...] = ()
+    # Text that makes the host ignore the whole file.
+    breaks_on: str = ""
+    # Who reads it besides hosts. If anyone does, the user's own file is never moved away.
+    outside_readers: str = ""
+    # Front matter that makes this host skip a file that is meant for another.
+    skipped_with: dict[str, Any] = {}
+    # A regular expression for syntax that only this host would act on, such as running a command.
+    active: str = ""
 
     def __post_init__(self) -> None:
         try:
             re.compile(self.active)
         except re.error as error:
-            raise ValueError(f"`active` is no regular expression: {error}") from None
+            raise ValueError(f"`active` is not a regular expression: {error}") from None
 
     def active_syntax_in(self, text: str) -> str:
         """Returns the first piece of the text that only this host would act on, or an empty string."""
@@ -45,47 +57,71 @@ class Place(Record, frozen=True, kw_only=True):
         return match[0] if match else ""
 
 
-class DocumentPlace(Place, frozen=True, kw_only=True):
-    name: str = ""  # for a path without `{name}`: the name to adopt it under
-    nested: bool = False  # a name may hold `/`
-    carries: tuple[str, ...] = ()  # source keys that mean the same here
+class PromptPlace(Place, frozen=True, kw_only=True):
+    """A place for rules, commands or subagents."""
+
+    # If the path has no `{name}`: the name under which the file is adopted.
+    name: str = ""
+    # Whether the host looks in subfolders, so that a name may contain `/`.
+    nested: bool = False
+    # The source's keys that mean the same here, and are copied.
+    carries: tuple[str, ...] = ()
+    # Whether the keys that we do not know are copied too.
     carries_all: bool = False
+    # Keys that every file here must have.
     constants: dict[str, Any] = {}
-    body_key: str = ""  # for a TOML file: the key that holds the text
+    # For a TOML file: the key that holds the text.
+    body_key: str = ""
 
 
-class RulePlace(DocumentPlace, frozen=True, kw_only=True):
+class RulePlace(PromptPlace, frozen=True, kw_only=True):
     globs_key: str = ""
     globs_as: Literal["list", "commas", "bare"] = "list"
-    # The front matter that says when a rule applies; None where the host cannot load on demand.
+    # The front matter for a rule that always applies.
     always: dict[str, Any] = {}
-    always_by_default: bool = False  # a rule that does not say when it applies, always does
+    # Whether a rule that does not say when it applies always applies.
+    always_by_default: bool = False
+    # The front matter for a rule with globs.
     scoped: dict[str, Any] = {}
+    # The front matter for a rule that the model loads when it needs it. None if the host cannot do that.
     on_demand: dict[str, Any] | None = None
-    # All rules in one file or key, or in a marked block; or only their scopes and paths in a marked block.
+    # For a host with no folder of rules:
+    #   texts  all rules go into one file or key
+    #   block  all rules go into a marked block
+    #   index  a marked block lists when each rule applies, and its path
     gathers: Literal["", "texts", "block", "index"] = ""
 
 
-class CommandPlace(DocumentPlace, frozen=True, kw_only=True):
-    arguments: str = "$ARGUMENTS"  # empty where the host fills nothing in
-    positional: bool = False  # fills in `$1`
-    runs_shell: bool = False  # expands !`command`
+class CommandPlace(PromptPlace, frozen=True, kw_only=True):
+    # The placeholder for what the user typed. Empty if the host has none.
+    arguments: str = "$ARGUMENTS"
+    # Whether the host fills in `$1`, `$2` and so on.
+    positional: bool = False
+    # Whether the host runs !`command` and inserts its output.
+    runs_shell: bool = False
+    # Whether the host takes commands in the form of skills.
     is_skill: bool = False
 
 
-class AgentPlace(DocumentPlace, frozen=True, kw_only=True):
-    # How tools are limited: a list of those granted, a table that denies the rest, or one read-only switch.
+class AgentPlace(PromptPlace, frozen=True, kw_only=True):
+    # How tools are limited: by a list of those granted (`list`, or `commas` for one string), by a table that
+    # denies the others (`deny`), or by one read-only `switch`. Empty if the host has no limits.
     limit: Literal["", "list", "commas", "deny", "switch"] = ""
     limit_key: str = "tools"
-    read_only: Any = True  # the switch's value
-    limit_holds: bool = True  # false where the host takes the limit, yet was seen to let the subagent past it
-    tools: dict[
-        str, tuple[str, ...]
-    ] = {}  # our names for tools, and the host's; empty where they are the same
-    tool_aliases: dict[str, str] = {}  # other names that the host accepts for one of its tools
-    tool_groups: tuple[str, ...] = ()  # its own sets of tools, whose members are named like a server's tools
-    other_tools: tuple[str, ...] = ()  # patterns for the rest, to deny
-    mcp_tool: ToolName = ""  # the name of a server's tool, from `{server}` and `{tool}`
+    # The value of the switch that means read-only.
+    read_only: Any = True
+    # False if the host accepts a limit, but was seen to let the subagent exceed it.
+    limit_holds: bool = True
+    # The host's names for each of our tools. Empty if it uses the same names.
+    tools: dict[str, tuple[str, ...]] = {}
+    # Other names that the host accepts for its tools.
+    tool_aliases: dict[str, str] = {}
+    # The host's own sets of tools, whose members are named like the tools of an MCP server.
+    tool_groups: tuple[str, ...] = ()
+    # Patterns for all its other tools, so that they can be denied.
+    other_tools: tuple[str, ...] = ()
+    # How the host names an MCP tool, with `{server}` and `{tool}`.
+    mcp_tool: ToolName = ""
 
 
 class Transport(Record, frozen=True):
@@ -95,14 +131,21 @@ class Transport(Record, frozen=True):
 
 class ServerPlace(Place, frozen=True, kw_only=True):
     transports: dict[Literal["stdio", "http", "sse"], Transport] = {}
-    keys: dict[str, str] = {}  # its names for `env`, `headers` and `cwd`; empty: unsupported
+    # The host's names for `env`, `headers` and `cwd`. An empty name means that it has no such key.
+    keys: dict[str, str] = {}
+    # Whether `command` is a list of the program and its arguments.
     command_holds_args: bool = False
-    binding: tuple[str, ...] = ()  # its own keys without which a server would not work the same elsewhere
-    variable: str = ""  # a reference to `NAME`
-    with_default: str = ""  # the same, with a `DEFAULT`
-    also_variable: tuple[str, ...] = ()  # other spellings that the host expands
+    # The host's own keys that tie a server to it, because the server would work differently without them.
+    binding: tuple[str, ...] = ()
+    # How the host refers to the variable `NAME`.
+    variable: str = ""
+    # The same, with a `DEFAULT` value.
+    with_default: str = ""
+    # Other forms that the host also takes for a variable.
+    also_variable: tuple[str, ...] = ()
     expands: tuple[str, ...] = ("command", "args", "env", "cwd", "url", "headers")
-    inherits: bool = False  # the server gets the host's whole environment
+    # Whether a server gets the host's whole environment.
+    inherits: bool = False
     # Keys that pass variables by name: to the server, as a bearer token, as whole headers.
     forward_key: str = ""
     bearer_key: str = ""
@@ -110,36 +153,54 @@ class ServerPlace(Place, frozen=True, kw_only=True):
 
 
 class PermissionPlace(Place, frozen=True, kw_only=True):
-    # lists: a list of rules for each decision. table: a decision for each pattern, and the last match wins.
-    # prefixes: a file of `prefix_rule` calls.
+    # How the rules are written:
+    #   lists     a list of rules for each decision
+    #   table     a decision for each pattern; the last pattern that matches wins
+    #   prefixes  a file of `prefix_rule` calls
     shape: Literal["lists", "table", "prefixes"] = "lists"
     # The host's word for each decision that it has.
     decisions: dict[str, str] = field(
         default_factory=lambda: {word: word for word in ("allow", "ask", "deny")}
     )
-    # By kind of rule: its text, from `{pattern}`, `{prefix}` or `{server}` and `{tool}`. Empty: as ours.
+    # For each kind of rule, a template with `{pattern}`, `{prefix}`, or `{server}` and `{tool}`.
+    # Empty if the host writes rules as we do.
     forms: dict[str, RuleForm] = {}
-    needs_each_list: bool = False  # also an empty one
-    prefix_words: int = 99  # the most that a `{prefix}` may have
-    tools: dict[str, str] = {}  # in a table: the key for each kind
+    # Whether the list for each decision must exist, even if it is empty.
+    needs_each_list: bool = False
+    # The most words that a `{prefix}` may have.
+    prefix_words: int = 99
+    # For the shape `table`: the key of the table for each kind of rule.
+    tools: dict[str, str] = {}
 
 
 class Instructions(Record, frozen=True):
     """How `AGENTS.md` reaches the host. With no `copy`, `mention` or `skill`, it reads the file itself."""
 
-    own: tuple[str, ...] = ()  # its own instruction files, whose `@` imports it expands
-    copy: str = ""  # where a copy goes, once one of `own` hides `AGENTS.md`
+    # The host's own instruction files. It expands the `@` imports in them.
+    own: tuple[str, ...] = ()
+    # Where to put a copy of `AGENTS.md`, if one of those files makes the host ignore it.
+    copy: str = ""
+    # A setting or an import that makes the host read `AGENTS.md`.
     mention: Setting | None = None
-    skill: str = ""  # where it goes as a skill, for a host that loads nothing else
-    unless: Setting | None = None  # a setting of the user's that makes the bridge needless
-    hidden_by: tuple[str, ...] = ()  # files that it reads in place of `AGENTS.md`; the first wins
-    merged_copy: str = ""  # the first of those, if only this host reads it; it then gets both texts there
-    fallbacks: tuple[str, ...] = ()  # files that it reads only while there is no `AGENTS.md`
-    follows_imports: bool = False  # it loads the files that `AGENTS.md` names with `@`
-    repeats_links: bool = False  # it loads a file twice if a symlink leads to it
+    # Where to put the instructions as a skill, for a host that loads nothing but skills.
+    skill: str = ""
+    # A setting with which the user has already made the host read `AGENTS.md`.
+    unless: Setting | None = None
+    # Files that the host reads instead of `AGENTS.md`. It takes the first that exists.
+    hidden_by: tuple[str, ...] = ()
+    # The first of those, if no other host reads it. Both texts are then put there.
+    merged_copy: str = ""
+    # Files that the host reads only if there is no `AGENTS.md`.
+    fallbacks: tuple[str, ...] = ()
+    # Whether it loads the files that `AGENTS.md` names with `@`.
+    follows_imports: bool = False
+    # Whether it loads a file twice if a symlink also leads to it.
+    repeats_links: bool = False
     # Other files that it reads as well: at the root, in subfolders, or both.
     overhears: dict[str, Literal["root", "nested", "both"]] = {}
-    skips_same: bool = False  # it leaves out such a copy while it has the very same text
+    # Whether it skips such a file if that has exactly the same text as `AGENTS.md`.
+    skips_same: bool = False
+    # When the host reads an `AGENTS.md` in a subfolder.
     nested: Literal["always", "at launch", "by setting", "never"] = "always"
 
 

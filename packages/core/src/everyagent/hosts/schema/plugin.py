@@ -1,7 +1,7 @@
 """A descriptor's `[plugin]` table: the host's native plugin, and how the host comes to load it.
 
 Paths are within the plugin's folder, apart from those that start as in the `[user]` table.
-Commands and `step` may hold `{plugin}`, that folder.
+Commands and `manual_step` may contain `{plugin}`, which stands for that folder.
 """
 
 from everyagent.hosts.schema.places import CommandPlace, Place, Setting
@@ -12,25 +12,38 @@ FOLDER = "{folder}/everyagent-plugin"
 
 
 class Plugin(Record, frozen=True):
-    docs: tuple[str, ...] = ()  # the maker's pages, where no test runs the host
+    # The maker's pages, for a host that no test runs.
+    docs: tuple[str, ...] = ()
     # Each file and its template in dist-templates/manifests. With none, the host has no package either.
     manifests: dict[str, str] = {}
 
-    folder: str = FOLDER  # another one where the host finds the plugin there by itself
-    hooks: str = ""  # the file for its hooks, or for its script
-    pointer: str = ""  # where the host finds modules by itself: one that exports the script goes there
-    entry: dict[str, str] = {}  # what differs from the `entry` of its project hooks
-    script: str = ""  # the file in `shared/` that goes to `hooks`
+    # The plugin's folder. A host that finds plugins by itself needs it in a particular place.
+    folder: str = FOLDER
+    # The file for the plugin's hooks, or for its script.
+    hooks: str = ""
+    # A file in the folder where the host looks for modules. It exports the plugin's script.
+    reexport_file: str = ""
+    # The keys that differ from the `entry` of the host's project hooks.
+    entry: dict[str, str] = {}
+    # The file in `shared/` that is copied to `hooks`.
+    script: str = ""
     skill: str = "skills/everyagent/SKILL.md"
     commands: CommandPlace | None = None
-    prefix: str = ""  # for the commands, where the host does not put the plugin's name in front
-    settings: tuple[Setting, ...] = ()  # in the user's own files
-    # A setting for a command to run at each turn's end. It serves until the user has trusted the hooks.
+    # A prefix for command names, if the host does not put the plugin's name in front itself.
+    prefix: str = ""
+    # Settings to add to the user's own files.
+    settings: tuple[Setting, ...] = ()
+    # A setting for a command to run at each turn's end. It is used until the user has trusted the hooks.
     notify: Place | None = None
 
+    # The host's commands that register and unregister the plugin.
     install: tuple[Command, ...] = ()
     remove: tuple[Command, ...] = ()
-    env: dict[str, str] = {}  # for those commands, which run in an empty folder
-    enabled: Setting | None = None  # what those commands set, in the file of the user's that they change
-    disabled: Setting | None = None  # how the host records that the user switched the plugin off
-    step: str = ""  # what is left to the user
+    # The environment of those commands. They run in an empty folder.
+    env: dict[str, str] = {}
+    # The setting that those commands add to a file of the user's.
+    enabled: Setting | None = None
+    # How the host records that the user has switched the plugin off.
+    disabled: Setting | None = None
+    # What the user has to do by hand afterwards.
+    manual_step: str = ""

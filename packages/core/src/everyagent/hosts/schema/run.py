@@ -1,7 +1,7 @@
-"""A descriptor's `[run]` table: how to start the real program against the scripted model.
+"""A descriptor's `[run]` table: how to start the real program against our scripted model.
 
-Its texts may hold `{url}` (the model), `{project}`, `{cache}` and `{prompt}`; those of a tool,
-`{project}` and the values of its step.
+Its strings may contain `{url}` (the model's address), `{project}`, `{cache}` and `{prompt}`. Those of a tool
+may contain `{project}` and the values of the script's step.
 """
 
 from typing import Any, Literal
@@ -17,7 +17,8 @@ class Package(Record, frozen=True):
     registry: Literal["npm", "pypi", "conda-forge"]
     name: str
     version: str
-    python: str = ""  # the version that it needs, if 3.11 or 3.12 will not do
+    # The Python version that it needs, if 3.11 or 3.12 will not do.
+    python: str = ""
 
 
 class Tool(Record, frozen=True):
@@ -36,7 +37,7 @@ class Acknowledgement(Record, frozen=True):
 
 
 class Grant(Record, frozen=True):
-    """What stands for the user's yes to one of the host's questions."""
+    """The arguments, variables and files that answer one of the host's questions with yes."""
 
     args: tuple[str, ...] = ()
     env: dict[str, str] = {}
@@ -47,10 +48,15 @@ class Grant(Record, frozen=True):
 class Run(Record, frozen=True):
     program: str
     package: Package
-    args: tuple[str, ...]  # options go between these and `prompt`
+    # Further options go between these arguments and `prompt`.
+    args: tuple[str, ...]
     prompt: tuple[str, ...]
     tools: dict[Action, Tool]
-    env: dict[str, str | dict[str, Any]] = {}  # a table is passed as JSON
-    home: dict[str, dict[str, Any]] = {}  # merged into these JSON, TOML or YAML files under HOME
-    trust: Grant = Grant()  # the project, its hooks and its subagents
-    approve: Grant = Grant()  # every tool call
+    # A value that is a table is passed as JSON.
+    env: dict[str, str | dict[str, Any]] = {}
+    # Keys to merge into these JSON, TOML or YAML files under HOME.
+    home: dict[str, dict[str, Any]] = {}
+    # Trusts the project, its hooks and its subagents.
+    trust: Grant = Grant()
+    # Approves every tool call.
+    approve: Grant = Grant()

@@ -10,13 +10,14 @@ Reader = Literal[
 
 
 class Memory(Record, frozen=True):
-    reader: Reader  # a module in memory/readers
+    # The format of its transcripts. Each has a module in sessions/readers.
+    reader: Reader
     # Globs of its transcripts or databases. One whose `$VARIABLE` is unset is left out, and a relative one
     # starts at the project's root. The only wildcard is `*`, once in a name.
     stores: tuple[str, ...]
-    # The interactive command. It and `env` may hold `{prompt}`, the brief, or `{loader}`, the path of a
-    # file with the text of `loader`. With neither, the user pastes the brief.
+    # The interactive command. It and `env` may contain `{prompt}` (the brief) or `{loader}` (the path of a
+    # file with the text of `loader`). If they contain neither, the user has to paste the brief.
     launch: tuple[str, ...]
     env: dict[str, str] = {}
-    # It may hold `{file}`, the path of a file with the brief, or `{json}`, the brief as a JSON string.
+    # It may contain `{file}` (the path of a file with the brief) or `{json}` (the brief as a JSON string).
     loader: str = ""

@@ -10,13 +10,21 @@ from everyagent.hosts.schema.places import FeaturePlaces, Place
 
 
 class User(FeaturePlaces, frozen=True):
-    folder: str  # its config folder; the host counts as installed where this exists
-    variable: str = ""  # moves that folder
-    variable_adds: str = ""  # what the host appends to the variable's value
-    moved: dict[str, str] = {}  # paths outside the folder that move with the variable, and where to
-    limits: dict[str, str] = {}  # by feature: the steps to take where there is no file
-    real_skill_folders: bool = False  # it does not follow a link to a skill
-    skill_meta: str = ""  # a file with a name and a version, which it needs in each skill
-    events: dict[str, Any] = {}  # the keys of `[events]` that differ here; at least `path`
+    # The host's config folder. The host counts as installed if this exists.
+    folder: str
+    # The environment variable that moves that folder.
+    variable: str = ""
+    # What the host appends to the variable's value.
+    variable_suffix: str = ""
+    # Paths outside the folder that the variable moves too, each with its new place.
+    moved: dict[str, str] = {}
+    # By feature: what the user can do instead, if the host has no file for it.
+    limits: dict[str, str] = {}
+    # True if the host does not follow a symlink to a skill.
+    real_skill_folders: bool = False
+    # A file with a name and a version, which the host needs in each skill.
+    skill_meta: str = ""
+    # The keys of `[events]` that differ at user level. `path` is required.
+    events: dict[str, Any] = {}
 
     instructions: tuple[Place, ...] = ()

@@ -10,7 +10,7 @@ from everyagent.config.schema import Feature
 from everyagent.formats import frontmatter
 from everyagent.formats.frontmatter import Document
 from everyagent.formats.structured import Table
-from everyagent.hosts.schema.places import CommandPlace, DocumentPlace
+from everyagent.hosts.schema.places import CommandPlace, PromptPlace
 from everyagent.support.errors import UserError
 from everyagent.support.record import Record
 from everyagent.sync.adoption import conflicts, other_tools, results
@@ -34,7 +34,7 @@ class Original(Record, frozen=True):
     path: str
     name: str
     host_id: str
-    place: DocumentPlace
+    place: PromptPlace
     readers: tuple[str, ...]
 
 
@@ -87,7 +87,7 @@ def _files_in_places(adoption: Adoption, feature: Feature) -> Iterator[Original]
     # The other tools' sources come first. Then longer endings: `x.agent.md` is not the subagent "x.agent".
     places.sort(key=lambda pair: (pair[0].id not in other_tools.IDS, -len(pair[1].path.partition("}")[2])))
     for host, any_place in places:
-        place = cast(DocumentPlace, any_place)
+        place = cast(PromptPlace, any_place)
         folder, has_name, _ = place.path.partition("/{name}")
         if not has_name or (isinstance(place, CommandPlace) and place.is_skill):
             continue

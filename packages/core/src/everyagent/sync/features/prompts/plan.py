@@ -10,7 +10,7 @@ from everyagent.config.schema import Feature
 from everyagent.formats import blocks, structured
 from everyagent.formats.frontmatter import Document
 from everyagent.hook_protocol import scoped_rules
-from everyagent.hosts.schema.places import CommandPlace, DocumentPlace, RulePlace
+from everyagent.hosts.schema.places import CommandPlace, PromptPlace, RulePlace
 from everyagent.sync import placement
 from everyagent.sync.context import Context
 from everyagent.sync.features.instructions import as_rules
@@ -25,7 +25,7 @@ from everyagent.sync.placement import Choice, Placement, Request
 from everyagent.sync.targets import Block, File, Key, Planned, Source, Target
 
 # Returns the prompt as it goes into a place. The last argument is true if the user's original is there.
-Renderer = Callable[[Prompt, DocumentPlace, bool], Prompt]
+Renderer = Callable[[Prompt, PromptPlace, bool], Prompt]
 
 
 def plan_prompts(
@@ -50,7 +50,7 @@ def plan_prompts(
         )
         yield from placement.report(placed, *reported)
         for choice in placed.choices:
-            written = render(prompt, cast(DocumentPlace, choice.place), choice in originals)
+            written = render(prompt, cast(PromptPlace, choice.place), choice in originals)
             if isinstance(choice.place, RulePlace) and choice.place.gathers:
                 gathered.setdefault(choice.place.path, (choice.place, []))[1].append(written)
                 losses = rules.losses_when_gathered(choice.place)
@@ -70,7 +70,7 @@ def _prompts(context: Context, feature: Feature) -> Iterator[Prompt]:
             yield prompt
 
 
-def render_for_project(context: Context, prompt: Prompt, place: DocumentPlace, is_original: bool) -> Prompt:
+def render_for_project(context: Context, prompt: Prompt, place: PromptPlace, is_original: bool) -> Prompt:
     """Rewrites the links to work from the place. Returns only a pointer if our hook brings the text."""
     is_scoped = prompt.feature == "rules" and "paths" in prompt.document.fields
     if (
@@ -86,7 +86,7 @@ def render_for_project(context: Context, prompt: Prompt, place: DocumentPlace, i
     return replace(prompt, document=Document(prompt.document.fields, body))
 
 
-def render_for_person(context: Context, prompt: Prompt, _place: DocumentPlace, _is_original: bool) -> Prompt:
+def render_for_person(context: Context, prompt: Prompt, _place: PromptPlace, _is_original: bool) -> Prompt:
     """A pointer to a person's rule must hold in every project, so it has the full path."""
     return replace(prompt, path=f"{context.tree.root}/{prompt.path}")
 
@@ -116,7 +116,7 @@ def _places_served_by_hook(context: Context) -> set[str]:
 
 def _objection(context: Context, prompt: Prompt, choice: Choice) -> str:
     """Returns why the prompt cannot go into this place, or an empty string if it can."""
-    tree, place = context.tree, cast(DocumentPlace, choice.place)
+    tree, place = context.tree, cast(PromptPlace, choice.place)
     skill = f"{SKILLS}/{prompt.name.replace('/', '-')}"
     if isinstance(place, CommandPlace) and place.is_skill and tree.under(skill):
         return f"the host takes commands as skills, and {skill} has the name"
@@ -151,7 +151,7 @@ def _file(
     context: Context, prompt: Prompt, source_path: str, choice: Choice, placed: Placement
 ) -> tuple[File, tuple[str, ...]]:
     """Returns the host's file, and what is lost in it."""
-    place, host_id = cast(DocumentPlace, choice.place), choice.host.id
+    place, host_id = cast(PromptPlace, choice.place), choice.host.id
     form = translate.to_host(prompt, host_id, place, _ignores_limits(context, choice))
     form = replace(form, fields=form.fields | placed.skip_keys.get(place.path, {}))
     losses = form.losses

@@ -6,7 +6,7 @@ This module does what is the same for all three, and leaves the rest to the modu
 from everyagent.formats import frontmatter, structured
 from everyagent.formats.frontmatter import Document
 from everyagent.formats.structured import Table
-from everyagent.hosts.schema.places import AgentPlace, CommandPlace, DocumentPlace, RulePlace
+from everyagent.hosts.schema.places import AgentPlace, CommandPlace, PromptPlace, RulePlace
 from everyagent.sync.features.prompts import commands, rules, subagents
 from everyagent.sync.features.prompts.source import Prompt
 from everyagent.sync.features.translation import HostForm, SourceForm, Untranslatable
@@ -15,12 +15,12 @@ from everyagent.sync.features.translation import HostForm, SourceForm, Untransla
 _TRANSLATED_KEYS = {"rules": rules.KEYS, "commands": commands.KEYS, "agents": subagents.KEYS}
 
 
-def path_in(place: DocumentPlace, name: str) -> str:
+def path_in(place: PromptPlace, name: str) -> str:
     """Returns the path that the prompt called `name` has in a place."""
     return place.path.replace("{name}", name if place.nested else name.replace("/", "-"))
 
 
-def name_in(place: DocumentPlace, path: str) -> str | None:
+def name_in(place: PromptPlace, path: str) -> str | None:
     """Returns the name of the prompt at `path`, or None if that is not a file of this place."""
     before, placeholder, after = place.path.partition("{name}")
     if not placeholder:
@@ -30,7 +30,7 @@ def name_in(place: DocumentPlace, path: str) -> str | None:
     return None
 
 
-def to_host(prompt: Prompt, host_id: str, place: DocumentPlace, ignore_limits: bool = False) -> HostForm:
+def to_host(prompt: Prompt, host_id: str, place: PromptPlace, ignore_limits: bool = False) -> HostForm:
     """With `ignore_limits`, a subagent goes even to a host that would let it use more tools than it may."""
     _check_is_safe(prompt, host_id, place, ignore_limits)
     translated = _translate_own_keys(prompt, place)
@@ -47,7 +47,7 @@ def to_host(prompt: Prompt, host_id: str, place: DocumentPlace, ignore_limits: b
     return HostForm(fields | prompt.native.get(host_id, {}), translated.body, losses)
 
 
-def _check_is_safe(prompt: Prompt, host_id: str, place: DocumentPlace, ignore_limits: bool) -> None:
+def _check_is_safe(prompt: Prompt, host_id: str, place: PromptPlace, ignore_limits: bool) -> None:
     """Raises if the prompt could do more on this host than its source says, unless the user wants that."""
     if host_id in prompt.hosts:
         return
@@ -61,7 +61,7 @@ def _check_is_safe(prompt: Prompt, host_id: str, place: DocumentPlace, ignore_li
         raise Untranslatable(f"the host does not keep to tool limits; set {setting} to send it anyway")
 
 
-def _translate_own_keys(prompt: Prompt, place: DocumentPlace) -> HostForm:
+def _translate_own_keys(prompt: Prompt, place: PromptPlace) -> HostForm:
     if isinstance(place, RulePlace):
         return rules.to_host(prompt, place)
     if isinstance(place, CommandPlace):
@@ -70,7 +70,7 @@ def _translate_own_keys(prompt: Prompt, place: DocumentPlace) -> HostForm:
     return subagents.to_host(prompt, place)
 
 
-def encode(form: HostForm, place: DocumentPlace, path: str) -> bytes:
+def encode(form: HostForm, place: PromptPlace, path: str) -> bytes:
     """Returns the bytes of the host's file."""
     fields = dict(form.fields)
     if place.body_key:
@@ -84,7 +84,7 @@ def encode(form: HostForm, place: DocumentPlace, path: str) -> bytes:
     return frontmatter.write(b"", path, Document(fields, form.body))
 
 
-def from_host(data: bytes, path: str, host_id: str, place: DocumentPlace) -> Document:
+def from_host(data: bytes, path: str, host_id: str, place: PromptPlace) -> Document:
     """Returns the source from which `to_host` would make this file."""
     written = _decode(data, path, place)
     fields = {
@@ -105,7 +105,7 @@ def from_host(data: bytes, path: str, host_id: str, place: DocumentPlace) -> Doc
     return Document(shared, form.document.body)
 
 
-def _read_own_keys(document: Document, place: DocumentPlace, path: str) -> SourceForm:
+def _read_own_keys(document: Document, place: PromptPlace, path: str) -> SourceForm:
     if isinstance(place, RulePlace):
         return rules.from_host(document, place, path)
     if isinstance(place, CommandPlace):
@@ -114,7 +114,7 @@ def _read_own_keys(document: Document, place: DocumentPlace, path: str) -> Sourc
     return subagents.from_host(document, place, path)
 
 
-def _decode(data: bytes, path: str, place: DocumentPlace) -> Document:
+def _decode(data: bytes, path: str, place: PromptPlace) -> Document:
     if not place.body_key:
         return frontmatter.read(data, path)
     fields = structured.read(data, path)

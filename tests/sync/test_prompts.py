@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.sync import document, holders, init, table
+from tests.sync import document, files_containing, init, table
 
 RULE, COMMAND, AGENT = (f".everyagent/{kind}/x.md" for kind in ("rules", "commands", "agents"))
 
@@ -20,28 +20,28 @@ def test_a_scope_is_native_where_it_can_be_and_visible_elsewhere(repo, scope):
         "applyTo": "*.ts,src/**/*.{ts,tsx}"
     }
     visible = "files that match `*.ts`, `src/**/*.{ts,tsx}`"
-    assert holders(repo, visible) == [".codex/config.toml", ".opencode/rules/x.md", "AGENTS.md"]
+    assert files_containing(repo, visible) == [".codex/config.toml", ".opencode/rules/x.md", "AGENTS.md"]
 
 
 def test_copilot_shares_claudes_files_instead_of_getting_second_ones(repo):
     repo.write(RULE, "RULE\n")
     repo.write(AGENT, "---\ndescription: d\n---\nHELPER\n")
     init(repo, "claude", "copilot")
-    assert holders(repo, "RULE") == [".claude/rules/x.md", RULE]
-    assert holders(repo, "HELPER") == [".claude/agents/x.md", AGENT]
+    assert files_containing(repo, "RULE") == [".claude/rules/x.md", RULE]
+    assert files_containing(repo, "HELPER") == [".claude/agents/x.md", AGENT]
 
 
 def test_an_on_demand_rule_is_a_pointer_where_the_host_would_always_load_it(repo):
     repo.write(RULE, "---\ndescription: Releasing\non-demand: true\n---\nBODY\n")
     init(repo, "claude", "cursor")
-    assert holders(repo, "BODY") == [".cursor/rules/x.mdc", RULE]
+    assert files_containing(repo, "BODY") == [".cursor/rules/x.mdc", RULE]
     assert RULE in repo.read(".claude/rules/x.md")
 
 
 def test_a_rule_for_one_host(repo):
     repo.write(RULE, "---\nhosts: copilot-cli\n---\nBODY\n")
     init(repo, "claude", "copilot", "codex")
-    assert holders(repo, "BODY") == [RULE, ".github/instructions/x.instructions.md"]
+    assert files_containing(repo, "BODY") == [RULE, ".github/instructions/x.instructions.md"]
 
 
 def test_commands_get_each_hosts_placeholder(repo):
@@ -69,7 +69,7 @@ def test_text_never_becomes_a_shell_command(repo):
     repo.write(".gemini/commands/y.toml", 'prompt = "Review !{git diff}"\n')
     assert "gemini: commands x: not delivered" in init(repo, "gemini", "opencode").stdout
     assert not repo.exists(".gemini/commands/x.toml")
-    assert holders(repo, "git diff") == [".everyagent/commands/y.md", ".gemini/commands/y.toml"]
+    assert files_containing(repo, "git diff") == [".everyagent/commands/y.md", ".gemini/commands/y.toml"]
 
 
 def test_a_read_only_subagent_stays_read_only(repo):

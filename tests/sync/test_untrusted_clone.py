@@ -1,4 +1,4 @@
-"""A clone's links, lock, names and patterns may be anybody's work."""
+"""Anybody may have written a clone's links, lockfile, file names and patterns, so none of them is trusted."""
 
 import json
 import os
@@ -6,7 +6,7 @@ import os
 import pytest
 
 from everyagent.sync.lockfile.hashes import digest_value
-from tests.sync import holders, init, replace, skill
+from tests.sync import files_containing, init, replace, skill
 
 PRIVATE = "only-on-this-machine"
 CONFIG, LOCK = ".everyagent/config.toml", ".everyagent/lock.json"
@@ -34,7 +34,7 @@ def claim(repo, **entry):
 
 
 def refusal(repo, *arguments):
-    """Within 500 MB of memory and 10 seconds of processor time."""
+    """Runs a command that must exit with 2 within 500 MB and 10 processor seconds. Returns its stderr."""
     script = 'ulimit -v 500000; ulimit -t 10; exec everyagent "$@"'
     return repo.call("sh", "-c", script, "sh", *arguments, expect=2).stderr
 
@@ -45,11 +45,11 @@ def test_a_link_does_not_get_an_ignored_file_copied(clone, path):
     assert f"{path}: not read: it leads outside the project, or to a file that git ignores" in (
         clone.run("sync").stdout
     )
-    assert holders(clone, PRIVATE) == [".env"]
+    assert files_containing(clone, PRIVATE) == [".env"]
 
 
 @pytest.mark.parametrize("command", [["sync"], ["sync", "--force"], ["remove", "--all"]])
-def test_a_lock_gets_no_ignored_file_shown_or_changed(clone, command):
+def test_a_lockfile_cannot_get_an_ignored_file_shown_or_changed(clone, command):
 
     own = ".claude/settings.local.json"
     clone.write(own, denials := '{"permissions": {"deny": ["Bash"]}}\n')
@@ -124,7 +124,7 @@ def test_a_pack_that_lists_one_folder_over_and_over_is_refused(clone):
     assert "past the limit of 32 MiB" in refusal(clone, "pack", "add", f"file://{clone.root}#endless")
 
 
-def test_names_and_texts_cannot_steer_the_terminal(clone):
+def test_escape_sequences_in_names_and_texts_do_not_reach_the_terminal(clone):
     clone.write(".everyagent/commands/a\x1b]0;title\x07.md", "Do\x1b[2Kit.\n")
     shown = clone.run("sync", "--dry-run").stdout
     assert r"a\x1b]0;title\x07" in shown and r"Do\x1b[2Kit" in shown and "\x1b" not in shown
@@ -153,7 +153,7 @@ def test_remove_grants_no_trust(repo):
         (".claude/settings.json", '{"hooks": {"Stop": ["HALF"]}}'),
     ],
 )
-def test_half_a_character_is_named_where_it_matters(repo, path, text):
+def test_a_lone_surrogate_is_reported_only_in_keys_that_we_read(repo, path, text):
     repo.write(path, text.replace("HALF", r"\ud83d"))
     before = repo.read(path)
     said = repo.run("init", "--host=claude", "--dry-run", expect=None).output

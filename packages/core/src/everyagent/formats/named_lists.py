@@ -1,13 +1,14 @@
-"""A list of tables that each have a `name`, taken as one table by those names.
+"""Treating a list of tables that each have a `name` as one table, with those names as its keys.
 
-Its key ends in `[]`, and is at a file's top level: deeper keys may be the user's own words.
+Some hosts list their MCP servers this way. A descriptor marks such a list by ending its key in `[]`. That
+works only at a file's top level, because a deeper key may be a name that the user chose.
 """
 
 from typing import Any
 
 
 def list_key(key: tuple[str, ...]) -> tuple[str, ...]:
-    """The list's own key in the file; empty if `key` is an ordinary one."""
+    """Returns the key without its `[]` if it marks such a list, and otherwise an empty tuple."""
     return (key[0].removesuffix("[]"),) if len(key) == 1 and key[0].endswith("[]") else ()
 
 
@@ -27,8 +28,10 @@ def remove(members: list[Any], name: str) -> None:
 
 
 def _positions(members: Any) -> dict[str, int]:
+    if not isinstance(members, list):
+        return {}
     return {
         member["name"]: position
-        for position, member in enumerate(members if isinstance(members, list) else ())
+        for position, member in enumerate(members)
         if isinstance(member, dict) and isinstance(member.get("name"), str)
     }
