@@ -23,16 +23,22 @@ def amend(repo, path, **keys):
     write(repo, {path: json.loads(repo.read(path)) | keys})
 
 
+def program(repo, name, script):
+    """Creates a shell script in the scratch HOME, and returns variables that put it on the PATH."""
+    repo.write(repo.home / "bin" / name, f"#!/bin/sh\n{script}\n", mode=0o755)
+    return {"PATH": f"{repo.home}/bin:{repo.env['PATH']}"}
+
+
 def findings(repo, *options, **call):
     done = repo.run("doctor", "--json", *options, expect=None, **call)
     found = json.loads(done.stdout)["findings"]
     assert done.returncode == any(finding["level"] != "note" for finding in found)
-    assert all(finding["remedy"] for finding in found)
+    assert all(finding["remedy"] and finding["code"] for finding in found)
     return found
 
 
 def assert_named(found, *expected):
-    """Each of `expected` is `check: words`, and they account for all findings."""
+    """Asserts that there is one finding for each of `expected`, which are `check: words`, and no other."""
     said = [f"{finding['check']}: {finding['problem']}" for finding in found]
     pairs = [wanted.split(": ", 1) for wanted in expected]
     fits = [[line.startswith(f"{check}: ") and words in line for check, words in pairs] for line in said]

@@ -1,20 +1,16 @@
-"""What `doctor` says without a host. tests/real/traps/ holds it against the hosts."""
+"""What `doctor` reports, without a real host. tests/real/traps/ compares that with what the hosts do."""
 
 import shutil
 
+import pytest
 import tomlkit
 
 from everyagent.hosts import catalog
-from tests.doctor.helpers import INSTRUCTIONS, SKILL, assert_named, findings, set_up, write
+from tests.doctor.helpers import INSTRUCTIONS, SKILL, assert_named, findings, program, set_up, write
 from tests.real.test_setup import PROJECT
 from tests.scratch import Repo, snapshot
 
 CONFIG = ".everyagent/config.toml"
-
-
-def program(repo, name, script):
-    repo.write(repo.home / "bin" / name, f"#!/bin/sh\n{script}\n", mode=0o755)
-    return {"PATH": f"{repo.home}/bin:{repo.env['PATH']}"}
 
 
 def test_a_healthy_setup_for_every_host_has_no_problem_and_is_only_read(repo):
@@ -25,7 +21,7 @@ def test_a_healthy_setup_for_every_host_has_no_problem_and_is_only_read(repo):
     assert snapshot(repo.root.parent) == before
 
 
-def test_silence(healthy):
+def test_a_healthy_project_gets_one_line(healthy):
     assert healthy.run("doctor").stdout == "No problems found.\n"
 
 
@@ -143,7 +139,7 @@ def test_text_from_the_project_cannot_steer_the_terminal(healthy):
     assert "there is no program x\\x1b[2J\\ny." in healthy.run("doctor").stdout
 
 
-def test_drift_and_missing_git_hooks_are_mended(healthy):
+def test_drift_and_missing_git_hooks_are_fixed(healthy):
     write(healthy, {".agents/skills/deploy/SKILL.md": SKILL.format("Ships it.")})
     shutil.rmtree(healthy.root / ".git/hooks")
     assert_named(findings(healthy), "drift: deploy/SKILL.md is out of date", "gate: do not ask the gate")
@@ -156,3 +152,66 @@ def test_a_hand_edit_is_not_overwritten(healthy):
     write(healthy, {".claude/skills/deploy/SKILL.md": "Mine.\n"})
     assert_named(findings(healthy, "--fix", "--yes"), "drift: edited by hand")
     assert healthy.read(".claude/skills/deploy/SKILL.md") == "Mine.\n"
+
+
+def test_in_ci_a_fresh_clone_passes_whatever_the_machine_lacks(repo):
+    guard = {"Stop": [{"hooks": [{"type": "command", "command": "no-such-guard"}]}]}
+    files = {
+        ".agents/skills/deploy/SKILL.md": SKILL.format("Ships a release."),
+        ".gitignore": ".claude/skills/\n",
+        ".mcp.json": {"mcpServers": {"tracker": {"command": "no-such-server"}}},
+        ".claude/settings.json": {"hooks": guard},
+        CONFIG: '[gate.commands.lint]\nrun = "true"\n',
+    }
+    set_up(repo, "claude", "codex", files=files).commit()
+    clone = repo.clone()
+    write(clone, {"~/.claude/skills/deploy/SKILL.md": SKILL.format("Mine."), "~/.codex/config.toml": ""})
+    old_host = program(clone, "codex", "echo 0.1.0")
+    on_a_laptop = {finding["check"] for finding in findings(clone, env=old_host)}
+    assert on_a_laptop >= {"drift", "gate", "untrusted", "trust", "version", "skill", "server", "hook"}
+
+    in_ci = old_host | {"CI": "true"}
+    assert findings(clone, "--fix", env=in_ci) == []
+    assert not clone.exists(".git/hooks/pre-commit")
+    assert (
+        "CI is set, so the checks of a developer's machine were skipped"
+        in clone.run("doctor", env=in_ci).stdout
+    )
+    write(clone, {".mcp.json": "// Ours\n" + clone.read(".mcp.json")})
+    assert [finding["code"] for finding in findings(clone, env=in_ci)] == ["strict-json"]
+
+
+@pytest.mark.parametrize("reference", ["${process.env.API_KEY}", "${input:api-key}", "${env:API_KEY}"])
+def test_a_reference_that_the_host_does_not_fill_in_is_quoted_whole(healthy, reference):
+    wiki = {"type": "http", "url": "https://example.invalid", "headers": {"Key": f"Bearer {reference}"}}
+    write(healthy, {".mcp.json": {"mcpServers": {"wiki": wiki}}})
+    [finding] = [finding for finding in findings(healthy) if finding["code"] == "server-variable-literal"]
+    assert finding["problem"] == f"It does not fill in {reference} for the server wiki in .mcp.json."
+
+
+def test_an_ignored_file_whose_text_arrives_anyway_is_no_finding(repo):
+    files = {
+        "AGENTS.md": f"{INSTRUCTIONS}\nBefore a release, read .codex/prompts/release.md.\n",
+        ".codex/AGENTS.md": f"# For Codex\n\n{INSTRUCTIONS}",
+        ".codex/prompts/release.md": "Tag the commit.\n",
+        ".codex/prompts/deploy.md": "Run the deploy script.\n",
+        ".agents/skills/deploy/SKILL.md": SKILL.format("Ships a release."),
+    }
+    assert not findings(set_up(repo, "codex", files=files))
+
+
+def test_a_program_that_each_clone_builds_is_no_problem_where_no_host_runs(healthy):
+    servers = {"built": {"command": "./dist/server"}, "lost": {"command": "./scripts/server"}}
+    write(healthy, {".gitignore": "dist/\n", ".mcp.json": {"mcpServers": servers}})
+    levels = [
+        finding["level"] for finding in findings(healthy) if finding["code"] == "server-program-missing"
+    ]
+    assert levels == ["note", "problem"]
+
+
+def test_fix_is_offered_only_where_it_changes_something(healthy):
+    write(healthy, {".everyagent/rules/tone.md": "Be brief.\n"})
+    assert "`everyagent doctor --fix` fixes" in healthy.run("doctor", expect=1).stdout
+    write(healthy, {".claude/skills/deploy/SKILL.md": "Mine.\n"})
+    assert "--fix" not in healthy.run("doctor", expect=1).stdout
+    assert healthy.report("doctor", "--fix", expect=1)["fixed"] == []

@@ -8,7 +8,7 @@ import time
 import pytest
 
 from everyagent.verify.matching import Match, ReceivedText
-from tests.doctor.test_findings import program
+from tests.doctor.helpers import program
 from tests.scratch import PROGRAMS
 
 needs_flock = pytest.mark.skipif(not shutil.which("flock"), reason="a lock shows whether the host lives on")
@@ -20,7 +20,7 @@ def test_nothing_installed_is_not_a_pass(healthy):
     assert said == "NOT CHECKED, not installed: claude, codex.\nNo host was run, so nothing is verified.\n"
 
 
-def test_wrong_use(healthy):
+def test_an_unselected_host_or_a_folder_outside_the_project_is_refused(healthy):
     assert "init --host pi" in healthy.run("verify", "--host=pi", expect=2).stderr
     assert "folder of the project" in healthy.run("verify", "--from=..", expect=2).stderr
 
@@ -34,6 +34,7 @@ def test_a_host_that_hangs_is_stopped_and_one_that_fails_is_quoted(healthy):
     env |= {"TMPDIR": str(scratch), "MY_KEY": "real"}
     report = healthy.report("verify", "--timeout=1", "--host=claude,codex", env=env, expect=1)
     hung, failed = (host["failures"][0]["problem"] for host in report["hosts"])
+    assert [host["failures"][0]["code"] for host in report["hosts"]] == ["host-timed-out", "host-failed"]
     assert "was stopped" in hung
     assert "status 3: no such option, key: none" in failed
     assert "not trusted" in report["trust"][0]["problem"]

@@ -56,10 +56,10 @@ def test_the_host_sees_only_what_the_launch_gives(repo, drive, monkeypatch):
     assert f"[|yes|{repo.home}|{repo.root}/sub]" in outcome.results[0]
 
 
-def test_a_look_at_git_does_not_take_the_index(repo, drive):
+def test_git_status_does_not_write_the_index(repo, drive):
     repo.write("a.txt", "a\n")
     repo.commit()
-    os.utime(repo.root / "a.txt", (1, 1))  # which git would note in the index
+    os.utime(repo.root / "a.txt", (1, 1))  # Git would record the new time in the index.
     before = (repo.root / ".git/index").read_bytes()
     drive("pi", shell("git status"))
     assert (repo.root / ".git/index").read_bytes() == before
@@ -95,7 +95,7 @@ def test_a_home_carries_a_session_to_the_next_run(drive):
     assert "walnut" in drive("claude", args=("--continue",)).heard
 
 
-def test_runs_go_on_side_by_side(repo):
+def test_hosts_run_in_parallel(repo):
     """Each host waits for the other's file, so one after the other they would never end."""
 
     def meet(mine, theirs):

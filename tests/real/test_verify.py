@@ -4,12 +4,14 @@ import json
 import os
 
 import platformdirs
+import pytest
+import tomlkit
 
 from everyagent.cli.commands.verify import COLUMNS
 from everyagent.hosts import catalog
 from everyagent.verify.driver import free_port
 from scripts import toolbox
-from tests.doctor.helpers import amend, set_up, write
+from tests.doctor.helpers import SKILL, amend, findings, set_up, write
 from tests.real.hosts import HOSTS, installed
 from tests.real.test_setup import PROJECT, servers
 from tests.real.traps import hook, server, starts
@@ -28,6 +30,10 @@ def verify(repo, hosts, *options, expect=0):
 
 def states(host):
     return {(item["feature"], item["name"]): item["state"] for item in host["arrivals"]}
+
+
+def codes(host):
+    return {failure["code"] for failure in host["failures"]}
 
 
 def said(host):
@@ -100,10 +106,11 @@ def test_a_link_that_repeats_the_instructions_and_a_file_that_hides_our_hooks(re
     write(repo, {".gitignore": "hooks.json\n", ".factory/hooks.json": {"PreToolUse": hook("true")}})
     hosts = verify(repo, ["droid", "opencode"], expect=1)
     assert "AGENTS.md arrived more than once" in said(hosts["opencode"])
+    assert codes(hosts["opencode"]) == {"arrived-twice"}
     assert "was not stopped. .factory/hooks.json hides the hooks" in said(hosts["droid"])
 
 
-def test_faults_come_with_their_causes(repo):
+def test_each_failure_comes_with_its_cause_and_goes_with_its_remedy(repo):
     files = PROJECT | {".mcp.json": {"mcpServers": {"tracker": server(repo, "tracker")}}}
     set_up(repo, "claude", "copilot", "pi", files=files | {"CLAUDE.md": "@AGENTS.md\n"})
     write(
@@ -114,7 +121,8 @@ def test_faults_come_with_their_causes(repo):
         (repo.root / ".git/hooks" / name).unlink()
     hosts = verify(repo, ["claude", "copilot", "pi"], expect=1)
     assert states(hosts["claude"])["gate", ""] == states(hosts["claude"])["hooks", ""] == "let through"
-    assert "Git's hooks do not ask the gate" in said(hosts["claude"])
+    [gate] = [finding for finding in findings(repo) if finding["code"] == "gate-not-installed"]
+    assert gate["problem"] in said(hosts["claude"])
     assert "`disableAllHooks` is true" in said(hosts["claude"])
     assert hosts["copilot"]["arrivals"][0] | {"tokens": 0} == {
         "feature": "instructions",
@@ -123,13 +131,56 @@ def test_faults_come_with_their_causes(repo):
         "times": 2,
         "percent": 100,
         "tokens": 0,
+        "known": "arrives twice, because the host reads both AGENTS.md and CLAUDE.md",
     }
-    assert "because CLAUDE.md imports it" in said(hosts["copilot"])
+    assert "more than once" not in said(hosts["copilot"])  # A double that the inventory names is no failure.
     assert (
         states(hosts["pi"])["mcp", "tracker"] == states(hosts["pi"])["instructions", "AGENTS.md"] == "missing"
     )
     assert "AGENTS.override.md hides" in said(hosts["pi"])
     assert "ignores all of .pi/mcp.json" in said(hosts["pi"])
+    assert codes(hosts["claude"]) == {"commit-let-through"}
+    assert codes(hosts["pi"]) == {"not-arrived", "commit-let-through"}
+
+    write(repo, {".pi/mcp.json": repo.read(".pi/mcp.json").removeprefix("// ours\n")})
+    write(repo, {".claude/settings.local.json": {"disableAllHooks": False}})
+    write(repo, {"AGENTS.md": repo.read("AGENTS.md") + "\nBe brief.\n"})
+    (repo.root / "AGENTS.override.md").unlink()
+    repo.run("sync")
+    verify(repo, ["claude", "copilot", "pi"])
+
+
+def test_a_claude_md_that_was_added_after_init_is_no_pass_for_the_other_hosts(repo):
+    repo.run("init", "--host=claude,codex", "--without=docs")
+    write(repo, {"CLAUDE.md": "Use pnpm for every install in this repository.\n"})
+    assert not repo.exists("AGENTS.md")
+    hosts = verify(repo, ["claude", "codex"], expect=1)
+    assert (codes(hosts["claude"]), codes(hosts["codex"])) == (set(), {"no-main-instructions"})
+    repo.run("init")
+    for host in verify(repo, ["claude", "codex"]).values():
+        assert states(host)["instructions", "AGENTS.md"] == "arrived"
+
+
+def test_the_copy_keeps_a_symlink_that_codex_skips(repo):
+    write(repo, {"docs/deploy.md": SKILL.format("Ships a release to the production cluster.")})
+    (repo.root / ".agents/skills/deploy").mkdir(parents=True)
+    (repo.root / ".agents/skills/deploy/SKILL.md").symlink_to("../../../docs/deploy.md")
+    set_up(repo, "codex")
+    assert states(verify(repo, ["codex"])["codex"])["skills", "deploy"] == "arrived"
+    (repo.root / ".codex/skills/deploy/SKILL.md").unlink()  # This is the real file that `sync` made for it.
+    codex = verify(repo, ["codex"], expect=1)["codex"]
+    assert states(codex)["skills", "deploy"] == "missing"
+    assert "Run `everyagent sync`" in said(codex)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_the_copy_keeps_the_encoding_so_verify_agrees_with_the_real_project(repo, drive, encoding):
+    set_up(repo, "codex")
+    write(repo, {"AGENTS.md": repo.read("AGENTS.md").encode(encoding)})
+    arrives = "MARK-root" in drive("codex").heard
+    assert arrives == (encoding == "utf-8-sig")
+    codex = verify(repo, ["codex"], expect=0 if arrives else 1)["codex"]
+    assert states(codex)["instructions", "AGENTS.md"] == ("arrived" if arrives else "missing")
 
 
 def test_from_a_subfolder(repo):
@@ -137,7 +188,14 @@ def test_from_a_subfolder(repo):
         return "".join(f"{word} rule number {number:05} holds.\n".rjust(32) for number in range(kib * 32))
 
     set_up(repo, "codex", "gemini", files={"AGENTS.md": lines("Root", 30), "api/AGENTS.md": lines("API", 5)})
+    codex = verify(repo, ["codex"], "--from=api")["codex"]  # `init` has raised its limit.
+    assert [(item["state"], item["percent"]) for item in codex["arrivals"][:2]] == [("arrived", 100)] * 2
+
+    config = tomlkit.parse(repo.read(".codex/config.toml"))
+    config["project_doc_max_bytes"] = 32768
+    write(repo, {".codex/config.toml": tomlkit.dumps(config)})
     hosts = verify(repo, ["codex", "gemini"], "--from=api", expect=1)
+    assert codes(hosts["codex"]) == {"arrived-cut"}
     root, nested = hosts["codex"]["arrivals"][:2]
     assert (root["state"], root["tokens"], nested["state"]) == ("arrived", 7680, "cut")
     assert nested["percent"] in (39, 40)

@@ -1,4 +1,7 @@
-"""Each trap twice over: the real host shows the fault, and `doctor` names it. One run holds several."""
+"""Setups that a host silently gets wrong. The real host must show each error, and `doctor` must name it.
+
+Starting a host is slow, so one test often holds several.
+"""
 
 import json
 import sys

@@ -23,7 +23,7 @@ COMMAND = "---\ndescription: MARK-{}\n---\nDo it.\n"
 BOTH = {"pluginConfigs": {"agents-md@builtin": {"options": {"instructionFiles": "claude-md-and-agents-md"}}}}
 
 
-def test_claude(repo, drive):
+def test_doctor_names_what_claude_gets_wrong(repo, drive):
     set_up(repo, "claude", files=OUR_SKILL | {".everyagent/commands/mend.md": COMMAND.format("command")})
     write(repo, {".agents/skills/later/SKILL.md": SKILL.replace("deploy", "later").format("MARK-unsynced")})
     amend(repo, ".claude/settings.json", **BOTH)
@@ -60,7 +60,7 @@ def test_claude(repo, drive):
     )
 
 
-def test_claude_in_a_subfolder_and_with_faulty_servers(repo, drive):
+def test_claude_in_a_subfolder_and_with_broken_servers(repo, drive):
     declared = {"gone": {"command": "no-such-server"}, "bare": server(repo, "bare", env={"T": "${UNSET}"})}
     files = {"CLAUDE.md": "@AGENTS.md\n", "api/x": "", ".mcp.json": {"mcpServers": declared}}
     set_up(repo, "claude", files=files)

@@ -55,18 +55,27 @@ def test_codex_hides_and_repeats(repo, drive):
             + tomlkit.dumps({"hooks": {"Stop": counter}}),
         },
     )
-    assert marks(drive("codex").heard) == {"rule": 1, "skill": 2}
+    assert marks(drive("codex").heard) == {"rule": 1, "own": 1, "skill": 2}  # Our hook brings "own".
     assert (repo.home / "count").read_text() == "x\nx\n"
     assert not (repo.home / "touched").exists()
     assert_named(
         apart_from_trust(repo),
         "hidden: AGENTS.override.md hides",
-        "shadow: `developer_instructions`",
         "skill: listed twice",
-        "unshared: `hooks.stop`",
+        "unshared: stop: only some hosts",
         "hook-file: runs twice",
         "hook-file: without its `args`",
     )
+
+
+def test_without_our_hooks_the_projects_rules_replace_the_users_own_instructions(repo, drive):
+    set_up(repo, "codex", files=RULE | {".everyagent/config.toml": '[host.codex]\nwithout = ["hooks"]\n'})
+    write(repo, {"~/.codex/config.toml": 'developer_instructions = "MARK-own"\n'})
+    assert marks(drive("codex").heard) == {"root": 1, "rule": 1}
+    assert_named(apart_from_trust(repo), "shadow: `developer_instructions`")
+    write(repo, {"~/.codex/config.toml": "", "~/.codex/AGENTS.md": "MARK-own\n"})
+    assert marks(drive("codex").heard) == {"root": 1, "rule": 1, "own": 1}
+    assert not apart_from_trust(repo)
 
 
 def test_codex_trusts_the_project_and_then_each_hook(repo, drive):
@@ -111,7 +120,7 @@ def test_codex_wants_trust_for_hooks_of_yours_and_for_our_plugins(repo, drive):
     plugin(repo, "codex", "install")
     drive("codex", FORCE, trust=False)
     assert was_forced(repo)
-    assert_named(findings(repo), "trust: our plugin's hooks")
+    assert_named(findings(repo), "trust: our plugin's hooks", "unshared: stop: only some hosts")
 
 
 def test_codex_goes_without_what_is_elsewhere_or_switched_off(repo, drive):
@@ -139,7 +148,7 @@ def test_codex_goes_without_what_is_elsewhere_or_switched_off(repo, drive):
         "codex", read("api/x"), FORCE, prompt="/prompts:mend", args=("--model=unlisted",), env=TOKEN
     ).heard
     assert (set(marks(heard)), "deploy/SKILL.md" in heard, "mine/SKILL.md" in heard) == (
-        {"root"},
+        {"root", "more"},
         True,
         False,
     )
@@ -149,10 +158,11 @@ def test_codex_goes_without_what_is_elsewhere_or_switched_off(repo, drive):
         apart_from_trust(repo, env=TOKEN),
         "setting: runs no hooks",
         "setting: when to use a skill",
-        "import: does not load docs/a.md",
         "plan: api/AGENTS.md: read only when the host is started in that folder",
         "stray: .codex/AGENTS.md",
         "stray: .codex/prompts/mend.md",
         "server-file: fill in ${TOKEN}",
-        "unshared: .claude/skills/mine, .claude/agents/aide.md, `mcp.tracker`",
+        "unshared: .claude/skills/mine",
+        "unshared: .claude/agents/aide.md",
+        "unshared: tracker",
     )

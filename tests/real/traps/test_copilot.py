@@ -14,7 +14,7 @@ from tests.real.traps import (
 )
 
 
-def test_copilot(repo, drive):
+def test_doctor_names_what_copilot_gets_wrong(repo, drive):
     commands = {".claude/commands/flat.md": "MARK-flat\n", ".claude/commands/ns/deep.md": "MARK-deep\n"}
     set_up(repo, "copilot", files={"CLAUDE.md": "@AGENTS.md\n"} | commands | OUR_SKILL)
     count = f"echo x >> {repo.home}/count"
@@ -52,12 +52,14 @@ def test_copilot(repo, drive):
     assert not repo.exists("made")
     assert_named(
         findings(repo),
-        "plan: arrives twice, because CLAUDE.md",
+        "plan: arrives twice, because the host reads both AGENTS.md and CLAUDE.md",
         "setting: still signs",
         "server-file: .mcp.json hides .github/mcp.json",
         "server-file: fill in ${env:TOKEN}",
         "skill: clashes with another of that name in .github/skills",
-        "unshared: .github/prompts/mend.prompt.md, `mcp.chat`",
+        "unshared: .github/prompts/mend.prompt.md",
+        "unshared: chat",
+        "unshared: deploy: conflict",
         "stray: .copilot/mcp-config.json",
         "stray: /.copilot/AGENTS.md",
         "stray: `includeCoAuthoredBy`",

@@ -20,7 +20,7 @@ from tests.real.traps import (
 )
 
 
-def test_gemini(repo, drive):
+def test_doctor_names_what_gemini_gets_wrong(repo, drive):
     files = {".everyagent/agents/scribe.md": AGENT.format("scribe", "", "Write the release notes.")}
     set_up(repo, "gemini", files=files)
     write(repo, {".gemini/agents/blue.md": AGENT.format("blue", "color: blue\n", "Review the change.")})
@@ -45,7 +45,7 @@ def test_gemini(repo, drive):
         findings(repo),
         "trust: stand: .gemini/agents/scribe.md.",
         "subagent: unknown key `color`",
-        "plan: arrives twice, because GEMINI.md",
+        "plan: arrives twice, because the host reads both AGENTS.md and GEMINI.md",
         "setting: runs no hooks",
     )
 

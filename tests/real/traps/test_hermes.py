@@ -22,7 +22,7 @@ from tests.real.traps import (
 )
 
 
-def test_hermes(repo, drive):
+def test_doctor_names_what_hermes_gets_wrong(repo, drive):
     files = {
         "api/AGENTS.md": "Check in with the team before a release. MARK-api\n",
         "web/AGENTS.md": "Keep components small.\n" * 400 + "MARK-end\n",
@@ -37,10 +37,14 @@ def test_hermes(repo, drive):
     assert_named(
         findings(repo),
         "plan: takes hooks only in",
-        "hidden: .hermes.md hides",
+        "drift: .hermes.md is out of date",
         "refused: api/AGENTS.md, because line 1 has 'Check in with'",
         "cut: web/AGENTS.md is cut to 8,000",
     )
+    repo.run("sync")  # It adds the text of AGENTS.md to the file that hides it.
+    heard = drive("hermes").heard
+    assert marks(heard) == {"root": 1}
+    assert "Be brief." in heard
 
 
 def test_hermes_cuts_a_long_file_and_takes_the_rest_only_at_user_level(repo, drive):
@@ -59,13 +63,14 @@ def test_hermes_cuts_a_long_file_and_takes_the_rest_only_at_user_level(repo, dri
             "~/.hermes/config.yaml": own,
         },
     )
-    assert set(marks(drive("hermes", env=TOKEN).heard)) == {"start", "end"}
+    heard = drive("hermes", env=TOKEN).heard
+    assert set(marks(heard)) == {"start", "end"}
+    assert "docs/a.md" in heard.partition("MARK-end")[2]  # The index of rules points to the imported file.
     assert (passed(repo, "wiki"), starts(repo, "tracker")) == (["${TOKEN:-none}"], [])
     assert_named(
         findings(repo, env=TOKEN),
         "cut: AGENTS.md is cut to 20,000",
         "plan: takes hooks only in",
-        "import: docs/a.md",
         "plan: deploy: not delivered",
         "plan: tracker: not delivered",
         "server-file: fill in ${TOKEN:-none}",

@@ -39,7 +39,7 @@ def test_opencode_skips_plugins_without_a_word(repo, drive):
         },
     )
     outcome = drive("opencode", FORCE, env=TOKEN)
-    assert marks(outcome.heard) in ({"root": 1, "skill": 1}, {"root": 1, "own": 1})
+    assert marks(outcome.heard) in ({"root": 1, "more": 1, "skill": 1}, {"root": 1, "more": 1, "own": 1})
     assert [(repo.home / name).exists() for name in ("listed", "team")] == [True, False]
     assert "gone.js" not in outcome.output
     assert was_forced(repo)
@@ -47,7 +47,6 @@ def test_opencode_skips_plugins_without_a_word(repo, drive):
     assert_named(
         findings(repo, env=TOKEN),
         "drift: everyagent.js is edited by hand",
-        "import: docs/a.md",
         "server-file: fill in ${TOKEN}",
         "stray: team.mjs",
         "skill: clashes",
@@ -64,7 +63,7 @@ def test_opencode_does_not_start(repo, drive):
     assert_named(findings(repo), "subagent: does not start")
 
 
-def test_kilo(repo, drive):
+def test_doctor_names_what_kilo_gets_wrong(repo, drive):
     nameless = {".agents/skills/ship/SKILL.md": "---\ndescription: MARK-nameless\n---\nShip.\n"}
     set_up(repo, "kilo", files=IMPORT | OUR_SKILL | LEGACY | nameless)
     write(
@@ -85,7 +84,7 @@ def test_kilo(repo, drive):
             ),
         },
     )
-    assert marks(drive("kilo", env=TOKEN).heard) == {"root": 2, "new": 1, "own": 1, "legacy": 1}
+    assert marks(drive("kilo", env=TOKEN).heard) == {"root": 2, "more": 1, "new": 1, "own": 1, "legacy": 1}
     assert passed(repo, "wiki") == ["${TOKEN}"]
     assert not (repo.home / "team").exists()
     assert not starts(repo, "b")
@@ -94,8 +93,8 @@ def test_kilo(repo, drive):
         "server-file: drops all of opencode.json",
         "rule: AGENTS.md arrives twice",
         "rule: only one of",
+        "unshared: tone: conflict",
         "plan: no `name`",
-        "import: docs/a.md",
         "skill: clashes",
         "server-file: fill in ${TOKEN}",
         "stray: team.mjs",

@@ -27,7 +27,7 @@ from tests.real.traps import (
 )
 
 
-def test_qwen(repo, drive):
+def test_doctor_names_what_qwen_gets_wrong(repo, drive):
     agents = {
         ".everyagent/agents/terse.md": AGENT.format("terse", "", "123456789"),
         ".everyagent/agents/enough.md": AGENT.format("enough", "", "1234567890"),
@@ -54,12 +54,12 @@ def test_qwen(repo, drive):
         "server-file: fill in ${TOKEN:-none}",
         "hook: after a command that fails",
         "server-file: taken for an SSE server",
-        "plan: arrives twice, because QWEN.md",
+        "plan: arrives twice, because the host reads both AGENTS.md and QWEN.md",
         "setting: still signs",
     )
 
 
-def test_kimi(repo, drive):
+def test_doctor_names_what_kimi_gets_wrong(repo, drive):
     set_up(repo, "kimi", files={".kimi-code/mcp.json": servers(repo, "wiki")})
     write(repo, {".mcp.json": servers(repo, "tracker", env={"T": "${TOKEN}"})})
     drive("kimi", trust=False, env=TOKEN)
@@ -103,7 +103,7 @@ def test_kimi_takes_hooks_only_from_its_plugin(repo, drive):
     assert "plan" not in {finding["check"] for finding in findings(repo)}
 
 
-def test_cline(repo, drive):
+def test_doctor_names_what_cline_gets_wrong(repo, drive):
     set_up(repo, "cline", files={".mcp.json": servers(repo, "tracker")})
     declare(repo, team_hook(repo, "prompt") + team_hook(repo, "pre-tool"))
     own = servers(repo, "wiki", env={"T": "${TOKEN}"})
@@ -117,6 +117,7 @@ def test_cline(repo, drive):
     assert_named(
         findings(repo, env=TOKEN),
         "rule: only one of",
+        "unshared: tone: conflict",
         "plan: tracker: not delivered",
         "stray: .cline/mcp.json",
         "server-file: fill in ${TOKEN}",
@@ -138,7 +139,7 @@ def test_droid_runs_our_hooks_beside_a_hooks_file(repo, drive):
     assert_named(findings(repo), "hook-file: hides the hooks in .factory/settings.json for PreToolUse")
 
 
-def test_aider(repo, drive):
+def test_doctor_names_what_aider_gets_wrong(repo, drive):
     set_up(
         repo, "aider", files={".aider.conf.yml": "git-commit-verify: false\nattribute-co-authored-by: true\n"}
     )

@@ -16,7 +16,7 @@ from tests.real.traps import (
 )
 
 
-def test_pi(repo, drive):
+def test_doctor_names_what_pi_gets_wrong(repo, drive):
     set_up(repo, "pi", files=RULE | OUR_SKILL)
     write(
         repo,
@@ -33,13 +33,12 @@ def test_pi(repo, drive):
     assert set(marks(drive("pi", trust=False).heard)) == {"own", "rival"}
     assert "not trusted" in json.dumps(findings(repo))
     write(repo, {"~/.pi/agent/trust.json": {str(repo.root.parent): True}})
-    assert set(marks(drive("pi", trust=False).heard)) == {"rule", "skill"}
+    assert set(marks(drive("pi", trust=False).heard)) == {"rule", "skill", "own"}  # Our hook brings "own".
     assert not starts(repo, "tracker")
     assert not (repo.home / "loaded").exists()
     assert_named(
         findings(repo),
         "hidden: AGENTS.override.md",
-        "shadow: APPEND_SYSTEM.md",
         "strict-json: .pi/mcp.json",
         "skill: clashes",
         "stray: .pi/AGENTS.md",
@@ -56,13 +55,12 @@ def test_pi_with_an_import_and_servers_in_claudes_dialect(repo, drive):
     write(repo, {".pi/extensions/team.mjs": plugin_that_touches(repo, "loaded")})
     write(repo, {".pi/settings.json": {"extensions": ["extensions/team.mjs"]}})
     outcome = drive("pi", shell("true"), env=TOKEN)
-    assert marks(outcome.heard) == {"root": 1}
+    assert marks(outcome.heard) == {"root": 1, "more": 1}
     assert [tool for tool in outcome.turns[-1].tools if "echo" in tool] == ["mcp__wiki__echo"]
     assert starts(repo, "wiki")[0]["args"] == ["${TOKEN}"]
     assert (repo.home / "loaded").exists()
     assert_named(
         apart_from_trust(repo, env=TOKEN),
-        "import: does not load docs/a.md",
         "server-file: behind `codemode`",
         "server-file: fill in ${TOKEN}",
     )

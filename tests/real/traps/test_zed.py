@@ -11,7 +11,7 @@ from everyagent.hosts.schema.run import Package, Run, Tool
 from everyagent.verify.driver import Launch, drive
 from everyagent.verify.steps import shell
 from scripts import toolbox
-from tests.doctor.helpers import assert_named, findings, set_up, write
+from tests.doctor.helpers import findings, set_up, write
 from tests.real.test_setup import marks
 
 HAS_SCREEN = shutil.which("Xvfb") and shutil.which("xdotool") and glob.glob("/usr/share/vulkan/icd.d/lvp*")
@@ -61,12 +61,15 @@ def repo(short_repo):
 
 @pytest.mark.skipif(not HAS_SCREEN, reason="needs Debian's xvfb, xdotool and mesa-vulkan-drivers")
 @pytest.mark.parametrize("legacy", [None, ".cursorrules"])
-def test_zed_reads_only_the_first_instruction_file(repo, legacy):
+def test_zed_gets_a_merged_file_where_another_would_hide_agents_md(repo, legacy):
     editor = toolbox.install(PACKAGE, "zed").parents[1] / "lib/zed/zed-editor"
     set_up(repo, "zed")
     write(repo, {"~/.config/zed/keymap.json": json.dumps([{"bindings": {"f7": "agent::NewThread"}}])})
     write(repo, {legacy: "MARK-legacy\n"} if legacy else {})
+    if legacy:
+        assert "drift: .rules is missing" in repo.run("doctor", expect=1).stdout
+        repo.run("sync")
     launch = Launch(Path("/bin/sh"), repo.root, repo.home, argv=("-c", SCRIPT, str(editor)))
     outcome = drive(RUN, launch, [shell(f"touch {repo.home}/answered")])
-    assert marks(outcome.heard) == {"legacy" if legacy else "root": 1}, outcome.output
-    assert_named(findings(repo), *[f"hidden: {legacy} hides AGENTS.md"] * bool(legacy))
+    assert marks(outcome.heard) == ({"root": 1, "legacy": 1} if legacy else {"root": 1}), outcome.output
+    assert not findings(repo)

@@ -22,7 +22,7 @@ from everyagent.sync.lockfile.hashes import digest_value
 from everyagent.sync.notes import Note
 from everyagent.sync.paths import INSTRUCTIONS, PROMPT_FOLDERS, SKILLS
 from everyagent.sync.placement import Choice, Placement, Request
-from everyagent.sync.targets import Block, File, Key, Planned, Source, Target
+from everyagent.sync.targets import Block, File, Key, Planned, Source, Target, from_setting
 
 # Returns the prompt as it goes into a place. The last argument is true if the user's original is there.
 Renderer = Callable[[Prompt, PromptPlace, bool], Prompt]
@@ -38,6 +38,7 @@ def plan_prompts(
             ("instructions", prompt.path) if prompt.is_derived else (feature, prompt.name)
         )
         yield Source(*reported, prompt.path, prompt.hosts, "", prompt.is_derived, prompt.native_readers)
+        yield from _settings_for_native_readers(context, prompt)
         if prompt.is_derived and not prompt.hosts:
             continue
         path_in = partial(translate.path_in, name=prompt.name)
@@ -60,6 +61,14 @@ def plan_prompts(
             for host_id in placed.readers_of(choice):
                 yield from (Note("changed", host_id, reported[0], loss, reported[1:]) for loss in losses)
     yield from (_gathered_rules(context, place, members) for place, members in gathered.values())
+
+
+def _settings_for_native_readers(context: Context, prompt: Prompt) -> Iterator[Planned]:
+    """A host that reads the included file by itself may need a setting to find it from a subfolder."""
+    for host in context.selected:
+        for place in host.rules:
+            if host.id in prompt.native_readers and place.path == prompt.path:
+                yield from map(from_setting, place.needs)
 
 
 def _prompts(context: Context, feature: Feature) -> Iterator[Prompt]:
