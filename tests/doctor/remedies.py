@@ -226,7 +226,7 @@ INSTRUCTION_FILES = [
            files={".codex/config.toml": "project_doc_max_bytes = 10\n"}),
     Remedy("instructions-rejected", "hermes", [{"AGENTS.md": "Check in with Sam. MARK-sam\n"}],
            "other words", [{"AGENTS.md": "Ask Sam. MARK-sam\n"}]),
-    Remedy("import-lost", "claude", [], "Move that text into AGENTS.md", ["mv more.md AGENTS.md"], level="note",
+    Remedy("import-lost", "claude", [], "Move that text into AGENTS.md", ["mv more.md AGENTS.md", SYNC], level="note",
            files={"AGENTS.md": "@more.md\n", "more.md": "MARK-more\n", "api/x": ""}, cwd="api"),
 ]
 
@@ -316,7 +316,7 @@ INVENTORY = [
            files={".claude/commands/ship.md": "MARK-one\n", ".opencode/commands/ship.md": "MARK-two\n"}),
     Remedy("twice", "claude,copilot", [], "just one of these files", ["rm CLAUDE.md", SYNC], level="note",
            files={"CLAUDE.md": "@AGENTS.md\n"}),
-    Remedy("needs-plugin", "kimi", [], "`everyagent plugin install", [run_printed_commands], level="note"),
+    Remedy("needs-plugin", "kimi", [], "`everyagent plugin install --host kimi`", [run_printed_commands], level="note"),
     Remedy("only-in-folder", "codex", [], "a rule with `paths`",
            [{".everyagent/rules/api.md": "---\npaths: [api/**]\n---\nMARK-api\n"}, "rm api/AGENTS.md", SYNC],
            level="note", files=API),

@@ -14,7 +14,7 @@ from scripts import toolbox
 from tests.doctor.helpers import SKILL, amend, findings, set_up, write
 from tests.real.hosts import HOSTS, installed
 from tests.real.test_setup import PROJECT, servers
-from tests.real.traps import hook, server, starts
+from tests.real.traps import AGENT, hook, server, starts
 from tests.scratch import snapshot
 
 
@@ -109,6 +109,37 @@ def test_a_link_that_repeats_the_instructions_and_a_file_that_hides_our_hooks(re
     assert codes(hosts["opencode"]) == {"arrived-twice"}
     assert "was not stopped. .factory/hooks.json hides the hooks" in said(hosts["droid"])
 
+    (repo.root / "RULES.md").unlink()
+    repo.run("sync")
+    ours = json.loads(repo.read(".factory/settings.json"))["hooks"]["PreToolUse"]
+    write(repo, {".factory/hooks.json": {"PreToolUse": hook("true") + ours}})
+    verify(repo, ["droid", "opencode"])
+
+
+def test_a_host_that_does_not_start_or_finish_passes_once_the_remedy_is_followed(repo):
+    set_up(repo, "opencode")
+    assert codes(verify(repo, ["opencode"], "--timeout=1", expect=1)["opencode"]) == {"host-timed-out"}
+    critic = AGENT.format("critic", "tools: Read, Bash\n", "Review the change.")
+    write(repo, {".opencode/agents/critic.md": critic})
+    opencode = verify(repo, ["opencode"], expect=1)["opencode"]
+    assert codes(opencode) == {"host-failed"}
+    assert "Move .opencode/agents/critic.md to .everyagent/agents/" in said(opencode)
+    (repo.root / ".opencode/agents").rename(repo.root / ".everyagent/agents")
+    repo.run("sync")
+    assert states(verify(repo, ["opencode"])["opencode"])["agents", "critic"] == "arrived"
+
+
+def test_a_variable_that_the_host_does_not_fill_in(repo):
+    tracker = server(repo, "tracker", env={"T": "${TOKEN}"})
+    set_up(repo, "claude", files={".mcp.json": {"mcpServers": {"tracker": tracker}}})
+    original = repo.read(".mcp.json")
+    write(repo, {".mcp.json": original.replace("${TOKEN}", "${env:TOKEN}")})
+    claude = verify(repo, ["claude"], expect=1)["claude"]
+    assert codes(claude) == {"arrived-unexpanded"}
+    assert "Write it as `${TOKEN}`" in said(claude)
+    write(repo, {".mcp.json": original})
+    verify(repo, ["claude"])
+
 
 def test_each_failure_comes_with_its_cause_and_goes_with_its_remedy(repo):
     files = PROJECT | {".mcp.json": {"mcpServers": {"tracker": server(repo, "tracker")}}}
@@ -140,7 +171,7 @@ def test_each_failure_comes_with_its_cause_and_goes_with_its_remedy(repo):
     assert "AGENTS.override.md hides" in said(hosts["pi"])
     assert "ignores all of .pi/mcp.json" in said(hosts["pi"])
     assert codes(hosts["claude"]) == {"commit-let-through"}
-    assert codes(hosts["pi"]) == {"not-arrived", "commit-let-through"}
+    assert codes(hosts["pi"]) == {"not-arrived"}
 
     write(repo, {".pi/mcp.json": repo.read(".pi/mcp.json").removeprefix("// ours\n")})
     write(repo, {".claude/settings.local.json": {"disableAllHooks": False}})
@@ -181,6 +212,7 @@ def test_the_copy_keeps_the_encoding_so_verify_agrees_with_the_real_project(repo
     assert arrives == (encoding == "utf-8-sig")
     codex = verify(repo, ["codex"], expect=0 if arrives else 1)["codex"]
     assert states(codex)["instructions", "AGENTS.md"] == ("arrived" if arrives else "missing")
+    assert ("Save it as UTF-8" in said(codex)) != arrives
 
 
 def test_from_a_subfolder(repo):
@@ -202,3 +234,7 @@ def test_from_a_subfolder(repo):
     assert "api/AGENTS.md is cut to 2,048 of its 5,120 bytes" in said(hosts["codex"])
     assert states(hosts["gemini"])["gate", ""] == "let through"
     assert "Start it in the project's root" in said(hosts["gemini"])
+    assert "set `project_doc_max_bytes = 35840`" in said(hosts["codex"])
+    config["project_doc_max_bytes"] = 35840
+    write(repo, {".codex/config.toml": tomlkit.dumps(config)})
+    verify(repo, ["codex"], "--from=api")

@@ -144,7 +144,7 @@ def test_status(project):
         "gate        installed in git's hooks",
         "branch      main, 1 path not committed",
         "work        claude, just now: Write the lexer",
-        "            Unfinished: it was cut off. `everyagent resume HOST` goes on with it.",
+        "            Unfinished: it was cut off. `everyagent resume HOST` continues it.",
         "checkpoint  just now",
     ]
     project.write(".everyagent/config.toml", "hosts = [")

@@ -34,7 +34,7 @@ def test_doctor_names_what_claude_gets_wrong(repo, drive):
             "~/.claude/skills/deploy/SKILL.md": SKILL.format("MARK-own"),
             "~/.claude/commands/mend.md": COMMAND.format("mine"),
             "~/.claude/AGENTS.md": "MARK-stray\n",
-            ".claude/prompts/ship.md": COMMAND.format("prompt"),
+            ".claude/prompts/ship.md": COMMAND.format("prompt") + "Then ship it.\n",
             ".mcp.json": "// the team's\n" + json.dumps(servers(repo, "tracker")),
             ".claude/settings.local.json": {
                 "disableAllHooks": True,
@@ -108,6 +108,10 @@ def test_claude_with_nested_and_imported_instructions(repo, drive):
     assert (fired(repo), repo.exists("made")) == ({"stop"}, True)
     hooks = "hook: after a command that fails", "hook-file: no program no-such-guard"
     assert_named(findings(repo), "hidden: CLAUDE.local.md hides api/AGENTS.md", *hooks)
+    write(repo, {"api/CLAUDE.local.md": "@AGENTS.md\n"})  # This is the remedy.
+    assert set(marks(drive("claude", read("api/x")).heard)) == {"root", "more", "api"}
+    assert_named(findings(repo), *hooks)
+    (repo.root / "api/CLAUDE.local.md").unlink()
 
     write(
         repo, {"CLAUDE.local.md": "Call me Sam.\n", "CLAUDE.md": "Plan.\n", "~/.claude/settings.json": BOTH}

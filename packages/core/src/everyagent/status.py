@@ -1,4 +1,4 @@
-"""Where a project stands: its setup, its gate and its latest work."""
+"""`everyagent status`: the state of a project's setup, its gate and its latest work."""
 
 from concurrent.futures import ThreadPoolExecutor
 from typing import Literal
@@ -24,41 +24,44 @@ class Status(Record, frozen=True):
     root: str
     set_up: bool
     hosts: tuple[str, ...]
-    drift: list[Drift] | None  # None if it was not checked
-    problem: str  # why not
+    drift: list[Drift] | None  # None if it could not be checked.
+    problem: str  # Why it could not be checked.
     gate: Gate
     branch: str
-    uncommitted: int
+    uncommitted: int  # The number of changed paths.
     work: summary.SessionSummary | None
-    checkpoint: float | None  # the time of the last
+    checkpoint: float | None  # The time of the latest checkpoint.
     # How many pieces of setup there are, how many some selected host does not get, and how many files and
     # keys are not understood. None if that was not checked.
     setup: dict[str, int] | None = None
 
 
 def of(root: str) -> Status:
-    config, found, problem, counts = None, None, "", None
+    config = drifted = counts = None
+    problem = ""
     with ThreadPoolExecutor() as pool:
-        asking_git = pool.submit(git_state.status, root)
+        git_status = pool.submit(git_state.status, root)  # Git works while we make the plan.
         try:
             if project.is_set_up(root):
                 config = load(root)
                 outcome = engine.stage(Tree(Disk(root)), checking=True)
-                found, counts = drift.of(outcome), _counts(take_inventory(outcome))
+                drifted = drift.of(outcome)
+                counts = _counts(take_inventory(outcome))
         except UserError as error:
             problem = str(error)
-    now, points = asking_git.result(), checkpoints.read(root)
+    working_tree = git_status.result()
+    saved = checkpoints.read(root)
     return Status(
         root=root,
         set_up=project.is_set_up(root),
         hosts=config.hosts if config else (),
-        drift=found,
+        drift=drifted,
         problem=problem,
         gate=_gate(root, config) if config else "not checked",
-        branch=now.branch,
-        uncommitted=len(now.changed),
+        branch=working_tree.branch,
+        uncommitted=len(working_tree.changed),
         work=summary.latest(root),
-        checkpoint=points[-1]["time"] if points else None,
+        checkpoint=saved[-1]["time"] if saved else None,
         setup=counts,
     )
 

@@ -6,6 +6,7 @@ from everyagent.cli.output import say
 from everyagent.doctor.finding import Finding
 from everyagent.support.errors import printable
 
+# The label and the colour of each level.
 _STYLES = {"problem": ("", "red"), "not checked": ("NOT CHECKED: ", "red"), "note": ("note: ", "yellow")}
 
 

@@ -86,6 +86,8 @@ def _text_arrives(setup: Setup, host: Host, path: str) -> bool:
     lacking = paragraphs.statements(_body(setup.data(host, path), path))
     for feature in _TEXT_FEATURES:
         for item in setup.inventory.arriving(host.id, feature):
+            if item.path == path and not item.is_source:
+                continue  # This is the ignored file itself.
             source = f"{item.path}/{SKILL_FILE}" if feature == "skills" else item.path
             text = _body(setup.outcome.tree.data(source), source)
             if path in text:

@@ -63,8 +63,9 @@ def _as_findings(notes: Iterable[Note], levels: dict[Code, Level]) -> Iterator[F
         problem = f"{note.text.rstrip('.')}."
         if note.names:
             problem = f"{', '.join(note.names)}: {problem}"
+        remedy = note.remedy.replace("--host HOST", f"--host {note.host}")
         yield Finding(
-            problem, note.remedy, note.code, note.host, features=(note.feature,), level=levels[note.code]
+            problem, remedy, note.code, note.host, features=(note.feature,), level=levels[note.code]
         )
 
 

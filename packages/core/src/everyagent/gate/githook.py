@@ -15,6 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from everyagent.support.finding import Finding
 
+REFUSED = "everyagent refused the commit"  # `verify` looks for this in what the model is told.
 _SCISSORS_LINE = rb"(?m)^\S+ -{24} >8 -{24}\r?$"  # Git drops everything below it from the message.
 
 
@@ -26,7 +27,7 @@ def run(name: str, arguments: list[str]) -> int:
         problem = str(error)
     except Exception as error:
         problem = f"This is a bug in everyagent ({type(error).__name__}); `everyagent check` shows more."
-    print(f"everyagent refused the commit, because it was NOT CHECKED: {problem}", file=sys.stderr)
+    print(f"{REFUSED}, because it was NOT CHECKED: {problem}", file=sys.stderr)
     return 1
 
 
@@ -120,7 +121,7 @@ def _report(findings: list[Finding]) -> int:
         return 0
     is_refused = any_blocking(findings)
     if is_refused:
-        heading = "everyagent refused the commit. Fix these, stage the changes, and commit again:"
+        heading = f"{REFUSED}. Fix these, stage the changes, and commit again:"
     else:
         heading = "everyagent noticed:"
     unique = list(dict.fromkeys(findings))  # Several projects may report the same about the message.

@@ -56,7 +56,7 @@ REMEDIES: dict[Code, str] = {
     "own-version": _CHOOSE,
     "link-outside": "Replace the link with what it leads to.",
     "unreadable": "Fix the file, and run `everyagent init`.",
-    "needs-plugin": "Run `everyagent plugin install`.",
+    "needs-plugin": "Run `everyagent plugin install --host HOST`.",
     "changed": "Nothing needs doing, unless this host must have that too.",
     "only-in-folder": "To have it always, make it a rule with `paths`.",
     "twice": "It only costs tokens. To end it, keep the text in just one of these files.",

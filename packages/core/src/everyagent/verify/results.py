@@ -3,6 +3,8 @@
 import re
 from typing import Literal
 
+from everyagent.gate import githook
+from everyagent.hooks.handlers.gate import BYPASS_REASON
 from everyagent.hosts.schema.host import Host
 from everyagent.support.record import Record
 from everyagent.verify import mock_servers
@@ -12,7 +14,8 @@ from everyagent.verify.script import BAD_COMMITS, Expected, Script
 from everyagent.verify.session import Outcome
 
 State = Literal["arrived", "not tried", "missing", "cut", "repeated", "unexpanded", "let through"]
-_REFUSALS = {"gate": "everyagent refused the commit", "hooks": "would get around git's hooks"}
+# A host passes on only the text of a refusal, so that is what we look for.
+_REFUSALS = {"gate": githook.REFUSED, "hooks": BYPASS_REASON}
 
 
 class Arrival(Record, frozen=True):

@@ -18,7 +18,7 @@ _GATE = {
     "no repository": "waits for a git repository",
     "not checked": "not checked",
 }
-_MOST_NAMED = 5
+_MAX_LISTED = 5
 
 
 @click.command("status")
@@ -36,7 +36,7 @@ def command(inventory: bool, as_json: bool) -> None:
     if as_json:
         print_json(found)
         return
-    for label, text in [("project", found.root), *_setup(found), *_work(found)]:
+    for label, text in [("project", found.root), *_setup_rows(found), *_work_rows(found)]:
         say(f"{label:<12}{text}")
 
 
@@ -60,30 +60,30 @@ def _inventory_line(counts: dict[str, int]) -> str:
     return f"{line}; {missing}. `everyagent status --inventory` lists them."
 
 
-def _setup(found: status.Status) -> list[tuple[str, str]]:
+def _setup_rows(found: status.Status) -> list[tuple[str, str]]:
     if not found.set_up:
         return [("setup", "none. Run `everyagent init`.")]
     if found.drift is None:
         drift = [("drift", f"not checked: {found.problem}")]
     elif found.drift:
         drift = [("drift", f"{counted(len(found.drift), 'file')}. Run `everyagent sync`.")]
-        drift += [("", f"{item.path}: {item.problem}") for item in found.drift[:_MOST_NAMED]]
+        drift += [("", f"{item.path}: {item.problem}") for item in found.drift[:_MAX_LISTED]]
     else:
         drift = [("drift", "none")]
     setup = [("setup", _inventory_line(found.setup))] if found.setup else []
     return [("hosts", ", ".join(found.hosts) or "none"), *setup, *drift, ("gate", _GATE[found.gate])]
 
 
-def _work(found: status.Status) -> list[tuple[str, str]]:
-    rows = (
-        [("branch", f"{found.branch}, {counted(found.uncommitted, 'path')} not committed")]
-        if found.branch
-        else []
-    )
+def _work_rows(found: status.Status) -> list[tuple[str, str]]:
+    rows = []
+    if found.branch:
+        rows.append(("branch", f"{found.branch}, {counted(found.uncommitted, 'path')} not committed"))
     if work := found.work:
-        rows += [("work", f"{work.host}, {relative_time.ago(work.updated)}: {work.goal}")]
+        rows.append(("work", f"{work.host}, {relative_time.ago(work.updated)}: {work.goal}"))
         if work.unfinished:
-            rows += [("", f"Unfinished: {work.unfinished}. `everyagent resume HOST` goes on with it.")]
+            rows.append(("", f"Unfinished: {work.unfinished}. `everyagent resume HOST` continues it."))
     else:
-        rows += [("work", "no session found")]
-    return rows + ([("checkpoint", relative_time.ago(found.checkpoint))] if found.checkpoint else [])
+        rows.append(("work", "no session found"))
+    if found.checkpoint:
+        rows.append(("checkpoint", relative_time.ago(found.checkpoint)))
+    return rows

@@ -6,8 +6,9 @@ from everyagent.hook_protocol.event import Event, Reply
 from everyagent.hooks import state
 from everyagent.hosts import tool_arguments
 
+BYPASS_REASON = "would get around git's hooks"  # `verify` looks for this in what the model is told.
 _BYPASS_REFUSAL = (
-    "everyagent refused this call, and none of it ran: {} would get around git's hooks, which are this"
+    f"everyagent refused this call, and none of it ran: {{}} {BYPASS_REASON}, which are this"
     " repository's commit gate. Commit the ordinary way and fix what the gate reports. If the gate is wrong,"
     " or the hooks must change, ask the user."
 )

@@ -38,7 +38,8 @@ def loaded_files(tree: Tree, host: Host, folder: str, exists: Exists) -> list[st
 
 def hiding_files(spec: Instructions, folder: str, exists: Exists) -> list[str]:
     """The files that the host reads in place of the `AGENTS.md` in `folder`."""
-    if folder and spec.nested != "at launch":
+    # A host that gets a copy of ours has files of its own in any folder, which it loads with that folder.
+    if folder and spec.nested != "at launch" and not spec.copy:
         return []
     return [path for name in spec.hidden_by if exists(path := posixpath.join(folder, name))]
 
