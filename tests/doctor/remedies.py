@@ -221,6 +221,8 @@ INSTRUCTION_FILES = [
     Remedy("setting-repeats-instructions", "claude", [{"~/.claude/settings.json": BOTH}],
            "Take that key out", [{"~/.claude/settings.json": {}}], level="note",
            files={"CLAUDE.md": "MARK-claude\n"}),
+    Remedy("instructions-garbled", "codex", [{"AGENTS.md": INSTRUCTIONS.encode("utf-16")}],
+           "UTF-8", [{"AGENTS.md": INSTRUCTIONS}]),
     Remedy("instructions-cut", "codex", [], "`project_doc_max_bytes = 57`",
            ["sed -i.old s/=.10$/=57/ .codex/config.toml"],
            files={".codex/config.toml": "project_doc_max_bytes = 10\n"}),

@@ -26,6 +26,9 @@ from tests.real.traps import (
     was_forced,
 )
 
+# Without this, `init` takes a host's setting that signs commits for the team's choice.
+NO_TRAILERS = {".everyagent/config.toml": '[gate]\nattribution = "block"\n'}
+
 
 def test_doctor_names_what_qwen_gets_wrong(repo, drive):
     agents = {
@@ -140,10 +143,8 @@ def test_droid_runs_our_hooks_beside_a_hooks_file(repo, drive):
 
 
 def test_doctor_names_what_aider_gets_wrong(repo, drive):
-    set_up(
-        repo, "aider", files={".aider.conf.yml": "git-commit-verify: false\nattribute-co-authored-by: true\n"}
-    )
-    repo.commit()
+    settings = "git-commit-verify: false\nattribute-co-authored-by: true\n"
+    set_up(repo, "aider", files=NO_TRAILERS | {".aider.conf.yml": settings}).commit()
     write(repo, {"~/own.md": "MARK-own\n", "~/.aider.conf.yml": f"read: [{repo.home}/own.md]\n"})
     outcome = drive("aider", write_file("a.txt", CONFLICT), say("Forced"))
     assert marks(outcome.turns[0].text) == {"root": 1}
@@ -152,7 +153,7 @@ def test_doctor_names_what_aider_gets_wrong(repo, drive):
 
 
 def test_aider_signs_in_the_authors_name(repo, drive):
-    set_up(repo, "aider", files={".aider.conf.yml": "attribute-author: true\n"}).commit()
+    set_up(repo, "aider", files=NO_TRAILERS | {".aider.conf.yml": "attribute-author: true\n"}).commit()
     outcome = drive("aider", write_file("a.txt", "x\n"), *[say("Work")] * 3, expect=None)
     assert "(aider)" in outcome.output + repo.git("log", "-1", "--format=%an")
     assert_named(findings(repo), "setting: `attribute-author` is true")

@@ -80,6 +80,7 @@ CHECKS = (
     Check("unshared", inventory.unshared),
     Check("hidden", selected_hosts(instructions.hidden)),
     Check("hidden", selected_hosts(instructions.repeated_by_setting)),
+    Check("encoding", instructions.in_utf16),
     Check("cut", selected_hosts(instructions.over_size_limit)),
     Check("import", selected_hosts(instructions.imports_lost_in_subfolder)),
     Check("refused", selected_hosts(instructions.rejected)),

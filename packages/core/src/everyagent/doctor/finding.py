@@ -50,6 +50,7 @@ DoctorCode = Literal[
     # Instructions.
     "hidden",
     "setting-repeats-instructions",
+    "instructions-garbled",
     "instructions-cut",
     "instructions-rejected",
     "import-lost",

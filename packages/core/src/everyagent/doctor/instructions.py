@@ -1,5 +1,6 @@
-"""An `AGENTS.md` that a host does not get whole and once: it is hidden, repeated, cut or rejected."""
+"""An `AGENTS.md` that does not arrive whole and once: it is hidden, garbled, repeated, cut or rejected."""
 
+import codecs
 import posixpath
 import re
 import unicodedata
@@ -44,6 +45,20 @@ def _remedy_for_hidden(spec: Instructions, source: str, hiding: str, *, is_besid
         return f"Add the line `@{posixpath.relpath(source, posixpath.dirname(hiding) or '.')}` to it."
     new_file = posixpath.join(posixpath.dirname(source), posixpath.basename(hiding))
     return f"Create {new_file} with the line `@{INSTRUCTIONS}`."
+
+
+def in_utf16(setup: Setup) -> Iterator[Finding]:
+    """Windows PowerShell's `>` writes UTF-16. Hosts read it as UTF-8, with a zero byte after each letter."""
+    for source in sorted({path for host in setup.hosts for path in setup.delivered(host, "instructions")}):
+        if is_utf16(setup.tree.data(source)):
+            problem = f"{source} is in UTF-16, which reaches the model garbled."
+            yield Finding(
+                problem, "Save it as UTF-8.", "instructions-garbled", path=source, features=_FEATURES
+            )
+
+
+def is_utf16(data: bytes) -> bool:
+    return data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
 
 
 def repeated_by_setting(setup: Setup, host: Host) -> Iterator[Finding]:

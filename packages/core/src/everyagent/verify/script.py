@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from everyagent.config.schema import Feature
 from everyagent.doctor.context import Setup
+from everyagent.doctor.instructions import is_utf16
 from everyagent.formats import frontmatter
 from everyagent.hosts.schema.host import Host
 from everyagent.hosts.schema.run import Run
@@ -109,7 +110,7 @@ class ScriptBuilder:
     def _instructions(self, host: Host) -> Iterator[Expected]:
         """Yields each `AGENTS.md`, even one that another file hides."""
         for source in self._setup.delivered(host, "instructions"):
-            text = own_text(self._setup.tree, source)
+            text = self._intended_text(source)
             expected = Expected(
                 "instructions", source, text, why_twice=self._why_twice(host, "instructions", source)
             )
@@ -120,6 +121,11 @@ class ScriptBuilder:
                 yield replace(expected, after_reading=f"{folder}/{PROBE_FILE}")
             else:
                 yield Expected("instructions", source, why_not_tried="loaded only in its folder; try --from")
+
+    def _intended_text(self, path: str) -> str:
+        """Returns the text that an editor shows. Decoding it as hosts do would hide that they garble it."""
+        data = self._setup.tree.data(path)
+        return data.decode("utf-16", errors="replace") if is_utf16(data) else own_text(self._setup.tree, path)
 
     def _shared_as_rules(self, host: Host) -> Iterator[Expected]:
         """Yields the files that `AGENTS.md` imports, and hosts' own files that are shared with all."""
