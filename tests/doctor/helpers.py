@@ -2,6 +2,13 @@
 
 import json
 
+import tomlkit
+
+from everyagent.doctor import codex_hook_hash
+from everyagent.doctor.context import Setup
+from everyagent.doctor.hook_files import read_hooks
+from everyagent.hosts import catalog
+
 INSTRUCTIONS = "Use pnpm for every install in this repository. MARK-root\n"
 SKILL = "---\nname: deploy\ndescription: {}\n---\nRun the deploy script.\n"
 
@@ -27,6 +34,18 @@ def program(repo, name, script):
     """Creates a shell script in the scratch HOME, and returns variables that put it on the PATH."""
     repo.write(repo.home / "bin" / name, f"#!/bin/sh\n{script}\n", mode=0o755)
     return {"PATH": f"{repo.home}/bin:{repo.env['PATH']}"}
+
+
+def accepted_codex_hooks(repo):
+    """Returns what Codex records when the user accepts the project's hooks."""
+    codex = catalog.find("codex")
+    state = {
+        codex_hook_hash.key_of(str(repo.root), codex, found): {
+            "trusted_hash": codex_hook_hash.hash_of(codex, found)
+        }
+        for found in read_hooks(Setup(str(repo.root)), codex, codex.events.path)
+    }
+    return tomlkit.dumps({"hooks": {"state": state}})
 
 
 def findings(repo, *options, **call):

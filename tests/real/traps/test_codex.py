@@ -2,12 +2,8 @@ import json
 
 import tomlkit
 
-from everyagent.doctor import codex_hook_hash
-from everyagent.doctor.context import Setup
-from everyagent.doctor.hook_files import read_hooks
-from everyagent.hosts import catalog
 from everyagent.verify.steps import read
-from tests.doctor.helpers import SKILL, amend, assert_named, findings, set_up, write
+from tests.doctor.helpers import SKILL, accepted_codex_hooks, amend, assert_named, findings, set_up, write
 from tests.real.test_plugins import plugin
 from tests.real.test_setup import marks
 from tests.real.traps import (
@@ -24,18 +20,6 @@ from tests.real.traps import (
     starts,
     was_forced,
 )
-
-
-def accepted(repo):
-    """What Codex records when the user accepts the project's hooks."""
-    codex = catalog.find("codex")
-    state = {
-        codex_hook_hash.key_of(str(repo.root), codex, found): {
-            "trusted_hash": codex_hook_hash.hash_of(codex, found)
-        }
-        for found in read_hooks(Setup(str(repo.root)), codex, codex.events.path)
-    }
-    return tomlkit.dumps({"hooks": {"state": state}})
 
 
 def test_codex_hides_and_repeats(repo, drive):
@@ -94,7 +78,7 @@ def test_codex_trusts_the_project_and_then_each_hook(repo, drive):
     write(repo, {"~/.codex/config.toml": tomlkit.dumps(config)})
     assert shown() == (True, False)
     assert_named(findings(repo), "trust: PreToolUse")
-    write(repo, {"~/.codex/config.toml": tomlkit.dumps(config) + accepted(repo)})
+    write(repo, {"~/.codex/config.toml": tomlkit.dumps(config) + accepted_codex_hooks(repo)})
     assert shown() == (True, True)
     assert not findings(repo)
     hooks = json.loads(repo.read(".codex/hooks.json"))["hooks"]
@@ -111,7 +95,7 @@ def test_codex_wants_trust_for_hooks_of_yours_and_for_our_plugins(repo, drive):
     drive("codex", trust=False)
     assert not (repo.home / "stöpped").exists()
     assert_named(findings(repo), "trust: stand: Stop.")
-    write(repo, {"~/.codex/config.toml": config + accepted(repo)})
+    write(repo, {"~/.codex/config.toml": config + accepted_codex_hooks(repo)})
     drive("codex", trust=False)
     assert (repo.home / "stöpped").exists()
     assert not findings(repo)
