@@ -41,6 +41,8 @@ MAIN_FILES = (
     ".ruler/AGENTS.md",
     ".rulesync/rules/overview.md",
 )
+# No host is on it, so `doctor` reports on the repository and not on what one person has yet to trust.
+PATH = os.pathsep.join([str(Path(sys.executable).parent), os.defpath])
 MANUAL_STEPS = ("conflict", "own-version", "no-main-instructions", "not-adopted")
 
 Json = dict[str, Any]
@@ -48,18 +50,18 @@ Failures = dict[str, list[str]]  # by step that was tried: what went wrong
 
 
 class Clone:
-    def __init__(self, origin: Path, folder: Path, path: str) -> None:
+    def __init__(self, origin: Path, folder: Path) -> None:
         self.root, home = folder / "project", folder / "home"
         home.mkdir(parents=True)
         (home / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.invalid\n")
-        self._env = {"HOME": str(home), "PATH": path, "LANG": "C.UTF-8", "GIT_CONFIG_NOSYSTEM": "1"}
+        self.env = {"HOME": str(home), "PATH": PATH, "LANG": "C.UTF-8", "GIT_CONFIG_NOSYSTEM": "1"}
         subprocess.run(
-            ["git", "clone", "-qs", origin, self.root], env=self._env, check=True, capture_output=True
+            ["git", "clone", "-qs", origin, self.root], env=self.env, check=True, capture_output=True
         )
 
     def call(self, *argv: str) -> subprocess.CompletedProcess[str]:
         return subprocess.run(
-            argv, cwd=self.root, env=self._env, capture_output=True, text=True, errors="replace"
+            argv, cwd=self.root, env=self.env, capture_output=True, text=True, errors="replace"
         )
 
     def errors(self, *argv: str) -> list[str]:
@@ -83,8 +85,8 @@ class Clone:
         return found
 
 
-def measure(origin: Path, folder: Path, hosts: list[str], path: str, verify: bool) -> Failures:
-    clone = Clone(origin, folder, path)
+def measure(origin: Path, folder: Path, hosts: list[str], path_with_hosts: str) -> Failures:
+    clone = Clone(origin, folder)
     before = clone.files()
     report = clone.report("init", *(f"--host={host}" for host in hosts))
     if "inventory" not in report:
@@ -101,8 +103,9 @@ def measure(origin: Path, folder: Path, hosts: list[str], path: str, verify: boo
     failures["doctor finds no problem"] = [f"{one['host']} {one['problem']}" for one in problems]
     steps = {f"{note['code']}: {note['names']}" for note in report["notes"] if note["code"] in MANUAL_STEPS}
     failures["no manual step"] = sorted(steps | {one["code"] for one in problems})
-    failures["sync --check and the gate pass, also in a clone"] = _drift(clone, folder / "teammate", path)
-    if verify and has_instructions:
+    failures["sync --check and the gate pass, also in a clone"] = _drift(clone, folder / "teammate")
+    if path_with_hosts and has_instructions:
+        clone.env["PATH"] = path_with_hosts
         failures |= _verify(clone)
     removal = clone.errors("everyagent", "remove", "--all")
     changed = {name for name, _ in before.items() ^ clone.files().items()}
@@ -141,12 +144,12 @@ def _without_main_instructions(report: Json, hosts: list[str]) -> list[str]:
     return hosts
 
 
-def _drift(clone: Clone, folder: Path, path: str) -> list[str]:
+def _drift(clone: Clone, folder: Path) -> list[str]:
     errors = clone.errors("everyagent", "sync", "--check")
     clone.call("git", "add", "--all")
     errors += clone.errors("everyagent", "check")
     clone.call("git", "-c", f"core.hooksPath={os.devnull}", "commit", "-qm", "Set up everyagent")
-    return errors + Clone(clone.root, folder, path).errors("everyagent", "sync", "--check")
+    return errors + Clone(clone.root, folder).errors("everyagent", "sync", "--check")
 
 
 def _verify(clone: Clone) -> Failures:
@@ -161,13 +164,10 @@ def _verify(clone: Clone) -> Failures:
     return {"verify shows the main instructions": missing, "verify passes": failures}
 
 
-def _search_path(hosts: list[str], verify: bool) -> str:
-    folders = [str(Path(sys.executable).parent), os.defpath]
-    if verify:
-        runs = [run for host in hosts if (run := catalog.find(host).run)]
-        folders += [str(toolbox.install(run.package, run.program).parent) for run in runs]
-        folders.insert(1, str(toolbox.node_folder()))
-    return os.pathsep.join(folders)
+def _path_with_hosts(hosts: list[str]) -> str:
+    runs = [run for host in hosts if (run := catalog.find(host).run)]
+    folders = [str(toolbox.install(run.package, run.program).parent) for run in runs]
+    return os.pathsep.join([str(toolbox.node_folder()), *folders, PATH])
 
 
 def main() -> int:
@@ -177,12 +177,12 @@ def main() -> int:
     parser.add_argument("--verify", action="store_true")
     options = parser.parse_args()
     hosts = options.hosts or list(HOSTS)
-    path = _search_path(hosts, options.verify)
+    path_with_hosts = _path_with_hosts(hosts) if options.verify else ""
     origins = sorted(git.parent.resolve() for git in options.folder.glob("*/.git"))
 
     def one(origin: Path) -> Failures:
         with tempfile.TemporaryDirectory(prefix="everyagent-") as folder:
-            failures = measure(origin, Path(folder).resolve(), hosts, path, options.verify)
+            failures = measure(origin, Path(folder).resolve(), hosts, path_with_hosts)
         lines = [f"\n  {step}: {line[:400]}" for step, found in failures.items() for line in found[:5]]
         print(origin.name + ("".join(lines) or ": fine"), flush=True)
         return failures
