@@ -84,7 +84,8 @@ def test_status_shows_what_update_fixes(repo, state, changes):
     plugin(repo, "install", "opencode")
     write_in_home(repo, RECEIPT, json.dumps(json.loads(repo.read(repo.home / RECEIPT)) | changes))
     assert plugin(repo, "status", "opencode", "pi", expect=1) == {"opencode": state, "pi": "absent"}
-    assert "--host opencode" in repo.run("doctor", expect=1).stdout
+    status = 0 if state == "older" else 1  # An older plugin still works, so that is only a note.
+    assert "--host opencode" in repo.run("doctor", expect=status).stdout
     plugin(repo, "update")
     assert plugin(repo, "status", "opencode") == {"opencode": "current"}
 

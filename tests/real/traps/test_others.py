@@ -72,7 +72,7 @@ def test_doctor_names_what_kimi_gets_wrong(repo, drive):
     port = free_port()
     events = {"type": "sse", "url": f"http://127.0.0.1:{port}/mcp"}
     amend(repo, ".mcp.json", mcpServers=json.loads(repo.read(".mcp.json"))["mcpServers"] | {"events": events})
-    assert "mcp__events" in drive("kimi", trust=False, env=TOKEN, port=port).heard  # the stand-in has no SSE
+    assert "mcp__events" in drive("kimi", trust=False, env=TOKEN, port=port).heard  # The mock has no SSE.
     assert starts(repo, "tracker")[0]["env"]["T"] == "${TOKEN}"
     assert_named(
         findings(repo, env=TOKEN),

@@ -18,7 +18,7 @@ ECHO = {"name": "echo", "description": "Repeats a text.", "inputSchema": SCHEMA}
 def _result(method: str, params: dict[str, Any]) -> dict[str, Any]:
     match method:
         case "initialize":
-            about = {"capabilities": {"tools": {}}, "serverInfo": {"name": "stand-in", "version": "1"}}
+            about = {"capabilities": {"tools": {}}, "serverInfo": {"name": "mock", "version": "1"}}
             return {"result": about | {"protocolVersion": params["protocolVersion"]}}
         case "ping":
             return {"result": {}}

@@ -31,7 +31,7 @@ class SafeParts(Record, frozen=True):
     keys: dict[str, set[KeyPath]]
     our_hooks: tuple[Item, ...]
     servers: dict[str, ServerPlace]
-    hiding_lists: dict[str, list[KeyPath]]  # Lists of hooks that hide ours. They stay, but are emptied.
+    hiding_lists: dict[str, list[KeyPath]]  # Lists of hooks that hide ours. Only our entries stay in them.
 
     @property
     def paths(self) -> set[str]:
@@ -93,11 +93,12 @@ def _safe_values(
         if (value := lookup(table, key)) is not None:
             yield key, _without_outside_references(value)
 
-    our_hooks = [hook for hook in safe.our_hooks if hook.path == path]
-    for key in dict.fromkeys([*(hook.key for hook in our_hooks), *safe.hiding_lists.get(path, ())]):
+    our_lists = [hook.key for hook in safe.our_hooks if hook.path == path]
+    our_entries = [hook.value for hook in safe.our_hooks]
+    for key in dict.fromkeys([*our_lists, *safe.hiding_lists.get(path, ())]):
         listed = lookup(table, key)
         if isinstance(listed, list):
-            yield key, [hook.value for hook in our_hooks if hook.key == key and hook.value in listed]
+            yield key, [entry for entry in listed if entry in our_entries]
 
     place = safe.servers.get(path)
     if place and (entries := entries_in(table, place)):
