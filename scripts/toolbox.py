@@ -20,6 +20,7 @@ CACHE = Path(os.environ.get("EVERYAGENT_TOOLS") or platformdirs.user_cache_path(
 NODE = 26
 PYTHON = ">=3.11,<3.13"  # The versions that aider supports.
 WINDOWS_PYTHON = "3.14"  # conda-forge has no 3.15 for Windows yet.
+RECENT_GIT = Package("conda-forge", "git", "2.56.0")  # It runs the hooks that are named in its config.
 NPM_SETTINGS_TO_KEEP = ("userconfig", "cache")  # npm gets another HOME, but these stay in the real one.
 UV = (sys.executable, "-m", "uv", "-q")
 

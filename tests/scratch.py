@@ -55,7 +55,7 @@ class Repo:
         self.git("add", "-A")
         env = {"GIT_COMMITTER_DATE": date} if date else {}
         self.git(
-            "-c", f"core.hooksPath={os.devnull}", "commit", "-q", "--allow-empty", "-m", message, env=env
+            "-c", f"core.hooksPath={os.devnull}", "commit", "-qn", "--allow-empty", "-m", message, env=env
         )
 
     def clone(self, *options, name="clone"):

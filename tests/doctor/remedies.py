@@ -67,6 +67,12 @@ def forget_gate_python(repo, _finding):
     record.write_text(re.sub(r"(?m)^/.*", "/no/such/python", record.read_text(), count=1))
 
 
+def add_printed_line_to_hooks(repo, finding):
+    line = finding["remedy"].partition("`sh`: ")[2]
+    for name in ("commit-msg", "pre-push"):
+        repo.write(repo.home / "hooks" / name, f"#!/bin/sh\n{line}\n", 0o755)
+
+
 def servers(**entries):
     return {"mcpServers": entries}
 
@@ -223,9 +229,17 @@ GATE = [
     Remedy(
         "gate-not-installed",
         hosts="claude",
-        provoke=["rm -r .git/hooks"],
+        provoke=["rm -r .git/hooks", "git config --unset include.path"],
         says="`everyagent sync`",
         follow=[run_printed_commands],
+    ),
+    Remedy(
+        "gate-needs-line",
+        hosts="claude",
+        # The second setting makes a recent git act like an older one.
+        provoke=["git config core.hooksPath ~/hooks", "git config hook.everyagent-commit-msg.enabled false"],
+        says="run this line",
+        follow=[add_printed_line_to_hooks],
     ),
     Remedy(
         "gate-python-missing",

@@ -24,6 +24,14 @@ def gated(ungated):
     return ungated
 
 
+@pytest.fixture(params=["system git", "recent git"])
+def any_git(request, ungated, install_tool):
+    """Runs a test with both. Returns whether the git runs hooks from its config, as Debian's does not."""
+    if request.param == "recent git":
+        install_tool("conda-forge", "git", toolbox.RECENT_GIT.version)
+    return ungated.call("git", "hook", "list", "pre-commit", expect=None).returncode != 129
+
+
 @pytest.fixture
 def install_tool(ungated):
     """Puts a real program on the project's PATH."""

@@ -46,6 +46,19 @@ class Project(Repo):
         assert self.head() != before, done.output
         return done.stderr
 
+    def add_remote(self):
+        """Pushes everything to a new remote, with no hook involved."""
+        self.git("init", "-q", "--bare", "../remote")
+        self.git("remote", "add", "origin", self.root.parent / "remote")
+        self.git("push", "-qu", "--no-verify", "origin", "main")
+
+    def refuses_push(self, *arguments):
+        """Asserts that the gate refuses a push, and that the remote is unchanged. Returns the output."""
+        before = self.git("ls-remote", "origin")
+        output = self.call("git", "push", *arguments, expect=1).output
+        assert self.git("ls-remote", "origin") == before and "everyagent refused the push" in output, output
+        return output
+
     def findings(self, *arguments, **options):
         """The check, path and line of each finding of `everyagent check`."""
         report = self.report("check", *arguments, expect=None, **options)

@@ -1,5 +1,6 @@
 """Each check's findings and settings, and `everyagent check`."""
 
+import json
 import re
 
 import pytest
@@ -164,3 +165,30 @@ def test_written_files_are_checked_for_new_secrets_unless_git_ignores_them(gated
     paths = [".env", "old.txt", str(gated.root / "new.txt"), "../outside.txt", "gone.txt"]
     report = gated.call_in_process(written_files.report, str(gated.root), paths)
     assert re.findall(r"- (\S+) ", report) == ["new.txt:2:"]
+
+
+def test_only_one_check_or_command_is_run(gated):
+    gated.configure('junk = "off"\ncommands.lint.run = "false"\ncommands.test.run = "false"')
+    gated.stage("a.txt", f"{CONFLICT}{TOKEN}\n")
+    assert gated.findings("--only=conflicts") == [("conflicts", "a.txt", 1)]
+    assert gated.findings("--all", "--only=lint") == [("lint", None, None)]
+    gated.commit(f"Save\n\n{TRAILER}")
+    assert gated.findings("--range=HEAD~..", "--only=attribution") == [("attribution", "commit message", 3)]
+    assert "Did you mean 'secrets'?" in gated.run("check", "--only=secret", expect=2).stderr
+    assert "`junk` is switched off" in gated.run("check", "--only=junk", expect=2).stderr
+
+
+def test_findings_for_ci_have_paths_from_the_top_and_stay_text(ungated):
+    ungated.configure(folder="sub")
+    ungated.stage("sub/a,b\n::error::c", f"\n{CONFLICT}")
+    annotation, _summary = ungated.run("check", "--format=github", cwd="sub", expect=1).stdout.splitlines()
+    assert annotation.startswith(
+        "::error file=sub/a%2Cb%0A%3A%3Aerror%3A%3Ac,line=2,title=everyagent%3A conf"
+    )
+    log = json.loads(ungated.run("check", "--format=sarif", cwd="sub", expect=1).stdout)
+    (result,) = log["runs"][0]["results"]
+    assert (log["version"], result["ruleId"], result["level"]) == ("2.1.0", "conflicts", "error")
+    assert result["locations"][0]["physicalLocation"] == {
+        "artifactLocation": {"uri": "sub/a%2Cb%0A%3A%3Aerror%3A%3Ac"},
+        "region": {"startLine": 2},
+    }

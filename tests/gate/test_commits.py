@@ -181,4 +181,4 @@ def test_an_ordinary_commit_loads_neither_scanner_nor_plan(gated):
 
     heavy = {"kingfisher_sdk", "click", "wcmatch", "everyagent.sync.engine"}
     assert heavy & (index := loaded("pre-commit")) == set() and "everyagent.secrets.prefilter" in index
-    assert (heavy | {"msgspec", "subprocess"}) & loaded("commit-msg", ".git/text") == set()
+    assert (heavy | {"everyagent.gate.attribution"}) & loaded("commit-msg", ".git/text") == set()

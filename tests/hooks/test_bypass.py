@@ -54,6 +54,14 @@ git -c alias.x='commit -n' x
 git -c alias.x=commit x -n
 git config alias.x '!git commit --no-verify'
 git config core.hooksPath /dev/null
+git -c hook.everyagent-commit-msg.enabled=false commit
+git config hook.commit-msg.enabled false
+git -c hook.everyagent-pre-push.event= push
+git -c everyagent.hook= commit
+HUSKY=0 git commit -m x
+export LEFTHOOK=0; git push
+env LEFTHOOK_EXCLUDE=everyagent git commit
+rm .git/hooks/pre-push
 git config set --global core.hooksPath ''
 git config --unset include.path
 git config --remove-section include
@@ -114,6 +122,7 @@ git config --get core.hooksPath
 git config user.name Someone
 git config alias.ci commit
 git -c core.hooksPath= status
+HUSKY=0 npm ci && git status
 git rebase -i --autosquash main
 git submodule update --init
 git frobnicate -n
@@ -126,7 +135,7 @@ cp .git/hooks/pre-commit /tmp/copy
 chmod +x .git/hooks/pre-commit
 rm .git/hooks/*.sample
 rm .git/index.lock
-cp scripts/push .git/hooks/pre-push
+cp scripts/merge .git/hooks/post-merge
 rm -r src/hooks .github/hooks/old.json
 find . -path ./.git/hooks -prune -o -name '*.pyc' -delete
 git commit -m "unclosed

@@ -103,6 +103,11 @@ def prefix(root: str) -> str:
     return relative(checkout(root) or root, root)
 
 
+def from_top(root: str, name: str) -> str:
+    """Returns the path within the git worktree of the project's file `name`."""
+    return f"{prefix(root)}/{name}".removeprefix("./")
+
+
 def git_dir(root: str) -> str | None:
     """Returns what `git rev-parse --absolute-git-dir` would, or None outside git."""
     top = checkout(root)

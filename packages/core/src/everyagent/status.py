@@ -17,7 +17,7 @@ from everyagent.sync.inventory.model import Inventory
 from everyagent.sync.tree.staging import Tree
 from everyagent.sync.tree.stores import Disk
 
-Gate = Literal["wired", "not wired", "off", "no repository", "not checked"]
+Gate = Literal["wired", "commits only", "not wired", "off", "no repository", "not checked"]
 
 
 class Status(Record, frozen=True):
@@ -80,4 +80,7 @@ def _gate(root: str, config: Config) -> Gate:
         return "off"
     if not project.git_dir(root):
         return "no repository"
-    return "wired" if hooks.is_installed(root) else "not wired"
+    unchecked = [gap.subject for gap in hooks.unchecked(root)]
+    if "commits" in unchecked:
+        return "not wired"
+    return "commits only" if unchecked else "wired"

@@ -11,6 +11,9 @@ Excluded = Annotated[tuple[str, ...], Meta(description="Globs of paths to leave 
 Seconds = Annotated[float, Meta(gt=0, le=86400, description="Seconds until it counts as not checked.")]
 
 
+CHECKS = ("secrets", "conflicts", "oversized", "junk", "drift", "documents", "attribution", "formatting")
+
+
 class Check(Record, frozen=True):
     mode: Mode = "block"
     exclude: Excluded = ()
@@ -80,6 +83,11 @@ class Gate(Record, frozen=True):
     formatting: Mode | Formatting = Formatting()
     formatters: dict[str, Formatter] = {}
     commands: dict[str, Command] = {}
+
+    def table(self, check: str) -> Check | Attribution:
+        """Returns the settings of one of CHECKS."""
+        default: Check | Attribution = getattr(Gate(), check)
+        return as_table(getattr(self, check), type(default))
 
     def refuses_attribution_by(self, host_id: str) -> bool:
         """Whether the trailer that this host adds by itself, which is `Co-authored-by`, is a finding."""

@@ -29,6 +29,7 @@ DoctorCode = Literal[
     # The gate.
     "no-repository",
     "gate-not-installed",
+    "gate-needs-line",
     "gate-python-missing",
     "gate-bypassed",
     "command-untrusted",

@@ -7,7 +7,7 @@ from everyagent import project
 from everyagent.doctor.context import Setup
 from everyagent.doctor.finding import Finding
 from everyagent.gate import formatters, state, trust
-from everyagent.gate.git_hooks import hooks, install, program
+from everyagent.gate.git_hooks import hooks
 from everyagent.hosts.schema.host import Host
 
 
@@ -22,17 +22,24 @@ def unwired(setup: Setup) -> Iterator[Finding]:
             f"Run `git init`. {remedy}",
             code="no-repository",
         )
-    elif not hooks.is_installed(setup.root):
-        yield Finding(
-            "Git's hooks do not ask the gate.",
-            remedy,
-            features=("gate",),
-            fixable=True,
-            code="gate-not-installed",
-        )
-    elif not os.access(python, os.X_OK):
+        return
+    gaps = hooks.gaps(setup.root)
+    yield from dict.fromkeys(_gap_finding(gap) for gap in gaps if gap.remedy or not gap.needs_old_git)
+    if python and not os.access(python, os.X_OK):
         problem = "The Python that this clone's hooks start has gone, so they depend on the PATH."
         yield Finding(problem, remedy, fixable=True, code="gate-python-missing")
+
+
+def _gap_finding(gap: hooks.Gap) -> Finding:
+    if not gap.remedy:
+        problem, remedy = "Git's hooks do not ask the gate.", "Run `everyagent sync`."
+        return Finding(problem, remedy, features=("gate",), fixable=True, code="gate-not-installed")
+    if gap.needs_old_git:
+        problem = f"With a git before 2.54, such as an editor's own, the gate does not check {gap.subject}."
+        return Finding(problem, gap.remedy, level="note", code="gate-needs-line")
+    features = ("gate",) if gap.subject == "commits" else ()
+    problem = f"The gate does not check {gap.subject}."
+    return Finding(problem, gap.remedy, features=features, code="gate-needs-line")
 
 
 def bypassed(setup: Setup, host: Host) -> Iterator[Finding]:
@@ -43,10 +50,9 @@ def bypassed(setup: Setup, host: Host) -> Iterator[Finding]:
 
 
 def wire(setup: Setup, _findings: list[Finding]) -> Iterator[str]:
-    program.record(setup.root)
-    install.ensure_installed(setup.root)
+    hooks.install(setup.root)
     if hooks.is_installed(setup.root):
-        yield "Wired the commit gate's git hooks."
+        yield "Installed the commit gate's git hooks."
 
 
 def untrusted(setup: Setup) -> Iterator[Finding]:

@@ -33,9 +33,12 @@ class Changes(Record, frozen=True):
 
 def staged(root: str, paths: Sequence[str] = ()) -> Changes:
     """Returns what git is about to commit. In a hook, git names that index in the environment."""
-    diffs = [_diff(root, ["--cached"], paths)]
-    diffs += [_diff(root, ["--cached", head], paths) for head in _merge_heads(root)]
-    return _changed_from_all_parents(diffs)
+    heads = _merge_heads(root)
+    if not heads:
+        return _diff(root, ["--cached"], paths)
+    # A branch from before `init` has never been checked, so what it brings is new.
+    parents = [parent for parent in ("HEAD", *heads) if _has_config(root, parent)] or ["HEAD", *heads]
+    return _changed_from_all_parents([_diff(root, ["--cached", parent], paths) for parent in parents])
 
 
 def committed(root: str, commit: str, parents: Sequence[str], paths: Sequence[str] = ()) -> Changes:
@@ -68,6 +71,10 @@ def _merge_heads(root: str) -> list[str]:
     heads = files.read(os.path.join(project.git_dir(root) or root, "MERGE_HEAD")).decode().split()
     heads += [name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_")]
     return list(dict.fromkeys(heads))
+
+
+def _has_config(root: str, commit: str) -> bool:
+    return git.has_file(root, commit, f"./{project.CONFIG}")
 
 
 def _empty_tree(root: str) -> str:

@@ -44,7 +44,8 @@ def oversized(policy: Oversized, file: Content) -> list[Violation]:
     if file.size <= policy.max_kb * 1024 or file.version.path.endswith(_LOCKFILE_ENDINGS):
         return []
     size = f"{math.ceil(file.size / 1024):,} KB is over the limit of {policy.max_kb:,} KB."
-    return [Violation("size", f"{size} Unstage it, use Git LFS, or raise `max_kb` in [gate.oversized].")]
+    remedy = "Unstage it, use Git LFS, or first commit a higher `max_kb` in [gate.oversized]."
+    return [Violation("size", f"{size} {remedy}")]
 
 
 def junk(policy: Junk, file: Content) -> list[Violation]:

@@ -1,10 +1,11 @@
 """Checking commits that were already made, as `check --range` does."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from msgspec.structs import replace
 
 from everyagent import project
+from everyagent.config.gate import Gate
 from everyagent.gate import changes, message, run_checks
 from everyagent.gate.scope import Scope
 from everyagent.support import git
@@ -38,8 +39,12 @@ def check(
     commits: list[Commit],
     paths: Sequence[str] = (),
     checks: Collection[str] = run_checks.EVERY_CHECK,
+    gate_of: Callable[[Commit], Gate] | None = None,
 ) -> list[Finding]:
-    """Runs PER_COMMIT_CHECKS and the message checks on each commit, and the others on the end result."""
+    """Runs PER_COMMIT_CHECKS and the message checks on each commit, and the others on the end result.
+
+    `gate_of` gives each commit its own settings, in place of the scope's.
+    """
     if not commits:
         return []
     final_findings = _check_end_result(scope, commits, paths, set(checks) - set(PER_COMMIT_CHECKS))
@@ -49,9 +54,11 @@ def check(
     for commit in commits:
         changed = changes.committed(scope.root, commit.id, commit.parents, paths)
         last_changed_by |= dict.fromkeys(changed.paths(), commit.id)
-        in_commit = run_checks.run(scope, changed, PER_COMMIT_CHECKS)
+        gate = gate_of(commit) if gate_of else scope.gate
+        commit_scope = replace(scope, gate=gate, parents=tuple(commit.parents))
+        in_commit = run_checks.run(commit_scope, changed, set(checks) & set(PER_COMMIT_CHECKS))
         if changed.paths() or covers_whole_repository:
-            in_commit += message.findings(scope, commit.message)
+            in_commit += message.findings(commit_scope, commit.message, checks)
         findings += [replace(finding, commit=commit.id) for finding in in_commit]
     return findings + [replace(each, commit=last_changed_by.get(each.path)) for each in final_findings]
 

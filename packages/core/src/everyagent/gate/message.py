@@ -1,5 +1,6 @@
 """The checks on a commit's message: attribution and secrets."""
 
+from collections.abc import Collection
 from contextlib import closing
 
 from everyagent.config.gate import Attribution, Secrets, as_table
@@ -14,9 +15,14 @@ from everyagent.support.finding import Finding
 PATH = "commit message"  # Findings show this in place of a file's path.
 
 
-def findings(scope: Scope, message: bytes) -> list[Finding]:
-    policy = as_table(scope.gate.attribution, Attribution)
-    return attribution.findings(message.decode(errors="replace"), policy, PATH) + _secrets(scope, message)
+def findings(
+    scope: Scope, message: bytes, checks: Collection[str] = ("attribution", "secrets")
+) -> list[Finding]:
+    found = []
+    if "attribution" in checks:
+        policy = as_table(scope.gate.attribution, Attribution)
+        found += attribution.findings(message.decode(errors="replace"), policy, PATH)
+    return found + _secrets(scope, message) if "secrets" in checks else found
 
 
 def _secrets(scope: Scope, message: bytes) -> list[Finding]:

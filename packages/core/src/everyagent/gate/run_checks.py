@@ -15,6 +15,7 @@ from functools import cache, partial
 
 from msgspec.structs import replace
 
+from everyagent import project
 from everyagent.config.gate import Check, Formatting, Junk, Oversized, Secrets, as_table
 from everyagent.gate import drift, file_checks, formatters
 from everyagent.gate.changes import Change, Changes, Version
@@ -26,7 +27,7 @@ from everyagent.support.finding import Finding
 from everyagent.support.record import Record
 
 FILE_CHECKS = ("secrets", "conflicts", "oversized", "junk")
-EVERY_CHECK = (*FILE_CHECKS, "formatting", "drift", "documents", "commands")
+EVERY_CHECK = (*FILE_CHECKS, "attribution", "formatting", "drift", "documents", "commands")
 
 
 class _FileCheck(Record, frozen=True):
@@ -41,9 +42,12 @@ def run(scope: Scope, changes: Changes, checks: Collection[str] = EVERY_CHECK) -
         findings = _check_files(scope, changes, checks, reader)
         if "formatting" in checks:
             findings += _check_formatting(scope, changes, reader)
-    if "drift" in checks:
+    # A commit may remove the whole setup, and a sparse checkout may leave it out.
+    has_setup = project.is_set_up(scope.root) and project.CONFIG not in changes.deleted
+    if "drift" in checks and has_setup:
         findings += drift.findings(scope, changes.paths())
-    if "documents" in checks and (changes.deleted or any(".md" in path.lower() for path in changes.paths())):
+    may_affect_documents = changes.deleted or any(".md" in path.lower() for path in changes.paths())
+    if "documents" in checks and has_setup and may_affect_documents:
         from everyagent.gate import documents
 
         findings += documents.findings(scope, changes)

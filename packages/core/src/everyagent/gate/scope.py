@@ -2,8 +2,8 @@
 
 from everyagent import project
 from everyagent.config.gate import Check, Gate
-from everyagent.gate.git_hooks import hooks
-from everyagent.support import globs
+from everyagent.gate import state
+from everyagent.support import git, globs
 from everyagent.support.record import Record
 
 
@@ -33,7 +33,9 @@ class Scope(Record, frozen=True):
 
 def for_project(root: str, gate: Gate) -> Scope:
     """Returns the scope for checking what is staged. Callers `replace` its fields to check something else."""
-    own_folder = f"{project.prefix(root)}/".removeprefix("./")
-    folders = [f"{prefix}/" for prefix in hooks.projects(root) if prefix != "."]
+    own_folder = project.from_top(root, "")
+    folders = [f"{prefix}/" for prefix in state.projects(root) if prefix != "."]
     nested = [folder for folder in folders if folder.startswith(own_folder) and folder != own_folder]
-    return Scope(root, gate, tuple(folder.removeprefix(own_folder) for folder in nested))
+    # Until its config is committed, a project is checked by the outer one's settings too.
+    committed = [folder for folder in nested if git.has_file(root, "HEAD", folder + project.CONFIG)]
+    return Scope(root, gate, tuple(folder.removeprefix(own_folder) for folder in committed))

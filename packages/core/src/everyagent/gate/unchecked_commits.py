@@ -39,22 +39,19 @@ def _brings_existing_commits(entry: reflog.Entry) -> bool:
 
 
 def _check(root: str, old_head: str, new_commits: set[str], start_time: str) -> str:
-    from everyagent.config.load import load
-    from everyagent.gate import history, run_checks, scope
+    from everyagent.gate import history, policy, run_checks, scope
     from everyagent.gate.finding import format_findings
     from everyagent.support import git
 
-    config = load(root)
-    if not config.has("gate"):
-        return ""
+    gate = policy.for_range(root, old_head, "HEAD").gate
     # The project's commands and formatters are left out, as they may take longer than a host waits.
-    checks = (*run_checks.FILE_CHECKS, "drift", "documents")
+    checks = (*run_checks.FILE_CHECKS, "attribution", "drift", "documents")
     # The agent may have left a branch that it committed to. Commits that it amended away do not matter.
     branch_tips = new_commits.intersection(git.text(root, "rev-parse", "--branches").split())
     findings, exclusions = [], [f"^{old_head}"]
     for tip in ["HEAD", *sorted(branch_tips)]:
         commits = history.commits(root, f"--max-age={start_time}", "--ignore-missing", tip, *exclusions)
-        findings += history.check(scope.for_project(root, config.gate), commits, checks=checks)
+        findings += history.check(scope.for_project(root, gate), commits, checks=checks)
         exclusions.append(f"^{tip}")
     blocking = [finding for finding in findings if finding.level == "block"]
     if not blocking:

@@ -19,6 +19,7 @@ COMMITTING = ["am", "cherry-pick", "commit", "merge", "pull", "rebase", "revert"
 # the non-committing ones.
 TRIGGER_WORDS = (
     *("no-v", ".git/hooks", ".git/config", ".git/everyagent", "git-path", "git-dir", "GIT_CONFIG"),
+    *("HUSKY=", "LEFTHOOK"),
     DOCS,
 )
 # In a host that switches git's hooks off, it also starts Python for these, which may run a script.
@@ -28,11 +29,11 @@ SCRIPT_WORDS = (
 )
 
 # `--no-verify`, an option with an `n`, git's config or hooks, or a variable that could hide one of those.
-_BYPASS_HINT = r"no-v|(?<![\w-])-\w*n|config|hook|\.git\b|\$\{|\$\(?[a-z]*git"
+_BYPASS_HINT = r"no-v|(?<![\w-])-\w*n|config|hook|husky|\.git\b|\$\{|\$\(?[a-z]*git"
 
 # The parts of a path that leads to the git hooks or to git's config.
 _GIT_FOLDER = r"(?:(?:^|/)\.git|git-(?:common-)?dir\W*|\$\{?GIT_DIR\}?)/+"
-_GATE_HOOK = r"(?:pre-commit|pre-merge-commit|commit-msg|pre-applypatch|applypatch-msg)(?:\.legacy)?"
+_GATE_HOOK = r"(?:pre-commit|pre-push|commit-msg|pre-applypatch|applypatch-msg)(?:\.legacy)?"
 _NAME_WITH_WILDCARD = r"(?!.*\.sample)[\w-]*[*{$].*"
 _HOOKS = rf"hooks(?:\W+{_GATE_HOOK}|\W*/{_NAME_WITH_WILDCARD})?"
 _HOOK_FILE = rf"(?:{_GIT_FOLDER}|git-path[ =])(?:config|everyagent(?:/.*)?|{_HOOKS})\W*$"

@@ -17,7 +17,11 @@ INSPECTED_PROGRAMS = {"git", "eval"} | shell.SHELLS | shell.FILE_CHANGING_PROGRA
 # Their arguments are only text. Any other program may run its arguments, as `env`, `xargs` and `uv run` do.
 TEXT_PROGRAMS = {"echo", "printf", "grep", "rg", "man", "which", "type"}
 
-HOOK_SETTING = r"(?i)core\.hookspath|include(if\..*)?\.path"
+HOOK_SETTING = (
+    r"(?i)core\.hookspath|include(if\..*)?\.path|everyagent\.hook|hook\.(everyagent-.*|[\w-]+\.enabled)"
+)
+# Git before 2.54 reaches the gate through the hook manager, and these switch that off.
+MANAGER_SWITCH = re.compile(r"(HUSKY|LEFTHOOK)=(0|false)|LEFTHOOK_EXCLUDE=.*everyagent.*")
 GIT_VALUE_OPTIONS = {"-C", "-c", "--config-env", "--git-dir", "--work-tree", "--namespace", "--attr-source"}
 # In a cluster of short options such as `-anm`, the letters after one that takes a value are that value.
 MESSAGE_OPTION = re.compile(r"-[^-mFCctSu]*m|--message")
@@ -40,6 +44,7 @@ def _in_script(text: str, root: str, depth: int) -> Iterator[str]:
     commands = [words for words in script.commands if words]
     folder = _git_folder_entered(commands)
     yield from _in_environment(script.assignments)
+    yield from _in_manager_switches(script.assignments, commands)
     yield from _in_changed_files(script.outputs, folder)
     for words in commands:
         if shell.program_name(words[0]) in TEXT_PROGRAMS:
@@ -72,13 +77,22 @@ def _in_environment(words: list[str]) -> Iterator[str]:
             yield f"`{name}`"
 
 
+def _in_manager_switches(assignments: list[str], commands: list[list[str]]) -> Iterator[str]:
+    """They are in everyday use for `npm install`, so they count only beside a commit or a push."""
+    for words in commands:
+        wrapper = list(takewhile(lambda word: shell.program_name(word) != "git", words))
+        _, subcommand, _ = _split_git_arguments(words[len(wrapper) + 1 :])
+        if subcommand in [*precheck.COMMITTING, "push"] and shell.program_name(words[0]) not in TEXT_PROGRAMS:
+            yield from (f"`{word}`" for word in [*assignments, *wrapper] if MANAGER_SWITCH.fullmatch(word))
+
+
 def _in_changed_files(paths: list[str], folder: str) -> Iterator[str]:
     return (f"changing {path}" for path in paths if precheck.is_hook_file(folder + path))
 
 
 def _in_git(words: list[str], root: str, depth: int) -> Iterator[str]:
     settings, subcommand, arguments = _split_git_arguments(words)
-    if subcommand not in precheck.NON_COMMITTING:
+    if subcommand == "push" or subcommand not in precheck.NON_COMMITTING:
         for setting in settings:
             key, _, value = setting.partition("=")
             yield from _in_setting(key, value, root, depth)
@@ -125,7 +139,7 @@ def _in_git_config(arguments: list[str], root: str, depth: int) -> Iterator[str]
     removes = any(map(CONFIG_REMOVE_OPTION.fullmatch, arguments))
     # Any argument may be the key. The one after it is then the value.
     for key, value in zip_longest(arguments, arguments[1:]):
-        if removes and key.lower() in ("core", "include"):
+        if removes and key.lower() in ("core", "include", "everyagent"):
             yield f"dropping git's `{key}` settings"
         elif removes or (value is not None and not value.startswith("--")):
             yield from _in_setting(key, value or "", root, depth)

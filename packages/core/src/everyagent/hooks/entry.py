@@ -38,7 +38,8 @@ def answer(
     route = f"{settings.id}-plugin" if plugin else settings.id
     if actual_host := payload.actual_host(data, settings):
         settings = settings_cache.load(root, actual_host, personal=personal)
-    if not settings.features or kind not in settings.names:
+    # At the end of a turn, the user is told if the agent has switched our hooks off.
+    if not (settings.features or kind == "stop") or kind not in settings.names:
         return "", False
     event = payload.decode(data, kind, settings, root)
     if event.tool in settings.other_hosts_tools or state.is_duplicate(event, route):

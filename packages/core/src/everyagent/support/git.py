@@ -31,6 +31,11 @@ def split(output: bytes) -> list[str]:
     return os.fsdecode(output).split("\0")[:-1]
 
 
+def has_file(root: str, commit: str, path: str) -> bool:
+    """`path` starts at the top of the worktree, or with `./` at `root`."""
+    return bool(run(root, "rev-parse", "--quiet", "--verify", f"{commit}:{path}", ok=(0, 1)))
+
+
 def ignored(root: str, paths: Iterable[str], *options: str) -> set[str]:
     """Returns those of `paths` that git ignores."""
     listed = b"".join(os.fsencode(path) + b"\0" for path in paths)
@@ -57,9 +62,11 @@ class Blobs:
             command = ["git", "-C", self._root, "cat-file", "--batch"]
             self._git = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         assert self._git.stdin and self._git.stdout
-        self._git.stdin.write(f"{name}\n".encode())
+        self._git.stdin.write(os.fsencode(f"{name}\n"))
         self._git.stdin.flush()
         header = self._git.stdout.readline().split()  # `ID TYPE SIZE`, or `NAME missing`.
+        if header[-1:] == [b"missing"]:
+            return None
         size = int(header[2]) if header[1:2] == [b"blob"] else None
         if size is not None and size <= max_bytes:
             return size, self._git.stdout.read(size + 1)[:-1]  # A newline follows the data.

@@ -12,7 +12,7 @@ from everyagent import project
 from everyagent.doctor.context import Setup
 from everyagent.formats import structured
 from everyagent.gate import trust
-from everyagent.gate.git_hooks import hooks, in_place, program
+from everyagent.gate.git_hooks import hooks, program
 from everyagent.hosts.schema.host import Host
 from everyagent.sync.context import make_context
 from everyagent.sync.features.hooks.plan import plan_project_hooks
@@ -85,7 +85,7 @@ class ProjectCopier:
         git(root, home, "commit", "--quiet", "--allow-empty", "--message=Start")
         program.record(str(root))
         if self._has_git_hooks:
-            in_place.install(str(root))
+            hooks.install_in_new_repository(str(root))
         if self._as_is:
             team_hooks = self._setup.config.hooks.values()
             trust.grant(str(root), [trust.describe_hook(hook.event, hook.command) for hook in team_hooks])

@@ -31,10 +31,13 @@ def command(hosts: tuple[str, ...], everything: bool, dry_run: bool, personal: b
         raise UserError("Say what to remove: --host HOST, or --all.")
     disk = setup_run.disk(personal)
 
+    gate: list[str] = []
+
     def stage(tree: Tree) -> Outcome:
         outcome = remove.remove_everything(tree) if everything else remove.remove_hosts(tree, host_ids)
         if everything and not (personal or dry_run):
-            install.remove(tree.root)  # This goes first, so that no git hook is left without a config.
+            # This goes first, so that no git hook is left without a config.
+            gate[:] = install.remove(tree.root)
         return outcome
 
     if dry_run:
@@ -48,4 +51,4 @@ def command(hosts: tuple[str, ...], everything: bool, dry_run: bool, personal: b
         Note("kept", "", "", "left as it is: it was edited by hand", names=(edit.entry.path,))
         for edit in outcome.edits
     ]
-    setup_run.report(outcome, notes, [], as_json)
+    setup_run.report(outcome, notes, gate, as_json)

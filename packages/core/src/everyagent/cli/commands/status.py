@@ -13,7 +13,8 @@ from everyagent.sync.tree.stores import Disk
 
 _GATE = {
     "wired": "installed in git's hooks",
-    "not wired": "NOT installed, so commits are not checked. Run `everyagent sync`.",
+    "commits only": "checks commits, but NOT pushes. Run `everyagent doctor --fix`.",
+    "not wired": "NOT installed, so commits are not checked. Run `everyagent doctor --fix`.",
     "off": "switched off",
     "no repository": "waits for a git repository",
     "not checked": "not checked",

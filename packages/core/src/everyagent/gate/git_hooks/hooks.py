@@ -1,104 +1,106 @@
-"""Installing and uninstalling the git hooks, either in `.git/hooks` or as a relay folder.
+"""Installing and uninstalling the git hooks, and asking git whether they run.
 
 A clone can hold several projects. They share one set of hooks.
 """
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from everyagent import project
 from everyagent.gate import state
-from everyagent.gate.git_hooks import hook_scripts, in_place, program, relay
-from everyagent.support import files
+from everyagent.gate.git_hooks import first_format, git_config, hook_files, hook_line, hook_scripts, program
+from everyagent.support import files, mutex
+from everyagent.support.errors import UserError
+from everyagent.support.light_record import LightRecord
+
+_WAIT_SECONDS = 30
+_NEEDED_HOOKS = {"commit-msg": "commits", "pre-push": "pushes"}
 
 
-def projects(root: str) -> list[str]:
-    """Returns the projects of this clone that installed the hooks, as paths from the top of the worktree."""
-    return project.clone_store(root).read_lines(state.PROJECTS)
+class Gap(LightRecord):
+    """Something that git does without running the gate."""
+
+    subject: str  # "commits" or "pushes"
+    remedy: str  # Empty if installing closes the gap.
+    needs_old_git: bool = False  # The git on the PATH is recent, but an editor may bring its own.
+
+
+def gaps(root: str) -> list[Gap]:
+    top = project.checkout(root) or root
+    if not git_config.is_loaded(top):
+        return [Gap(subject, "") for subject in _NEEDED_HOOKS.values()]
+    folder = git_config.hooks_folder(top)
+    return [
+        Gap(subject, hook_files.remedy(top, folder, name), git_config.runs_hook(top, name))
+        for name, subject in _NEEDED_HOOKS.items()
+        if not hook_files.runs_gate(top, folder, name)
+    ]
+
+
+def unchecked(root: str) -> list[Gap]:
+    """Returns the gaps that the git on the PATH has."""
+    return [gap for gap in gaps(root) if not gap.needs_old_git]
 
 
 def is_installed(root: str) -> bool:
-    """Whether git runs the gate, or has no need to. It starts git only if `is_up_to_date` is false."""
-    return is_up_to_date(root) or (project.prefix(root) in projects(root) and _git_runs_gate(root))
-
-
-def is_up_to_date(root: str) -> bool:
-    """Whether nothing that affects the hooks has changed since `mark_up_to_date`."""
-    if project.checkout(root) is None:
-        return True
-    return project.clone_store(root).read_lines(state.note(root, "hooks")) == _fingerprint(root)
-
-
-def mark_up_to_date(root: str) -> None:
-    """Records that the hooks are now as the config wants them."""
-    project.clone_store(root).write_lines(state.note(root, "hooks"), _fingerprint(root))
+    """Whether the git on the PATH runs the gate for a commit."""
+    return all(gap.subject != "commits" for gap in unchecked(root))
 
 
 def gate_only_folder(root: str) -> str:
     """Creates a hooks folder that runs the gate and none of the repository's hooks, and returns its path."""
     folder = project.clone_store(root).path(state.GATE_ONLY_HOOKS)
-    program.record(root)
-    for name in hook_scripts.NAMES:
-        script = hook_scripts.gate_only_script(name)
-        files.write_if_changed(os.path.join(folder, name), script, executable=True)
+    _write_new_hooks(folder)
     return folder
 
 
-def install(root: str) -> bool:
-    """Installs the hooks, and returns whether git now runs them."""
+def install_in_new_repository(root: str) -> None:
+    """This is for a scratch repository, to which the user's own git settings do not apply."""
+    git_config.install(root)
+    _write_new_hooks(state.in_git_folder(root, "hooks"))
+
+
+def install(root: str) -> list[str]:
+    """Returns the changed files that the team should commit."""
     top = project.checkout(root) or root
-    project.clone_store(root).write_lines(state.PROJECTS, sorted({*projects(root), project.prefix(root)}))
-    other_paths = [path for path in _hooks_paths(root) if not relay.is_relay(path)]
-    # husky sets `core.hooksPath` only at the next `npm install`.
-    uses_husky = any(os.path.isdir(os.path.join(folder, ".husky")) for folder in (root, top))
-    if other_paths or uses_husky or not in_place.is_possible(root):
-        in_place.uninstall(root)
-        relay.install(root, os.path.join(top, other_paths[-1]) if other_paths else in_place.folder(root))
-    else:
-        relay.uninstall(root)
-        in_place.install(root)
-    return _git_runs_gate(root)
+    with _locked(root):
+        program.record(root)
+        listed = sorted({*state.projects(root), project.prefix(root)})
+        project.clone_store(root).write_lines(state.PROJECTS, listed)
+        git_config.install(top)
+        first_format.uninstall(top)
+        return [project.relative(top, file) for file in hook_files.install(top)]
 
 
 def uninstall(root: str) -> None:
     """Takes this project off the list, and removes the hooks unless another project still uses them."""
-    store = project.clone_store(root)
-    if others := [prefix for prefix in projects(root) if prefix != project.prefix(root)]:
-        store.write_lines(state.PROJECTS, others)
-        return
-    in_place.uninstall(root)
-    relay.uninstall(root)
-    store.delete(state.PROJECTS)
+    top, store = project.checkout(root) or root, project.clone_store(root)
+    with _locked(root):
+        if others := [prefix for prefix in state.projects(root) if prefix != project.prefix(root)]:
+            store.write_lines(state.PROJECTS, others)
+            return
+        first_format.uninstall(top)
+        hook_files.uninstall(top)
+        git_config.uninstall(top)
+        store.delete(state.PROJECTS)
 
 
-def _git_runs_gate(root: str) -> bool:
-    paths = _hooks_paths(root)
-    if not paths:
-        return all(in_place.is_installed(root, name) for name in hook_scripts.NAMES)
-    if paths[-1] != relay.folder(root):
-        return False
-    return all(os.access(os.path.join(paths[-1], name), os.X_OK) for name in hook_scripts.NAMES)
+def uninstall_from_branch(root: str) -> None:
+    """Takes our line out of the committed hooks. What the clone's other branches need stays."""
+    with _locked(root):
+        if state.projects(root) == [project.prefix(root)]:
+            hook_files.uninstall(project.checkout(root) or root, only_shared=True)
 
 
-def _hooks_paths(root: str) -> list[str]:
-    """Returns every value of `core.hooksPath` in git's config files. Git uses the last one."""
-    from everyagent.support import git
-
-    listed = git.run(root, "config", "-z", "--show-scope", "--path", "--get-all", "core.hooksPath", ok=(0, 1))
-    fields = git.split(listed)
-    return [value for scope, value in zip(fields[::2], fields[1::2], strict=True) if scope != "command"]
+def _write_new_hooks(folder: str) -> None:
+    for name in hook_scripts.NAMES:
+        files.write_if_changed(os.path.join(folder, name), hook_line.added(b""), executable=True)
 
 
-def _fingerprint(root: str) -> list[str]:
-    """Covers everything that decides which hooks git runs, as far as it can be seen without starting git."""
-    store, home = project.clone_store(root), os.path.expanduser("~")
-    git_configs = [
-        os.path.join(os.path.dirname(store.folder), "config"),
-        os.path.join(project.git_dir(root) or root, "config.worktree"),
-        os.environ.get("GIT_CONFIG_GLOBAL") or os.path.join(home, ".gitconfig"),
-        os.path.join(os.environ.get("XDG_CONFIG_HOME") or os.path.join(home, ".config"), "git", "config"),
-    ]
-    folders = [in_place.folder(root), relay.folder(root)]
-    hooks = [os.path.join(folder, name) for folder in folders for name in ("", *hook_scripts.NAMES)]
-    our_files = [os.path.join(root, project.CONFIG), store.path(state.PROJECTS), hook_scripts.__file__]
-    uses_husky = os.path.isdir(os.path.join(root, ".husky"))
-    return [ascii(root), files.stamp([*git_configs, *hooks, *our_files]), str(uses_husky)]
+@contextmanager
+def _locked(root: str) -> Iterator[None]:
+    """The lock is the clone's, because sessions in several worktrees may start at once."""
+    busy = UserError(f"Another everyagent has been installing git hooks for {_WAIT_SECONDS} seconds.")
+    with mutex.held(project.clone_store(root).path(state.INSTALL_LOCK), _WAIT_SECONDS, busy):
+        yield

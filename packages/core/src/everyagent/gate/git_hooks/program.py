@@ -18,12 +18,15 @@ def record(root: str) -> None:
 
 
 def boot_code() -> str:
-    """Returns Python code that starts this installation, or exits with 127 if it has been uninstalled."""
+    """Returns Python code that starts this installation, or exits with 127 if it is no longer there.
+
+    That includes a Python that was upgraded in place, which cannot load the libraries any more.
+    """
     package = everyagent.__path__[0]
     libraries = [folder for folder in sys.path if folder.endswith(("site-packages", "dist-packages"))]
     folders = list(dict.fromkeys([os.path.dirname(package), *libraries]))
     entry = os.path.join(package, "__main__.py")
     return (
-        f"import os,sys;os.path.exists({entry!a}) or sys.exit(127);sys.path+={folders!a};"
-        "from everyagent.__main__ import main;main()"
+        f"import os,sys;os.path.exists({entry!a}) and sys.version_info[:2]=={sys.version_info[:2]}"
+        f" or sys.exit(127);sys.path+={folders!a};from everyagent.__main__ import main;main()"
     )

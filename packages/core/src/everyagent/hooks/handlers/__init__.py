@@ -84,9 +84,11 @@ def _at_session_start(features: list[str]) -> Iterator[Handler]:
 
 
 def _at_prompt(features: list[str]) -> Iterator[Handler]:
-    if "gate" in features:
-        from everyagent.hooks.handlers import gate
+    from everyagent.hooks.handlers import gate
 
+    if "hooks" in features:
+        yield gate.remember_config
+    if "gate" in features:
         yield gate.mark_turn_start
 
 
@@ -134,10 +136,11 @@ def _at_compact(features: list[str]) -> Iterator[Handler]:
 
 
 def _at_stop(features: list[str]) -> Iterator[Handler]:
-    yield from _checkpoint(features)
-    if "gate" in features:
-        from everyagent.hooks.handlers import gate
+    from everyagent.hooks.handlers import gate
 
+    yield from _checkpoint(features)
+    yield gate.report_loosened_config  # This depends on no feature, as the agent may have switched it off.
+    if "gate" in features:
         yield gate.report_written_files
         yield gate.report_unchecked_commits
     if "docs" in features:

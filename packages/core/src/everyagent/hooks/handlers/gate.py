@@ -50,6 +50,10 @@ def reenable_git_hooks(event: Event) -> Reply | None:
     # Other commands are left alone, because with the prefix they no longer match what the user has allowed.
     if not (precheck.may_commit(command) or commit_scripts.may_commit(command, folder)):
         return None
+    from everyagent.gate.git_hooks import git_config
+
+    if git_config.runs_hook(event.root, "commit-msg"):  # The host switches only hook files off.
+        return None
     return Reply(command=_hooks_prefix(event) + _without_hooks_prefix(event, command))
 
 
@@ -78,6 +82,22 @@ def report_unchecked_commits(event: Event) -> Reply | None:
     from everyagent.gate import unchecked_commits
 
     return Reply(message=unchecked_commits.report(event.root))
+
+
+def remember_config(event: Event) -> None:
+    from everyagent.gate import config_edits
+
+    if event.source != "compact":
+        config_edits.remember(event.root)
+
+
+def report_loosened_config(event: Event) -> Reply | None:
+    """No reply reaches the user in every host, so the agent is asked to pass it on."""
+    if "prompt" not in event.host.names:
+        return None
+    from everyagent.gate import config_edits
+
+    return Reply(message=config_edits.report(event.root))
 
 
 def _hooks_prefix(event: Event) -> str:
