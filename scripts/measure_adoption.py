@@ -122,9 +122,9 @@ def _unnamed(clone: Clone, before: dict[str, str], report: Json) -> Iterator[str
     reals = {(clone.root / path).resolve() for path in named}
     for name in filter(AGENT_FILE.search, before):
         file = (clone.root / name).resolve()
-        is_named = (
-            name in named or reals & {file, *file.parents} or file.name.startswith((".git", ".keep", ".DS"))
-        )
+        # A link in a skill's folder belongs to that skill, wherever it leads.
+        folders = {*file.parents, *(clone.root / name).parents}
+        is_named = name in named or reals & {file, *folders} or file.name.startswith((".git", ".keep", ".DS"))
         is_personal = ".local." in file.name
         if not (is_named or is_personal) and file.is_file() and not _only_points_to_agents_md(file):
             yield name

@@ -99,3 +99,33 @@ def test_rulesync_is_imported_and_its_output_follows_the_new_sources(repo):
         repo.write(source, repo.read(source) + "NEW\n")
     repo.run("sync")
     assert {"CLAUDE.md", ".claude/rules/ts.md"} <= {*files_containing(repo, "NEW")}
+
+
+PARTLY_GENERATED = {
+    ".rulesync/rules/overview.md": "---\nroot: true\n---\nUse pnpm. MAIN\n",
+    "AGENTS.md": "Read the rules first. REST\n\nUse pnpm. MAIN\n",
+    "CLAUDE.md": "Use pnpm. MAIN\n",
+}
+
+
+@pytest.mark.parametrize("ignored", ["", "CLAUDE.md\n", "/CLAUDE.md\n"])
+def test_generated_instructions_that_lack_a_part_of_agents_md_get_it_at_once(repo, ignored):
+    report = adopt(repo, PARTLY_GENERATED | {".gitignore": ignored})
+    assert repo.read("CLAUDE.md") == repo.read("AGENTS.md")
+    assert files_containing(repo, "MAIN") == [
+        ".everyagent/originals/CLAUDE.md",
+        ".rulesync/rules/overview.md",
+        "AGENTS.md",
+        "CLAUDE.md",
+    ]
+    assert repo.read(".everyagent/originals/CLAUDE.md") == PARTLY_GENERATED["CLAUDE.md"]
+    assert not notes(report, "hidden") and not notes(report, "excluded") and not problems(repo)
+    assert_a_clone_is_in_sync(repo)
+    assert_removal_restores(repo)
+
+
+def test_removal_keeps_an_edit_of_instructions_that_init_rewrote(repo):
+    adopt(repo, PARTLY_GENERATED)
+    repo.write("CLAUDE.md", "Never push. EDIT\n")
+    assert ".everyagent/originals/CLAUDE.md" in repo.run("remove", "--all").stdout
+    assert repo.read("CLAUDE.md") == "Never push. EDIT\n"

@@ -148,7 +148,8 @@ def test_the_selected_hosts_decide(repo):
     report = adopt(repo, CONFLICTS["server"], hosts="claude,codex")
     assert table(repo, ".codex/config.toml")["mcp_servers"]["x"]["command"] == "FIRST"
     assert files_containing(repo, "SECOND") == [".cursor/mcp.json"]
-    assert notes(report, "unselected-version") and not notes(report, "conflict")
+    assert [(note["host"], note["names"]) for note in notes(report, "unselected-version")] == [("", ["x"])]
+    assert not notes(report, "conflict")
 
 
 def test_versions_that_mean_the_same_are_no_conflict(repo):
@@ -202,6 +203,26 @@ def test_a_subagent_keeps_its_abilities_or_each_loss_is_named(repo):
     assert document(repo, ".claude/agents/lead.md").fields["tools"] == "Read, Agent, mcp__docs"
     losses = {note["names"][0]: note["text"] for note in notes(report, "changed")}
     assert losses["lead"].endswith("Copilot CLI: githubRepo") and "without bash" in losses["ops"]
+
+
+@pytest.mark.parametrize(
+    ("name", "slug"), [("Releaser", "releaser"), ("Release Manager", "release-manager"), ("发布", "ship")]
+)
+def test_gemini_gets_a_subagents_name_as_a_slug_and_the_source_keeps_its_own(repo, name, slug):
+    report = adopt(repo, {".claude/agents/ship.md": subagent(name)}, hosts="claude,gemini")
+    assert document(repo, ".gemini/agents/ship.md").fields["name"] == slug
+    assert f"it is called `{slug}`" in notes(report, "changed")[0]["text"]
+    repo.write(".gemini/agents/ship.md", subagent(slug, body="EDITED").replace("Reviews", "Ships"))
+    repo.run("sync", "--pull")
+    source = document(repo, ".everyagent/agents/ship.md")
+    assert (source.fields, source.body) == ({"name": name, "description": "Ships"}, "EDITED")
+
+
+def test_a_name_and_its_slug_are_one_subagent(repo):
+    files = {".claude/agents/ship.md": subagent("Releaser"), ".gemini/agents/ship.md": subagent("releaser")}
+    assert not notes(adopt(repo, files), "conflict")
+    assert document(repo, ".everyagent/agents/ship.md").fields["name"] == "Releaser"
+    assert repo.snapshot().items() >= repo.before.items()
 
 
 def test_codex_gets_a_subagent_whose_limit_it_need_not_enforce_and_a_setting_sends_the_rest(repo):

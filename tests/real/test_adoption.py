@@ -3,7 +3,7 @@
 import pytest
 
 from everyagent.verify.steps import read
-from tests.adoption import SIX_HOSTS, write
+from tests.adoption import SIX_HOSTS, states, subagent, write
 from tests.real.test_setup import marks
 
 HOSTS = ["claude", "codex", "copilot", "gemini", "opencode", "pi"]
@@ -72,3 +72,19 @@ def test_own_text_arrives_beside_the_teams_rule(repo, drive, host, path, text, o
     assert marks(drive(host).heard) == {"own": 1}
     repo.run("init", f"--host={host}")
     assert marks(drive(host).heard) == {"own": 1, "rule": 1}
+
+
+def test_gemini_gets_a_subagent_whose_name_is_no_slug(repo, drive):
+    write(repo, {".claude/agents/release-manager.md": subagent("Release Manager")})
+    repo.run("init", "--host=gemini")
+    assert "release-manager" in drive("gemini").heard
+
+
+@pytest.mark.parametrize("original", ["CLAUDE.md", "GEMINI.md"])
+@pytest.mark.parametrize(
+    "front_matter", ["", "---\ndescription: Rules\n---\n"], ids=["plain", "front matter"]
+)
+def test_copilot_loads_only_one_of_two_equal_files(repo, drive, original, front_matter):
+    write(repo, {original: f"{front_matter}Use pnpm. MARK-main\n"})
+    repo.run("init", "--host=copilot")
+    assert (marks(drive("copilot").heard)["main"], states(repo, "AGENTS.md")["copilot"]) == (1, "delivered")

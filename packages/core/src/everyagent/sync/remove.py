@@ -16,6 +16,7 @@ from everyagent.sync.levels import level_of
 from everyagent.sync.lockfile.entries import (
     CreatedSource,
     Entry,
+    FileEntry,
     KeyEntry,
     PartEntry,
     ReadOnlyOriginal,
@@ -25,7 +26,14 @@ from everyagent.sync.lockfile.hashes import digest
 from everyagent.sync.lockfile.shared_and_local import Lockfiles, read_lockfiles
 from everyagent.sync.notes import Note
 from everyagent.sync.parts import digest_of, open_parts
-from everyagent.sync.paths import ORIGINALS, config_sources, feature_of, path_before_saving, saved_key_path
+from everyagent.sync.paths import (
+    ORIGINALS,
+    config_sources,
+    feature_of,
+    path_before_saving,
+    saved_file_path,
+    saved_key_path,
+)
 from everyagent.sync.plan import Plan
 from everyagent.sync.reconcile import Policy, Reconciler
 from everyagent.sync.targets import Key
@@ -56,6 +64,7 @@ def remove_hosts(tree: Tree, host_ids: Iterable[str]) -> Outcome:
 def remove_everything(tree: Tree) -> Outcome:
     """It needs only the lockfile, so it works with broken sources too."""
     before = read_lockfiles(tree)
+    _delete_rewritten_originals(tree, before)
     done = Reconciler(tree, before.entries, Policy(lambda _: "leave", partial(before.is_untrusted, tree)))
     done.run([])
     _restore_keys(tree, before)
@@ -66,6 +75,19 @@ def remove_everything(tree: Tree) -> Outcome:
     notes += [Note("kept", "", "", text, (path,)) for path in tree.under(ORIGINALS)]
     state_files = engine.stage_state(tree, done.backups, before, None)
     return Outcome(tree, Config(), Plan(), [], done.edits, notes, done.sources, state_files)
+
+
+def _delete_rewritten_originals(tree: Tree, before: Lockfiles) -> None:
+    """Frees the place of each saved file that `init` rewrote, unless somebody has edited it since."""
+    for entry in before.entries:
+        if (
+            isinstance(entry, FileEntry)
+            and entry.is_adopted_original
+            and tree.read(saved_file_path(entry.path))
+        ):
+            blob = tree.read(entry.path)
+            if blob and digest_of(blob) == entry.hash and not before.is_untrusted(tree, entry):
+                tree.stage(entry.path, None)
 
 
 def _restore_files(tree: Tree) -> None:

@@ -104,6 +104,8 @@ class CommandPlace(PromptPlace, frozen=True, kw_only=True):
 
 
 class AgentPlace(PromptPlace, frozen=True, kw_only=True):
+    # Whether the host drops a subagent whose `name` has anything but lower-case letters, digits, `-` and `_`.
+    name_is_slug: bool = False
     # How tools are limited: by a list of those granted (`list`, or `commas` for one string), by a table that
     # denies the others (`deny`), or by one read-only `switch`. Empty if the host has no limits.
     limit: Literal["", "list", "commas", "deny", "switch"] = ""

@@ -139,8 +139,14 @@ def write_source(tree: Tree, path: str, blob: Blob) -> Entry:
 
 def move_to_originals(tree: Tree, path: str, source: str) -> Entry:
     """Moves a file of the user's out of the hosts' sight. `remove --all` moves it back."""
-    tree.stage(saved_file_path(path), tree.read(path))
+    entry = copy_to_originals(tree, path, source)
     tree.stage(path, None)
+    return entry
+
+
+def copy_to_originals(tree: Tree, path: str, source: str) -> Entry:
+    """Saves a file of the user's that is about to be replaced. `remove --all` puts it back."""
+    tree.stage(saved_file_path(path), tree.read(path))
     return SavedOriginal(path, source)
 
 

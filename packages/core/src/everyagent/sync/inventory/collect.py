@@ -39,9 +39,7 @@ def take_inventory(outcome: Outcome) -> Inventory:
             host: state_from(missing.get(host, ()), arrives=host not in missing) for host in config.hosts
         }
         items.append(Item(piece.feature, piece.name, piece.path, False, states, piece.code))
-        notes += (note for listed in missing.values() for note in listed)
-        if not missing and piece.code in ("not-portable", "conflict"):
-            notes.append(Note(piece.code, "", piece.feature, piece.reason, (_label(piece),)))
+        notes += _notes_to_show(piece, missing)
     return Inventory(items, unknown, list(dict.fromkeys(notes)))
 
 
@@ -131,6 +129,14 @@ def _notes_for_unshared(config: Config, piece: Unshared, option: str) -> dict[st
             note = replace(note, code="switched-off", text="the config switches this feature off")
         missing[host_id] = [note]
     return missing
+
+
+def _notes_to_show(piece: Unshared, missing: dict[str, list[Note]]) -> list[Note]:
+    """One note for each host that misses the piece, or a single one if it concerns no host in particular."""
+    is_about_no_host = not missing and piece.code in ("not-portable", "conflict")
+    if is_about_no_host or piece.code == "unselected-version":
+        return [Note(piece.code, "", piece.feature, piece.reason, (_label(piece),))]
+    return [note for listed in missing.values() for note in listed]
 
 
 def _label(piece: Unshared) -> str:

@@ -13,6 +13,7 @@ from everyagent.formats.structured import Table
 from everyagent.hosts.catalog import TEAM_FOLDER, Catalog, read_team
 from everyagent.support.errors import UserError
 from everyagent.support.files import DRAFT_SUFFIX
+from everyagent.sync.paths import ORIGINALS
 from everyagent.sync.tree.stores import Blob, Disk, Kind, Store
 
 LEADS_OUT = "leads outside the project, or to a file that git ignores"
@@ -137,9 +138,10 @@ class Tree:
         return [path for path in self._listing[start:end] if self.real(path) is None]
 
     def named(self, *names: str) -> list[str]:
-        """Returns the files, in any folder, with one of these names or relative paths."""
+        """Returns the files, in any folder but that of saved originals, with one of these names or paths."""
         endings = tuple(f"/{name}" for name in names)
-        found = dict.fromkeys([path for path in self._listing if path.endswith(names)])
+        candidates = [path for path in self._listing if path.endswith(names)]
+        found = dict.fromkeys(path for path in candidates if f"/{ORIGINALS}/" not in f"/{path}")
         return _checked_names([path for path in found if f"/{path}".endswith(endings) and self.read(path)])
 
     def in_hidden_folders(self) -> list[str]:

@@ -9,10 +9,18 @@ from everyagent.formats import frontmatter, paragraphs
 from everyagent.formats.frontmatter import Document
 from everyagent.project import RULES
 from everyagent.sync.adoption import other_tools
-from everyagent.sync.adoption.results import Adopted, Adoption, Result, claim, origin, write_source
+from everyagent.sync.adoption.results import (
+    Adopted,
+    Adoption,
+    Result,
+    claim,
+    copy_to_originals,
+    origin,
+    write_source,
+)
 from everyagent.sync.features.instructions import source
 from everyagent.sync.features.instructions.as_rules import rule_name
-from everyagent.sync.lockfile.entries import Entry
+from everyagent.sync.lockfile.entries import Entry, PartEntry
 from everyagent.sync.paths import INSTRUCTIONS
 from everyagent.sync.tree.stores import Blob
 
@@ -56,8 +64,10 @@ def _from_hosts(adoption: Adoption, main: str, paths: list[str], *, is_generated
             continue
         seen.add(real)
         said, wanted = source.statements(tree, [path]), source.statements(tree, [main])
-        if said == wanted or (is_generated and said <= wanted) or _is_exact_copy(adoption, path, main):
+        if said == wanted or _is_exact_copy(adoption, path, main):
             yield _keep_equal(adoption, path, main)
+        elif is_generated and said < wanted:
+            yield from _make_equal(adoption, path, main)
         elif not tree.is_shared(path) or said in shared_text or not source.extra_text(tree, path, main):
             continue
         elif shares_all or path in adoption.choices.share or _is_for_rules(adoption, path):
@@ -92,11 +102,17 @@ def _is_exact_copy(adoption: Adoption, path: str, main: str) -> bool:
     return tree.relinked(source.own_bytes(tree, path), path, main) == source.own_bytes(tree, main)
 
 
-def _keep_equal(adoption: Adoption, path: str, main: str) -> Entry:
+def _keep_equal(adoption: Adoption, path: str, main: str) -> PartEntry:
     """From now on the file follows `AGENTS.md`. One that is worded otherwise waits for its next change."""
     tree = adoption.tree
     entry = claim(tree.real(path) or path, tree.read(path), main, adoption.owner_of(path))
     return replace(entry, source_hash="") if _is_exact_copy(adoption, path, main) else entry
+
+
+def _make_equal(adoption: Adoption, path: str, main: str) -> Iterator[Entry]:
+    """Another tool wrote only a part of `AGENTS.md` into the file, and its host needs the rest too."""
+    yield copy_to_originals(adoption.tree, adoption.tree.real(path) or path, main)
+    yield replace(_keep_equal(adoption, path, main), source_hash="")
 
 
 def _is_for_rules(adoption: Adoption, path: str) -> bool:

@@ -70,11 +70,13 @@ def adopt_prompts(adoption: Adoption, feature: Feature) -> Iterator[Result]:
 def _originals(adoption: Adoption, feature: Feature) -> list[Original]:
     """A link and the file that it leads to count as one, in the dialect of the file's own place."""
     tree = adoption.tree
+    # rulesync keeps the main instructions among its rules.
+    main_texts = {path for texts in other_tools.instructions(tree).values() for path in texts}
     by_real_path: dict[str, Original] = {}
     for original in sorted(
         _files_in_places(adoption, feature), key=lambda one: tree.real(one.path) != one.path
     ):
-        real = adoption.new_real_path(original.path)
+        real = None if original.path in main_texts else adoption.new_real_path(original.path)
         if real and not real.startswith(PROMPT_FOLDERS[feature]) and not is_bridge(tree, original.path):
             first = by_real_path.setdefault(real, original)
             by_real_path[real] = replace(first, readers=(*first.readers, *original.readers))

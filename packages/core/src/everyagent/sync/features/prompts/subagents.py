@@ -178,3 +178,11 @@ def _is_unrestricted(tool: str, rules: Table, place: AgentPlace) -> bool:
         names.append(tool.lower())
     default = rules.get("*", "allow")
     return all(rules.get(name, default) in ("allow", True) for name in names)
+
+
+def slug(prompt: Prompt) -> str:
+    """Returns the subagent's `name`, or else its file's, in lower-case letters, digits, `-` and `_`."""
+    for name in (prompt.document.fields.get("name", ""), prompt.name):
+        if words := re.findall(r"[a-z0-9_-]+", str(name).lower()):
+            return "-".join(words)
+    raise Untranslatable("the host needs a `name` with Latin letters or digits")

@@ -40,6 +40,10 @@ def to_host(prompt: Prompt, host_id: str, place: PromptPlace, ignore_limits: boo
     handled = ("name", *_TRANSLATED_KEYS[prompt.feature], *carried)
     unknown = {key: value for key, value in source.items() if key not in handled}
     fields, losses = carried | translated.fields | place.constants, translated.losses
+    if isinstance(place, AgentPlace) and place.name_is_slug:
+        fields["name"] = subagents.slug(prompt)
+        if fields["name"] != source_with_name["name"]:
+            losses += (f"it is called `{fields['name']}`, because the host takes no other form of name",)
     if place.carries_all:
         fields |= unknown
     elif unknown:
