@@ -69,7 +69,8 @@ def test_zed_gets_a_merged_file_where_another_would_hide_agents_md(repo, legacy)
     if legacy:
         assert "drift: .rules is missing" in repo.run("doctor", expect=1).stdout
         repo.run("sync")
-    launch = Launch(Path("/bin/sh"), repo.root, repo.home, argv=("-c", SCRIPT, str(editor)))
+    launch = Launch(Path("/bin/sh"), repo.root, repo.home, argv=("-c", SCRIPT, str(editor)), timeout=200)
     outcome = drive(RUN, launch, [shell(f"touch {repo.home}/answered")])
+    assert outcome.turns, outcome.output
     assert marks(outcome.heard) == ({"root": 1, "legacy": 1} if legacy else {"root": 1}), outcome.output
     assert not findings(repo)
