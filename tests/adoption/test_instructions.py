@@ -187,7 +187,7 @@ def test_codexs_size_limit_is_raised_for_long_instructions(repo):
 
 @pytest.mark.parametrize("path", ["AGENTS.md", "CLAUDE.md"])
 def test_instructions_that_are_not_utf8_are_named_and_the_rest_goes_on(repo, path):
-    report = adopt(repo, {path: TEXT.encode("utf-16")} | RULE)
+    report = adopt(repo, {path: TEXT.encode("utf-16")} | RULE, "--docs")
     assert any("not UTF-8" in note["text"] and path in note["names"] for note in report["notes"])
     assert report["hosts"]["cursor"]["rules"] == 1
     assert_removal_restores(repo)

@@ -13,6 +13,6 @@ def template(tmp_path_factory):
     for path in FILES:
         repo.write(path, "pass\n")
     repo.write("AGENTS.md", "Be brief.\n")
-    repo.run("init", "--host=claude", "--host=codex", "--host=gemini", "--host=cline")
+    repo.run("init", "--docs", "--host=claude", "--host=codex", "--host=gemini", "--host=cline")
     repo.commit()
     return repo

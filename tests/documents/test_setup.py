@@ -5,6 +5,8 @@ import os
 import pty
 import subprocess
 
+import pytest
+
 from tests.documents import write_decision
 from tests.hooks.agent import Agent
 from tests.sync import files_containing, replace
@@ -16,7 +18,7 @@ RULE = "---\npaths: [src/db/**]\n---\nMARK-rule\n"
 def test_init_adds_the_server_and_the_hint_and_remove_deletes_them(repo):
     repo.write("AGENTS.md", "Be brief.\r\n")
     before = repo.snapshot()
-    output = repo.run("init", "--host=claude", "--host=hermes").stdout
+    output = repo.run("init", "--docs", "--host=claude", "--host=hermes").stdout
     assert "mcp add --global --host hermes everyagent -- everyagent mcp serve" in " ".join(output.split())
     assert json.loads(repo.read(".mcp.json")) == {"mcpServers": {"everyagent": OURS}}
     assert repo.read("AGENTS.md").startswith("Be brief.\r\n\r\n<!-- everyagent:begin docs -->\r\n")
@@ -37,14 +39,54 @@ def test_one_setting_switches_it_all_off(project, claude):
     project.run("check", "--all")
 
 
-def test_init_asks_on_a_terminal(repo):
+@pytest.mark.parametrize(("answer", "has_server"), [(b"y\n", True), (b"\n", False)])
+def test_init_asks_on_a_terminal(repo, answer, has_server):
     ours, theirs = pty.openpty()
-    os.write(ours, b"n\n")
+    os.write(ours, answer + b"n\n")
     streams = {"stdin": theirs, "stdout": theirs}
     subprocess.run(
-        ["everyagent", "init", "--host=aider"], cwd=repo.root, env=repo.env, check=True, timeout=60, **streams
+        ["everyagent", "init", "--host=zed"], cwd=repo.root, env=repo.env, check=True, timeout=60, **streams
     )
-    assert 'without = ["docs"]' in repo.read(".everyagent/config.toml")
+    assert bool(files_containing(repo, '"serve"')) == has_server
+
+
+def test_a_new_project_gets_nothing_for_documents_until_it_has_one(repo):
+    repo.write("AGENTS.md", "Be brief.\n")
+    repo.run("init", "--host=claude")
+    repo.commit()
+    agent = Agent(repo, "claude")
+    choice = {"last_assistant_message": "Should we use Postgres or SQLite for the queue?"}
+    assert (repo.read("AGENTS.md"), repo.exists(".mcp.json")) == ("Be brief.\n", False)
+    assert agent.send("stop", **choice) == {}
+    refusal = agent.write_event("pre-tool", ".everyagent/docs/x.md")["permissionDecisionReason"]
+    assert "`everyagent docs new" in refusal and "mcp__" not in refusal
+
+    assert "Run `everyagent sync`" in repo.run("docs", "new", "note", "One", "--body=x").stdout
+    assert "sync" not in repo.run("docs", "new", "note", "Two", "--body=x").stdout
+    assert "no open decision" in agent.send("stop", **choice)["reason"]
+    repo.git("add", "-A")
+    assert "Run `everyagent sync`" in repo.call("git", "commit", "-m", "Add notes", expect=1).output
+    repo.run("sync")
+    repo.git("add", "-A")
+    repo.git("commit", "-m", "Add notes")
+    assert "search_documents" in repo.read("AGENTS.md")
+    assert json.loads(repo.read(".mcp.json")) == {"mcpServers": {"everyagent": OURS}}
+
+
+def test_a_waiting_project_starts_with_an_option_or_a_folder_of_its_own(repo):
+    repo.run("init", "--host=claude")
+    repo.commit()
+    clone = repo.clone()
+    repo.run("init", "--docs")
+    replace(clone, ".everyagent/config.toml", "[docs]", '[docs]\nfolders = ["adr"]')
+    clone.run("sync")
+    assert repo.exists(".mcp.json") and clone.exists(".mcp.json")
+
+
+def test_a_config_without_the_key_keeps_the_server(repo):
+    repo.write(".everyagent/config.toml", 'hosts = ["claude"]\n')
+    repo.run("init", "--host=codex")
+    assert files_containing(repo, '"serve"') == [".codex/config.toml", ".mcp.json"]
 
 
 def test_our_server_is_not_adopted_when_the_lock_is_lost(project):
@@ -54,7 +96,7 @@ def test_our_server_is_not_adopted_when_the_lock_is_lost(project):
 
 
 def test_agents_md_is_made_only_for_documents_and_hides_nothing(repo):
-    repo.run("init", "--host=gemini", "--host=pi", "--without=gate")
+    repo.run("init", "--docs", "--host=gemini", "--host=pi", "--without=gate")
     assert not repo.exists("AGENTS.md")
     write_decision(repo, "first")
     repo.run("sync")

@@ -18,7 +18,7 @@ def set_up(repo, *hosts):
     repo.write("a.txt", "a\n")
     repo.write("sub/b.txt", "b\n")
     repo.write(".agents/skills/deploy/SKILL.md", SKILL)
-    repo.run("init", *(f"--host={host}" for host in hosts))
+    repo.run("init", "--docs", *(f"--host={host}" for host in hosts))
     repo.commit()
     return repo
 

@@ -252,7 +252,7 @@ def test_vibe_gets_the_documents_server_beside_ones_own_and_keeps_to_a_denial(re
 
 
 def test_goose_gets_ones_own_servers_beside_the_projects(repo, drive):
-    repo.run("init", "--host=goose")
+    repo.run("init", "--docs", "--host=goose")
     repo.run("init", "--global", "--host=goose")
     repo.run(
         "mcp",

@@ -21,6 +21,10 @@ _UNSAFE_FOLDER = r"^[/~]|^\w:|\\|(^|/)\.(\.|git)(/|$)|[\0-\x1f]"
 class Docs(Record, frozen=True):
     """Project documents."""
 
+    start: Annotated[
+        Literal["now", "first-document"],
+        Meta(description="When agents get the documents' server, hint and turn-end check."),
+    ] = "now"
     folders: Annotated[tuple[str, ...], Meta(description="More folders of documents, read in place.")] = ()
     sections: Annotated[
         dict[Type, tuple[str, ...]], Meta(description="By type: the headings of an accepted document.")
@@ -30,6 +34,11 @@ class Docs(Record, frozen=True):
         for folder in self.folders:
             if re.search(_UNSAFE_FOLDER, folder) or not folder.strip("./"):
                 raise ValueError(f"{folder!r} is not a folder inside the project; write it like `docs/adr`")
+
+    @property
+    def waits_for_first(self) -> bool:
+        """Whether agents hear of documents only once there is one. A team that names a folder has some."""
+        return self.start == "first-document" and not self.folders
 
     def headings(self) -> dict[str, tuple[str, ...]]:
         """Returns the required headings for each type of document."""

@@ -2,6 +2,8 @@
 
 import os
 
+from msgspec.structs import replace
+
 from everyagent import project
 from everyagent.config.docs import Docs
 from everyagent.config.load import load
@@ -19,9 +21,12 @@ class Saved(Record, frozen=True):
 
     document: Document
     findings: list[Finding]
+    needs_sync: bool = False  # It is the first document of a project that was waiting for one.
 
     def message(self) -> str:
         first_line = f"Saved {self.document.id} as {self.document.path}, revision {self.document.revision}."
+        if self.needs_sync:
+            first_line += "\nIt is the first document. Run `everyagent sync` to tell every agent about them."
         return f"{first_line}\n{validation.format_findings(self.findings)}".strip()
 
 
@@ -35,7 +40,8 @@ class Library(Record, frozen=True):
         return Index(self.root, self.settings.folders)
 
     def create(self, fields: Table, body: str) -> Saved:
-        return self._with_findings(editing.create(self.root, fields, body))
+        needs_sync = self.settings.waits_for_first and not files.scan(self.root, [project.DOCS])
+        return replace(self._with_findings(editing.create(self.root, fields, body)), needs_sync=needs_sync)
 
     def update(self, reference: str, revision: str, changes: Table, body: str | None) -> Saved:
         with self.index() as index:

@@ -42,6 +42,7 @@ class HostSettings(LightRecord):
     denials: list[str] = []
     servers: list[str] = []
     document_folders: list[str] = []
+    waits_for_first_document: bool = False
     has_our_server: bool = False
     gets_rules_by_hook: bool = False  # The host cannot limit a rule to some paths, so our hook does it.
 

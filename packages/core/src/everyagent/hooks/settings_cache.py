@@ -64,6 +64,7 @@ def _collect(root: str, host_id: str, personal: bool) -> HostSettings:
         denials=[rule.text for rule in config.denials(host.id)],
         servers=[*config.mcp, SERVER_NAME],
         document_folders=list(config.docs.folders),
+        waits_for_first_document=config.docs.waits_for_first,
         has_our_server=bool(host.mcp) and host.id in config.hosts and config.has("mcp", host.id),
         gets_rules_by_hook=scoped_rules.delivered_by_hook(host, config, known),
     )

@@ -16,22 +16,9 @@ from everyagent.sync.tree.stores import Blob
 Change = Callable[[Table], Table]
 
 TEMPLATE = b"""\
-# The agent setup. After a change, run `everyagent sync`.
-#
-# Instructions are in AGENTS.md, skills in .agents/skills/, and rules, slash commands and
-# subagents in .everyagent/rules/, commands/ and agents/.
-#
-# To switch a feature off for one host:      To declare an MCP server (or use `everyagent mcp add`):
-#   [host.codex]                               [mcp.tracker]
-#   without = ["skills"]                       command = "tracker-mcp"
-#                                              env = { TOKEN = "${TRACKER_TOKEN}" }
-
+# The team's setup for AI coding agents. After a change, run `everyagent sync`.
 version = 1
-
-# The hosts that the team uses; `everyagent hosts` lists them all.
 hosts = []
-
-# Features that are off for every host.
 without = []
 """
 

@@ -5,6 +5,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from everyagent.config.docs import Docs
 from everyagent.config.schema import FEATURES, Config, Feature
 from everyagent.formats import structured
 from everyagent.formats.structured import Table
@@ -31,6 +32,7 @@ class Options(Record, frozen=True):
     exclude: tuple[str, ...] = ()
     choices: Choices = Choices()
     attribution: str | Table | None = None  # for the gate in a project that has no setting yet
+    docs_start: str = ""  # the new value of `start` in the config's `[docs]`, if it is to change
 
 
 class Result(Record, frozen=True):
@@ -41,6 +43,8 @@ class Result(Record, frozen=True):
 def stage(tree: Tree, options: Options) -> Result:
     changed = _changed_keys(engine.read_config(tree), options)
     entries = edit_config.edit_and_record(tree, read_lockfiles(tree).entries, lambda table: table | changed)
+    if options.docs_start:
+        entries = edit_config.edit_and_record(tree, entries, partial(_with_docs_start, options.docs_start))
     if options.attribution:
         entries = edit_config.edit_and_record(tree, entries, partial(_with_attribution, options.attribution))
     results = adopt_all(tree, engine.effective_config(tree), entries, options.choices)
@@ -67,6 +71,13 @@ def _changed_keys(before: Config, options: Options) -> Table:
 
 def _with_attribution(setting: str | Table, table: Table) -> Table:
     return table | {"gate": table.get("gate", {}) | {"attribution": setting}}
+
+
+def _with_docs_start(start: str, table: Table) -> Table:
+    docs = table.get("docs", {})
+    if docs.get("start", Docs().start) == start:
+        return table
+    return table | {"docs": docs | {"start": start}}
 
 
 def _with_declared(declared: list[Declared], table: Table) -> Table:

@@ -174,6 +174,7 @@ def _findings_as_data(findings: list[Finding]) -> list[Table]:
 
 def _show_saved(saved: library.Saved, as_json: bool) -> None:
     if as_json:
-        print_json(search.as_data(saved.document) | {"findings": _findings_as_data(saved.findings)})
+        extras = {"findings": _findings_as_data(saved.findings), "needs_sync": saved.needs_sync}
+        print_json(search.as_data(saved.document) | extras)
     else:
         say(saved.message())

@@ -67,6 +67,7 @@ _path_option = partial(click.option, multiple=True, type=click.Path(exists=True)
 )
 @_path_option("--share", metavar="FILE", help="Give one host's instruction file, such as CLAUDE.md, to all.")
 @_path_option("--exclude", metavar="DIR", help="Leave the instruction files in this folder alone.")
+@click.option("--docs", is_flag=True, help="Give agents the documents' tools now, not at the first document.")
 @setup_run.dry_run_option
 @setup_run.global_option
 @json_option
@@ -78,6 +79,7 @@ def command(
     prefer: tuple[str, ...],
     share: tuple[str, ...],
     exclude: tuple[str, ...],
+    docs: bool,
     dry_run: bool,
     personal: bool,
     as_json: bool,
@@ -103,11 +105,11 @@ def command(
     if host_ids is None:
         say("Skipped. Nothing was changed.")
         return
-    if may_ask and not (personal or only or "docs" in without) and _declines_documents(disk.root):
-        without = (*without, "docs")
     preferred = tuple(host_id for name in prefer for host_id in chosen_hosts((name,), False, personal))
     excluded = tuple(f"/{folder}" for folder in exclude)
     options = init.Options(tuple(host_ids), only, without, excluded, Choices(preferred, (), share))
+    if not personal:
+        options = replace(options, docs_start=_choose_docs_start(disk.root, options, docs, may_ask))
     attribution = None if personal else _choose_attribution(disk.root, options)
     options = replace(options, attribution=attribution.setting if attribution else None)
     if dry_run:
@@ -177,10 +179,14 @@ def _ask_for_hosts(root: str, may_ask: bool) -> list[str] | None:
     return host_picker.ask(known, detected, load(root).hosts if is_set_up else ())
 
 
-def _declines_documents(root: str) -> bool:
-    """This is asked only once, when the project is set up."""
-    question = "Let agents share decisions and notes, through an MCP server of ours?"
-    return not project.is_set_up(root) and not click.confirm(question, default=True)
+def _choose_docs_start(root: str, options: init.Options, is_wanted: bool, may_ask: bool) -> str:
+    """A new project waits for its first document, unless the user says yes. Others keep what they have."""
+    if is_wanted or "docs" in options.only:
+        return "now"
+    if project.is_set_up(root) or options.only or "docs" in options.without:
+        return ""
+    question = "Add our MCP server for shared decisions and notes now, and not with the first of them?"
+    return "now" if may_ask and click.confirm(question, default=False) else "first-document"
 
 
 def _show(outcome: Outcome, adopted: list[Adopted], inventory: Inventory, gate: list[str]) -> None:

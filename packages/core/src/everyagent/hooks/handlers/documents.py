@@ -100,10 +100,15 @@ def open_index(event: Event) -> Index | None:
     return Index(event.root, event.host.document_folders)
 
 
+def has_started(event: Event) -> bool:
+    """The folder is read each time, so that the first document counts at once."""
+    return not event.host.waits_for_first_document or bool(files.scan(event.root, [DOCS]))
+
+
 def how_to_call(event: Event, tool: str, command: str) -> str:
     """Names our MCP tool if this host has it, and the `everyagent docs` command that does the same."""
     in_shell = f"`everyagent docs {command}`"
-    if not (event.host.has_our_server and event.host.mcp_tool):
+    if not (event.host.has_our_server and event.host.mcp_tool and has_started(event)):
         return in_shell
     return f"the tool `{event.host.mcp_tool.format(server='everyagent', tool=tool)}` (or {in_shell})"
 

@@ -16,6 +16,8 @@ FLUSH_WAIT_SECONDS = 2
 
 def ask_to_record(event: Event) -> Reply | None:
     """Asks the agent to continue and record the choice. It never asks at two stops in a row."""
+    if not documents.has_started(event):
+        return None
     store, asked_file = state.store(event.root), state.session_file(event, "choice")
     asked_at_last_stop = store.exists(asked_file)
     store.delete(asked_file)

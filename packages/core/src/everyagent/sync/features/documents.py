@@ -25,6 +25,8 @@ the user. Use the `everyagent` MCP tools (`search_documents`, `read_document`, `
 
 
 def plan_documents(context: Context) -> Iterator[Planned]:
+    if not has_started(context):
+        return
     hosts = context.hosts("docs")
     if hosts and _can_add_hint(context):
         yield Block("docs", HINT, path=INSTRUCTIONS)
@@ -38,6 +40,12 @@ def plan_documents(context: Context) -> Iterator[Planned]:
     for host in hosts_with_mcp_on:
         if not host.mcp and host.user and host.user.mcp:
             yield _add_globally_note(host)
+
+
+def has_started(context: Context) -> bool:
+    if not context.config.docs.waits_for_first:
+        return True
+    return any(path.lower().endswith(".md") for path in context.tree.under(DOCS))
 
 
 def _can_add_hint(context: Context) -> bool:
