@@ -44,9 +44,10 @@ def ignored(root: str, paths: Iterable[str], *options: str) -> set[str]:
     return set(split(run(root, "check-ignore", "-z", "--stdin", *options, stdin=listed, ok=(0, 1))))
 
 
-def committable(root: str, *pathspecs: str) -> list[str]:
+def committable(root: str, *pathspecs: str, options: tuple[str, ...] = ()) -> list[str]:
     """Returns the tracked files, and the untracked ones that are not ignored."""
-    return split(run(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", *pathspecs))
+    which = ("--cached", "--others", "--exclude-standard")
+    return split(run(root, "ls-files", "-z", *options, *which, "--", *pathspecs))
 
 
 class Blobs:

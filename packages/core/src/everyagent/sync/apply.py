@@ -98,6 +98,12 @@ def apply(tree: Tree, state_files: dict[str, bytes]) -> None:
 
 def _check_can_write(disk: Disk, write: Write, changes: dict[str, Blob | None]) -> None:
     """Raises if the file has changed since we read it, or if a folder or file is in its way."""
+    if write.before is not None and disk.is_left_out(write.path):
+        # Git would not stage a change of this file, and we could not delete it at all.
+        raise UserError(
+            f"{write.path} has to change, but is outside your sparse checkout. Run"
+            f" `git sparse-checkout add {write.path.partition('/')[0]}`, and try again. Nothing was changed."
+        )
     if _digest_at(disk.locate(write.path)) != write.before:
         raise ConcurrentEdit(write.path)
     if write.before is not None:

@@ -13,9 +13,12 @@ from everyagent.support import git
 from everyagent.support.errors import UserError
 from everyagent.support.files import check_size
 from everyagent.support.record import Record
+from everyagent.sync.tree import git_files
+from everyagent.sync.tree.git_files import GitFiles
 
 # Files and folders that are never part of a setup.
 SKIPPED_NAMES = {".git", "node_modules", "__pycache__", ".venv", ".DS_Store"}
+_SKIP_WORKTREE = "S"  # In the output of `git ls-files -t`.
 
 Kind = Literal["file", "executable", "folder", "link"] | None
 
@@ -57,6 +60,8 @@ class Store(Protocol):
 
 
 class Disk(Store):
+    """The working tree. A file that a sparse checkout leaves out is read from git's index."""
+
     def __init__(self, root: str) -> None:
         self.root = root
         self._lister: Thread | None = None
@@ -88,14 +93,21 @@ class Disk(Store):
         try:
             mode = os.lstat(self.locate(path)).st_mode
         except FileNotFoundError, NotADirectoryError:
-            return None
-        if stat.S_ISDIR(mode):
-            return "folder"
-        return file_kind(mode) if stat.S_ISREG(mode) or stat.S_ISLNK(mode) else None
+            return file_kind(self._left_out.mode(path))
+        return file_kind(mode)
+
+    def is_left_out(self, path: str) -> bool:
+        """Whether git tracks the file, and keeps it off the disk, as in a sparse checkout."""
+        return path in self._left_out.objects and not os.path.lexists(self.locate(path))
 
     def data(self, path: str) -> bytes:
         # These calls take half the time of `open`, and a sync may read thousands of files.
-        file = os.open(self.locate(path), os.O_RDONLY | getattr(os, "O_BINARY", 0))
+        try:
+            file = os.open(self.locate(path), os.O_RDONLY | getattr(os, "O_BINARY", 0))
+        except FileNotFoundError:
+            if not self.is_left_out(path):
+                raise
+            return self._left_out.checked_out_data(path)
         try:
             size = os.fstat(file).st_size
             check_size(path, size)
@@ -108,7 +120,8 @@ class Disk(Store):
             os.close(file)
 
     def link_target(self, path: str) -> str:
-        target = project.relative(self.root, os.path.realpath(self.locate(path)))
+        start = self.locate(path) if os.path.lexists(self.locate(path)) else self._left_out.link_path(path)
+        target = project.relative(self.root, os.path.realpath(start))
         # Through a shared link, a private file such as `.env` would be copied into what is committed.
         is_file = not project.is_outside(target) and os.path.isfile(self.locate(target))
         return ".." if is_file and self.ignored([path, target]) == {target} else target
@@ -119,7 +132,7 @@ class Disk(Store):
         if project.CONFIG in self.committable or self.kind(project.FOLDER) != "folder":
             return list(self.committable)
         # A broad pattern such as `.*` makes git ignore our folder. Its files count all the same.
-        return list(self.committable | dict.fromkeys(self.walk(project.FOLDER)))
+        return list(self.committable | dict.fromkeys(self.walk(project.FOLDER), ""))
 
     def ignored(self, paths: list[str]) -> set[str]:
         if not paths or not self._uses_git_listing():
@@ -138,9 +151,12 @@ class Disk(Store):
         return found
 
     def _uses_git_listing(self) -> bool:
+        self._wait_for_listing()
+        return self._git_decides
+
+    def _wait_for_listing(self) -> None:
         if self._lister:
             self._lister.join()
-        return self._git_decides
 
     @cached_property
     def _git_decides(self) -> bool:
@@ -159,12 +175,28 @@ class Disk(Store):
         return "everyagent" not in pattern or pattern.startswith("!")
 
     @cached_property
-    def committable(self) -> dict[str, None]:
-        return dict.fromkeys(path.rstrip("/") for path in git.committable(self.root))
+    def committable(self) -> dict[str, str]:
+        """The tracked files and the untracked ones that are not ignored, each with git's letter for it."""
+        return {row[2:].rstrip("/"): row[0] for row in git.committable(self.root, options=("-t",))}
+
+    @cached_property
+    def _left_out(self) -> GitFiles:
+        self._wait_for_listing()
+        listed = self.committable if self.is_repository and project.git_dir(self.root) else {}
+        skipped = {path for path, letter in listed.items() if letter == _SKIP_WORKTREE}
+        objects = git_files.in_index(self.root) if skipped else {}
+        return GitFiles(self.root, {path: objects[path] for path in skipped & objects.keys()})
 
 
-def file_kind(mode: int) -> Kind:
+def file_kind(mode: int | None) -> Kind:
     """On Windows no file counts as executable, because it has no such bit."""
-    if stat.S_ISLNK(mode):
-        return "link"
-    return "executable" if mode & stat.S_IXUSR and os.name != "nt" else "file"
+    if mode is None:
+        return None
+    match stat.S_IFMT(mode):
+        case stat.S_IFDIR:
+            return "folder"
+        case stat.S_IFLNK:
+            return "link"
+        case stat.S_IFREG | 0:  # An archive may give only the permissions.
+            return "executable" if mode & stat.S_IXUSR and os.name != "nt" else "file"
+    return None
