@@ -47,12 +47,15 @@ def test_a_file_too_large_to_scan_is_not_checked(gated):
 def test_a_secret_is_reported_without_its_value_and_can_be_accepted(gated):
     gated.stage("app.py", f"\nkey = '{TOKEN}'\nsample = '{OTHER_TOKEN}'  # everyagent:allow\n")
     output = gated.refuses()
-    assert re.findall(r"app.py:\d.*?\)", output) == ["app.py:2: [secrets] Remove this secret (github-pat)"]
+    assert re.findall(r"app.py:\d.*?\)", output) == [
+        "app.py:2: [secrets] Remove this secret (github-pat)",
+        "app.py:3: [secrets, does not block] New exception: a comment accepts this secret (github-pat)",
+    ]
     assert TOKEN[4:12] not in output + gated.run("check", "--json", expect=1).output
     assert TOKEN[4:12] not in gated.read(".git/everyagent/scans")
     fingerprint = re.search(r'"\w{12}"', output)[0]
     gated.write(".everyagent/config.toml", f"[gate.secrets]\naccept = [{fingerprint}]\n")
-    gated.accepts()
+    assert f"New exception: the secret {fingerprint} is accepted" in gated.accepts()
 
 
 def test_secrets_are_found_in_any_kind_of_file_and_in_the_message(gated):

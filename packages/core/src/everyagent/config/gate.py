@@ -1,5 +1,6 @@
 """The config's `[gate]` table. A check is set by a bare mode, or by a table where it needs more."""
 
+import re
 from typing import Annotated, Literal
 
 from msgspec import Meta
@@ -7,11 +8,25 @@ from msgspec import Meta
 from everyagent.support.record import Record
 
 Mode = Literal["block", "report", "off"]
+JunkMode = Annotated[
+    Literal["block", "auto", "report", "off"],
+    Meta(description='"auto" blocks what is never wanted, and reports the rest.'),
+]
 Excluded = Annotated[tuple[str, ...], Meta(description="Globs of paths to leave out.")]
 Seconds = Annotated[float, Meta(gt=0, le=86400, description="Seconds until it counts as not checked.")]
 
 
-CHECKS = ("secrets", "conflicts", "oversized", "junk", "drift", "documents", "attribution", "formatting")
+CHECKS = (
+    "secrets",
+    "conflicts",
+    "oversized",
+    "junk",
+    "drift",
+    "documents",
+    "attribution",
+    "formatting",
+    "shortcuts",
+)
 
 
 class Check(Record, frozen=True):
@@ -30,7 +45,7 @@ class Oversized(Check, frozen=True):
 
 
 class Junk(Check, frozen=True):
-    mode: Mode = "report"
+    mode: JunkMode = "auto"  # type: ignore[assignment]
     files: Annotated[tuple[str, ...], Meta(description="More globs of junk.")] = ()
 
 
@@ -46,6 +61,32 @@ class Attribution(Record, frozen=True):
 
 class Formatting(Check, frozen=True):
     mode: Mode = "report"
+
+
+class ShortcutPattern(Record, frozen=True):
+    """A kind of shortcut of the team's own."""
+
+    match: Annotated[str, Meta(min_length=1, description="A regular expression for the added text.")]
+    files: Annotated[tuple[str, ...], Meta(description="Globs of the files to search; else all.")] = ()
+    advice: Annotated[str, Meta(description="What the finding says.")] = "The team does not want this."
+
+    def __post_init__(self) -> None:
+        try:
+            re.compile(self.match)
+        except (re.error, OverflowError) as error:
+            raise ValueError(f"`match` is not a regular expression ({error})") from None
+
+
+class Shortcuts(Check, frozen=True):
+    block: Annotated[tuple[str, ...], Meta(description="The kinds that block. The others are reported.")] = (
+        "rest-unchanged",
+        "always-true",
+        "focused-test",
+        "file-suppression",
+        "broken-config",
+    )
+    allow: Annotated[tuple[str, ...], Meta(description="The kinds that are not looked for.")] = ()
+    patterns: dict[str, ShortcutPattern] = {}
 
 
 class Formatter(Record, frozen=True):
@@ -81,6 +122,7 @@ class Gate(Record, frozen=True):
     documents: Mode | Check = Check()
     attribution: Mode | Attribution = Attribution()
     formatting: Mode | Formatting = Formatting()
+    shortcuts: Mode | Shortcuts = Shortcuts()
     formatters: dict[str, Formatter] = {}
     commands: dict[str, Command] = {}
 

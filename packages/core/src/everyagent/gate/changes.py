@@ -26,6 +26,7 @@ class Change(Record, frozen=True):
 class Changes(Record, frozen=True):
     files: list[Change]
     deleted: list[str]  # This includes the old path of each renamed file.
+    removed: tuple[Version, ...] = ()  # The last version of each file that was deleted and not renamed.
 
     def paths(self) -> list[str]:
         return [change.new.path for change in self.files] + self.deleted
@@ -84,7 +85,7 @@ def _empty_tree(root: str) -> str:
 def _diff(root: str, sides: list[str], paths: Sequence[str]) -> Changes:
     options = ["--raw", "-z", "--no-abbrev", "--find-renames", "--relative", "--no-color", "--no-ext-diff"]
     fields = iter(git.split(git.run(root, "diff", *options, *sides, "--", *_literal(paths))))
-    changed, deleted = [], []
+    changed, deleted, removed = [], [], []
     # Each header is followed by one path, or by two for a rename (R) or a copy (C).
     for header in fields:
         old_mode, mode, old_blob, blob, status = header.removeprefix(":").split()
@@ -92,13 +93,15 @@ def _diff(root: str, sides: list[str], paths: Sequence[str]) -> Changes:
         path = next(fields) if status.startswith(("R", "C")) else old_path
         if status.startswith(("D", "R")):
             deleted.append(old_path)
+        if status == "D" and old_mode != git.SUBMODULE_MODE:
+            removed.append(Version(old_path, old_blob, old_mode == git.SYMLINK_MODE))
         if status == "U" and _is_file(root, path):  # An unmerged file has no blob yet.
             changed.append(Change(_version_on_disk(root, path)))
         elif status not in ("D", "U") and mode != git.SUBMODULE_MODE:
             was_file = status != "A" and old_mode != git.SUBMODULE_MODE
             old = (Version(old_path, old_blob, old_mode == git.SYMLINK_MODE),) if was_file else ()
             changed.append(Change(Version(path, blob, mode == git.SYMLINK_MODE), old))
-    return Changes(changed, deleted)
+    return Changes(changed, deleted, tuple(removed))
 
 
 def _changed_from_all_parents(diffs: list[Changes]) -> Changes:
@@ -110,7 +113,7 @@ def _changed_from_all_parents(diffs: list[Changes]) -> Changes:
         if all(new in in_parent for in_parent in old_versions)
     ]
     deleted = set.intersection(*(set(diff.deleted) for diff in diffs))
-    return Changes(changed, sorted(deleted))
+    return Changes(changed, sorted(deleted), tuple(old for old in diffs[0].removed if old.path in deleted))
 
 
 def _literal(paths: Sequence[str]) -> list[str]:

@@ -19,6 +19,8 @@ _JUNK_NAMES = {
     *(".env", ".env.local", ".aider.chat.history.md", ".aider.input.history", "settings.local.json"),
 }
 _JUNK_ENDINGS = (".pyc", ".pyo", ".orig", ".rej", ".swp", ".swo", ".bak", ".tmp", "~")
+_NEVER_WANTED = {".env", ".env.local", "node_modules", ".venv", "__pycache__"}
+_FENCED_BLOCK = rb"(?ms)^ {0,3}(`{3,}|~{3,}).*?^ {0,3}\1"
 _LOCKFILE_ENDINGS = (".lock", "-lock.json", "-lock.yaml", "go.sum")
 
 
@@ -32,11 +34,17 @@ def conflicts(file: Content) -> list[Violation]:
     for marker in _MARKER.finditer(text):
         line += text.count(b"\n", counted_up_to, marker.end())
         counted_up_to = marker.end()
+        if file.version.path.endswith((".md", ".mdx", ".markdown")) and _is_in_code_fence(text, marker.end()):
+            continue
         opens = marker[1].startswith(b"<")
         if opens or not is_open:
             violations.append(Violation(marker[0], "Resolve this conflict and delete its markers.", line))
         is_open = opens
     return violations
+
+
+def _is_in_code_fence(markdown: bytes, position: int) -> bool:
+    return any(block.start() < position < block.end() for block in re.finditer(_FENCED_BLOCK, markdown))
 
 
 def oversized(policy: Oversized, file: Content) -> list[Violation]:
@@ -58,5 +66,19 @@ def junk(policy: Junk, file: Content) -> list[Violation]:
         or name.endswith(_JUNK_ENDINGS)
         or globs.matcher(policy.files)(path)
     ):
-        return [Violation("junk", "This does not belong in git. Run `git rm --cached` on it, and ignore it.")]
+        problem = "This does not belong in git. Run `git rm --cached` on it, and ignore it."
+        if policy.mode == "auto" and _is_never_wanted(folders, name):
+            remedy = "If it does belong, first commit an `exclude` for it in [gate.junk]."
+            return [Violation("junk", f"{problem} {remedy}", level="block")]
+        return [Violation("junk", problem)]
     return []
+
+
+def _is_never_wanted(folders: list[str], name: str) -> bool:
+    """A test's input may be anything."""
+    for part in (*folders, name):
+        if part in _NEVER_WANTED:
+            return True
+        if part.strip("_") in ("test", "tests", "testdata", "fixtures"):
+            return False
+    return False

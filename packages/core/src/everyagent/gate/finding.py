@@ -5,6 +5,7 @@ from everyagent.support.finding import Finding, Level
 from everyagent.support.record import Record
 
 MAX_LISTED = 20
+ALLOW_COMMENT = "everyagent:allow"  # It accepts a secret or a shortcut on its line.
 
 
 class NotChecked(Exception):
@@ -20,6 +21,7 @@ class Violation(Record, frozen=True):
     key: object
     problem: str
     line: int | None = None
+    level: Level | None = None  # Without one, the check's mode decides.
 
 
 def level(mode: str) -> Level:

@@ -55,7 +55,7 @@ def check(
         changed = changes.committed(scope.root, commit.id, commit.parents, paths)
         last_changed_by |= dict.fromkeys(changed.paths(), commit.id)
         gate = gate_of(commit) if gate_of else scope.gate
-        commit_scope = replace(scope, gate=gate, parents=tuple(commit.parents))
+        commit_scope = replace(scope, gate=gate)
         in_commit = run_checks.run(commit_scope, changed, set(checks) & set(PER_COMMIT_CHECKS))
         if changed.paths() or covers_whole_repository:
             in_commit += message.findings(commit_scope, commit.message, checks)

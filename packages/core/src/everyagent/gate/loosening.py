@@ -8,7 +8,7 @@ from msgspec.structs import asdict
 from everyagent.config.gate import CHECKS, Attribution, Check, Gate
 from everyagent.config.schema import Config, Feature
 
-MODES = ("off", "report", "block")
+MODES = ("off", "report", "auto", "block")
 EXCEPTIONS = ("exclude", "allow")  # The keys whose lists let more through as they grow.
 ADDITIONS = ("files", "names", "block")  # The keys whose lists find more as they grow.
 _PROTECTING_FEATURES: tuple[Feature, ...] = ("gate", "permissions", "hooks")

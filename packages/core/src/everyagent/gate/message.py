@@ -30,8 +30,11 @@ def _secrets(scope: Scope, message: bytes) -> list[Finding]:
     if policy.mode == "off":
         return []
     try:
-        with closing(SecretCheck(scope.root, policy)) as check:
+        with closing(SecretCheck(scope, policy)) as check:
             violations = check.violations(Content(Version(PATH), len(message), message))
     except NotChecked as error:
         return [Finding("secrets", level(policy.mode), str(error), PATH, checked=False)]
-    return [Finding("secrets", level(policy.mode), each.problem, PATH, each.line) for each in violations]
+    return [
+        Finding("secrets", each.level or level(policy.mode), each.problem, PATH, each.line)
+        for each in violations
+    ]

@@ -23,23 +23,27 @@ from everyagent.gate.contents import Content, Reader
 from everyagent.gate.finding import NotChecked, Violation, level
 from everyagent.gate.scope import Scope
 from everyagent.gate.secret_check import SecretCheck
+from everyagent.gate.shortcuts import check as shortcuts
 from everyagent.support.finding import Finding
 from everyagent.support.record import Record
 
 FILE_CHECKS = ("secrets", "conflicts", "oversized", "junk")
-EVERY_CHECK = (*FILE_CHECKS, "attribution", "formatting", "drift", "documents", "commands")
+EVERY_CHECK = (*FILE_CHECKS, "attribution", "shortcuts", "formatting", "drift", "documents", "commands")
 
 
 class _FileCheck(Record, frozen=True):
     name: str
     policy: Check
     violations: Callable[[Content], list[Violation]]
+    repeats_are_new: bool = True  # Whether a second copy of an old violation counts.
 
 
 def run(scope: Scope, changes: Changes, checks: Collection[str] = EVERY_CHECK) -> list[Finding]:
     """Runs those of the named checks that the config has not switched off."""
     with closing(Reader(scope.root)) as reader:
         findings = _check_files(scope, changes, checks, reader)
+        if "shortcuts" in checks:
+            findings += shortcuts.findings(scope, changes, reader)
         if "formatting" in checks:
             findings += _check_formatting(scope, changes, reader)
     # A commit may remove the whole setup, and a sparse checkout may leave it out.
@@ -63,9 +67,9 @@ def _check_files(scope: Scope, changes: Changes, names: Collection[str], reader:
     secrets, junk = as_table(gate.secrets, Secrets), as_table(gate.junk, Junk)
     oversized = as_table(gate.oversized, Oversized)
     findings = []
-    with closing(SecretCheck(scope.root, secrets)) as secret_check:
+    with closing(SecretCheck(scope, secrets)) as secret_check:
         checks = [
-            _FileCheck("secrets", secrets, secret_check.violations),
+            _FileCheck("secrets", secrets, secret_check.violations, repeats_are_new=False),
             _FileCheck("conflicts", as_table(gate.conflicts, Check), file_checks.conflicts),
             _FileCheck("oversized", oversized, partial(file_checks.oversized, oversized)),
             _FileCheck("junk", junk, partial(file_checks.junk, junk)),
@@ -121,9 +125,12 @@ def _new_findings(check: _FileCheck, change: Change, read: Callable[[Version], C
     findings = []
     for violation in violations:
         if old_counts[violation.key]:
-            old_counts[violation.key] -= 1
+            if check.repeats_are_new:
+                old_counts[violation.key] -= 1
         else:
-            findings.append(Finding(check.name, check_level, violation.problem, path, violation.line))
+            findings.append(
+                Finding(check.name, violation.level or check_level, violation.problem, path, violation.line)
+            )
     return findings
 
 

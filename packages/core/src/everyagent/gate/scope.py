@@ -17,6 +17,8 @@ class Scope(Record, frozen=True):
     # What the changes are compared with, to tell new problems from old ones.
     parents: tuple[str, ...] = ("HEAD",)
     on_disk: bool = False
+    # The commit whose allow-lists for other scanners count in full.
+    base: str = "HEAD"
     # Whether the user passed `--trust`, which lets every command and formatter run.
     trusted: bool = False
     # A command that goes in front of each command and formatter, such as a loop's sandbox.

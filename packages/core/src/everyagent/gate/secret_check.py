@@ -8,15 +8,22 @@ from everyagent import project
 from everyagent.config.gate import Secrets
 from everyagent.gate import state
 from everyagent.gate.contents import Content
-from everyagent.gate.finding import NotChecked, Violation
-from everyagent.secrets import engine, scan
+from everyagent.gate.finding import ALLOW_COMMENT, NotChecked, Violation
+from everyagent.gate.scope import Scope
+from everyagent.secrets import development, engine, scan
 from everyagent.support.errors import printable
 
 # A secret on a line with one of these comments is accepted.
-_ALLOW_COMMENTS = (b"everyagent:allow", b"gitleaks:allow", b"kingfisher:ignore", b"pragma: allowlist secret")
+_ALLOW_COMMENTS = (
+    ALLOW_COMMENT,
+    "gitleaks:allow",
+    "betterleaks:allow",
+    "kingfisher:ignore",
+    "pragma: allowlist secret",
+)
 _MAX_CACHED_SCANS = 2000
-# For the hash of a file's path and content: the rule, the line and the fingerprint of each secret.
-_Scans = dict[str, list[tuple[str, int, str]]]
+# For the hash of a file's path and content: the fields of each secret.
+_Scans = dict[str, list[tuple[str, int, str, int, int]]]
 
 
 class SecretCheck:
@@ -25,8 +32,9 @@ class SecretCheck:
     Close it to save the cache.
     """
 
-    def __init__(self, root: str, policy: Secrets) -> None:
-        self._store = project.clone_store(root)
+    def __init__(self, scope: Scope, policy: Secrets) -> None:
+        self._scope = scope
+        self._store = project.clone_store(scope.root)
         self._policy = policy
         self._scans: _Scans | None = None
         self._has_new_scans = False
@@ -42,12 +50,11 @@ class SecretCheck:
             ) from None
         if not secrets:
             return []
-        allowed_lines = _lines_with_allow_comment(file.data)
-        return [
-            Violation(secret.fingerprint, _problem(secret), secret.line)
-            for secret in secrets
-            if secret.fingerprint not in self._policy.accept and secret.line not in allowed_lines
-        ]
+        lines = file.data.decode(errors="replace").split("\n")
+        violations = (
+            self._violation(file, secret, "".join(lines[secret.line - 1 : secret.line])) for secret in secrets
+        )
+        return [violation for violation in violations if violation]
 
     def close(self) -> None:
         if self._scans and self._has_new_scans:
@@ -57,6 +64,28 @@ class SecretCheck:
                     state.SCANS, [engine.cache_key(), msgspec.json.encode(newest).decode()]
                 )
 
+    def _violation(self, file: Content, secret: scan.Secret, line: str) -> Violation | None:
+        """An accepted secret is listed, without blocking, by the change that makes the exception."""
+        from everyagent.gate import allow_lists
+
+        root, value = self._scope.root, file.data[secret.start : secret.end].decode(errors="replace")
+        if secret.fingerprint in self._policy.accept or development.is_development_login(value, line):
+            return None
+        if f'"hashed_secret": "{value}"' in line:  # This is how detect-secrets' baseline lists a finding.
+            return None
+        top = project.checkout(root) or root
+        found = allow_lists.Found(secret, project.from_top(root, file.version.path), value, line)
+        if allow_lists.accepting_file(top, self._scope.base, found):
+            return None
+        has_comment = any(comment in line for comment in _ALLOW_COMMENTS)
+        accepted_by = "a comment" if has_comment else allow_lists.accepting_file(top, None, found)
+        if not accepted_by:
+            return Violation(secret.fingerprint, _problem(secret), secret.line)
+        if self._scope.on_disk:
+            return None
+        note = f"New exception: {accepted_by} accepts this secret ({secret.rule})."
+        return Violation(("accepted", secret.fingerprint), note, secret.line, "report")
+
     def _scan(self, data: bytes, path: str) -> list[scan.Secret]:
         from hashlib import sha256
 
@@ -64,7 +93,10 @@ class SecretCheck:
             self._scans = self._load_scans()
         key = sha256(f"{path}\0".encode() + data).hexdigest()[:32]
         if key not in self._scans:
-            self._scans[key] = [(each.rule, each.line, each.fingerprint) for each in scan.find(data, path)]
+            self._scans[key] = [
+                (each.rule, each.line, each.fingerprint, each.start, each.end)
+                for each in scan.find(data, path)
+            ]
             self._has_new_scans = True
         return [scan.Secret(*fields) for fields in self._scans[key]]
 
@@ -74,11 +106,6 @@ class SecretCheck:
                 with suppress(msgspec.DecodeError):
                     return msgspec.json.decode(scans, type=_Scans)
         return {}
-
-
-def _lines_with_allow_comment(data: bytes) -> set[int]:
-    lines = enumerate(data.split(b"\n"), 1)
-    return {number for number, line in lines if any(comment in line for comment in _ALLOW_COMMENTS)}
 
 
 def _problem(secret: scan.Secret) -> str:

@@ -45,7 +45,7 @@ def _check(root: str, old_head: str, new_commits: set[str], start_time: str) -> 
 
     gate = policy.for_range(root, old_head, "HEAD").gate
     # The project's commands and formatters are left out, as they may take longer than a host waits.
-    checks = (*run_checks.FILE_CHECKS, "attribution", "drift", "documents")
+    checks = (*run_checks.FILE_CHECKS, "attribution", "shortcuts", "drift", "documents")
     # The agent may have left a branch that it committed to. Commits that it amended away do not matter.
     branch_tips = new_commits.intersection(git.text(root, "rev-parse", "--branches").split())
     findings, exclusions = [], [f"^{old_head}"]

@@ -13,13 +13,15 @@ from everyagent.support.errors import UserError, counted
 
 
 def report(root: str, paths: list[str]) -> str:
-    """Lists new secrets and formatting problems, or returns "". Files that git ignores are skipped."""
+    """Lists new secrets, shortcuts and formatting problems, or returns "". Ignored files are skipped."""
     names = project.inside(root, [os.path.realpath(os.path.join(root, path)) for path in paths])
     config = load(root)
     if not (names and config.has("gate") and project.checkout(root)):
         return ""
     disk_scope = replace(scope.for_project(root, config.gate), on_disk=True)
-    findings = run_checks.run(disk_scope, changes.written(root, names), ("secrets", "formatting"))
+    findings = run_checks.run(
+        disk_scope, changes.written(root, names), ("secrets", "shortcuts", "formatting")
+    )
     # In the middle of an edit, a formatter often cannot parse the code. That can wait for the commit.
     findings = [finding for finding in findings if finding.checked or finding.level == "block"]
     return f"everyagent: fix this before you commit.\n{format_findings(findings)}" if findings else ""

@@ -24,6 +24,9 @@ _TEST_TOKEN = "_".join(["ghp", "Zx81mQv4TnB7cLp2Wd9KsY3hRf6GjA5eUo0i"]).encode()
 # For a credential of two parts, such as AWS's, the scanner hides the rule for one part. We use a hidden rule
 # if its id ends in one of these, because that part is the secret one.
 _SECRET_PART_SUFFIXES = ("-secret-access-key", "-api-secret", "-passphrase", "-security-token")
+# These providers' rules match any long value after `key` or `secret`, and rely on a second rule that we do
+# not require. So the text must show the provider's name, or the start of one of its key ids.
+_LOOSE_RULES = {b"alibaba": (b"alibaba", b"aliyun", b"ltai")}
 # A rule matches without these keys. It keeps `validation`, which also says which URLs are malformed.
 _UNUSED_RULE_KEYS = ("revocation", "depends_on_rule", "detection_regex")
 _MAX_SINGLE_RULES = 12  # With more, it is quicker to load all rules together.
@@ -94,11 +97,18 @@ def _is_secret(match: Finding, providers: set[bytes], lines: list[bytes]) -> boo
     """`providers` are those that a visible rule matched somewhere in the text."""
     if not _is_used(match.rule_id, match.visible):
         return False
-    if match.rule_id == assigned.ID:
-        return assigned.looks_random(match.secret)
-    # Hidden rules match loosely, so the credential's other part, or the provider's name, must be there too.
     provider, number = _provider(match.rule_id), match.location["line"]
-    return provider in providers or (0 < number <= len(lines) and provider in lines[number - 1])
+    line = b"".join(lines[number - 1 : number])
+    if match.rule_id == assigned.VARIABLE_ID and assigned.is_public(
+        match.secret.lower(), line.decode(errors="replace")
+    ):
+        return False
+    if match.rule_id.startswith("everyagent."):
+        return assigned.looks_random(match.secret)
+    if signs := _LOOSE_RULES.get(provider):
+        return any(sign in each for each in lines for sign in signs)
+    # Hidden rules match loosely, so the credential's other part, or the provider's name, must be there too.
+    return provider in providers or provider in line
 
 
 def _without_unused_variables(node: Any) -> Any:

@@ -15,6 +15,9 @@ class Secret(LightRecord):
     rule: str
     line: int
     fingerprint: str  # A hash of the value, which `accept` in the config can list.
+    # Where the value is in the text. For one in Base64 or UTF-16, these say nothing.
+    start: int = 0
+    end: int = 0
 
 
 def is_clear(data: bytes, path: str = "") -> bool:
@@ -28,14 +31,17 @@ def find(data: bytes, path: str = "") -> list[Secret]:
 
     matches = engine.scan(data, path, _candidate_rules(data, path))
     # Some rules include the quotes in the value.
-    provider_values = {match.secret.strip("\"'") for match in matches if match.rule_id != assigned.ID}
+    provider_values = {match.secret.strip("\"'") for match in matches if match.rule_id not in assigned.IDS}
     secrets: dict[tuple[int, str], Secret] = {}
     for match in sorted(matches, key=lambda match: match.rule_id):
-        if match.rule_id == assigned.ID and match.secret in provider_values:
+        is_assigned, place = match.rule_id in assigned.IDS, match.location
+        if is_assigned and any(value in match.secret or match.secret in value for value in provider_values):
             continue
-        rule, line = match.rule_id.split(".", 1)[1], match.location["line"]
+        rule, line = assigned.NAME if is_assigned else match.rule_id.split(".", 1)[1], place["line"]
         fingerprint = sha256(match.secret.encode()).hexdigest()[:12]
-        secrets.setdefault((line, fingerprint), Secret(rule, line, fingerprint))
+        secrets.setdefault(
+            (line, fingerprint), Secret(rule, line, fingerprint, place["start_offset"], place["end_offset"])
+        )
     return [secrets[key] for key in sorted(secrets)]
 
 

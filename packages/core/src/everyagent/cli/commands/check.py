@@ -60,7 +60,7 @@ def command(
         base, tip = _ends(root, commit_range)
         in_force, commits = policy.for_range(root, base, tip), history.commits(root, f"{base}..{tip}")
         project_scope, checks = _selection(root, in_force.gate, only, trust)
-        findings = history.check(project_scope, commits, names, checks)
+        findings = history.check(replace(project_scope, base=base), commits, names, checks)
         subject = counted(len(commits), "commit")
     elif all_files or paths:
         in_force, on_disk = policy.for_files(root), changes.on_disk(root, names)

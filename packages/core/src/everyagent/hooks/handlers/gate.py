@@ -58,7 +58,7 @@ def reenable_git_hooks(event: Event) -> Reply | None:
 
 
 def report_written_files(event: Event) -> Reply | None:
-    """Tells the agent about new secrets and formatting problems in the files that it wrote."""
+    """Tells the agent about new secrets, shortcuts and formatting problems in the files that it wrote."""
     paths = state.take_previous_writes(event) if event.host.writes_late else list(event.paths)
     if not paths:
         return None
