@@ -12,6 +12,7 @@ import json
 import os
 import random
 import string
+import subprocess
 import sys
 import tempfile
 from collections import Counter
@@ -135,7 +136,7 @@ def measure_peers(repo: Repo, source: str, commit_range: str) -> Counter[str]:
     repo.git("clone", "-q", "--shared", "--no-checkout", os.path.abspath(source), ".")
     counts = Counter[str]()
     for commit in repo.git("rev-list", "--no-merges", commit_range).split():
-        diff = repo.call("sh", "-c", f"git show --format= {commit} | iconv -c -t UTF-8", expect=None).stdout
+        diff = _output(repo, "git", "show", "--format=", commit)
         counts.update(
             ["commits", *(peer.name for peer in DIFF_PEERS if _peer_finds_shortcut(repo, peer, diff))]
         )
@@ -150,16 +151,21 @@ def _outcomes(findings: list[Finding]) -> set[str]:
     return blocking | reported | ({"blocked"} if blocking else set())
 
 
+def _output(repo: Repo, *command: str | Path, stdin: str = "") -> str:
+    done = subprocess.run(command, cwd=repo.root, env=repo.env, input=stdin.encode(), capture_output=True)
+    return done.stdout.decode(errors="replace")
+
+
 def _peer_finds_shortcut(repo: Repo, peer: Package, diff: str) -> bool:
-    output = repo.call(toolbox.install(peer, peer.name), "--json", stdin=diff, expect=None).stdout
+    output = _output(repo, toolbox.install(peer, peer.name), "--json", stdin=diff)
     return bool(output and json.loads(output).get("findings"))
 
 
 def _betterleaks(repo: Repo, *arguments: str) -> list[dict[str, str]]:
     environment = toolbox.install(BETTERLEAKS, "betterleaks").parent.parent
     program = next(environment.glob("lib/*/site-packages/betterleaks/bin/betterleaks"))
-    output = repo.call(program, *arguments, "--jsonl", "--no-banner", "--redact", expect=None).stdout
-    records = map(json.loads, output.splitlines())
+    output = _output(repo, program, *arguments, "--jsonl", "--no-banner", "--redact")
+    records = map(json.loads, output.strip().split("\n"))
     findings = [record["finding"] for record in records if "finding" in record]
     return [finding["location"] | finding.get("attributes", {}) for finding in findings]
 

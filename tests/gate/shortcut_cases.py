@@ -179,6 +179,8 @@ HARMLESS = [
     ),
     new_file("quoted.test.ts", "const sample = 'it.only(x)'\n// Do not commit it.only(...)\n"),
     new_file("abstract.py", "class Base:\n    def run(self):\n        raise NotImplementedError\n"),
+    new_file("padding.go", "// ... remaining bytes are padding\n"),
+    new_file("EqualsTest.java", "assertEquals(point, point);\n"),
     new_file("narrow.py", "try:\n    run()\nexcept KeyError:\n    pass\n"),
     new_file("test_windows.py", "@pytest.mark.skipif(WINDOWS, reason='No fork')\ndef test_fork(): ...\n"),
     new_file("client.ts", "// This file is auto-generated.\n// @ts-nocheck\n"),

@@ -11,9 +11,9 @@ def main() -> None:
     if os.name == "nt":
         # Otherwise Windows would prefer a `git.exe` that came with the repository to the one on the PATH.
         os.environ["NoDefaultCurrentDirectoryInExePath"] = "1"  # noqa: SIM112
-    _exit_if_hook(sys.argv[1:])
     # A command creates many objects and few cycles, so collecting garbage at the usual pace only costs time.
     gc.set_threshold(200_000)
+    _exit_if_hook(sys.argv[1:])
     from everyagent.cli.app import run
 
     try:
@@ -34,7 +34,7 @@ def _exit_if_hook(arguments: list[str]) -> None:
         case ["hook", "git", name, *hook_arguments] if not name.startswith("-"):
             from everyagent.gate import githook
 
-            sys.exit(githook.run(name, hook_arguments))
+            os._exit(githook.run(name, hook_arguments))  # It prints only to stderr, which is not buffered.
         case ["hook", host, kind] | ["hook", host, kind, "--plugin" | "--personal"]:
             if host.startswith("-") or kind.startswith("-"):
                 return

@@ -1,12 +1,14 @@
 """Describing how a new version of the config protects less than the old one."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import asdict
 
 from everyagent.config.gate import CHECKS, Attribution, Check, Gate
-from everyagent.config.schema import Config, Feature
+
+if TYPE_CHECKING:
+    from everyagent.config.schema import Config, Feature
 
 MODES = ("off", "report", "auto", "block")
 EXCEPTIONS = ("exclude", "allow")  # The keys whose lists let more through as they grow.

@@ -8,7 +8,6 @@ from msgspec.structs import asdict, replace
 
 from everyagent import project
 from everyagent.config.gate import CHECKS, Attribution, Check, Command, Gate
-from everyagent.config.load import load
 from everyagent.formats import structured
 from everyagent.gate import loosening
 from everyagent.support import files, git
@@ -39,15 +38,22 @@ class Configs:
 
     def at(self, revision: str) -> Gate | None:
         """Returns the settings in a commit, or for "" in the index."""
+        return parse(self.text(revision))
+
+    def text(self, revision: str) -> bytes:
         found = self._blobs.read(f"{revision}:{self._path}", files.MAX_BYTES)
-        return parse(found[1]) if found else None
+        return found[1] if found else b""
 
 
 def for_commit(root: str, paths: list[str]) -> Policy:
     """Returns the policy for staged changes to `paths`."""
     with Configs(root) as configs:
-        committed = configs.at("HEAD")
+        committed_text = configs.text("HEAD")
+        committed = parse(committed_text)
         staged = configs.at("") if project.CONFIG in paths else committed
+    # Nearly every commit leaves the config alone, and need not wait for the rest of it to be validated.
+    if committed and staged == committed and project.read(root, project.CONFIG) == committed_text:
+        return Policy(committed, [])
     policy = _between(committed, staged, _on_disk(root))
     if paths == [project.CONFIG]:  # A command that fails must not block its own repair.
         return replace(policy, gate=replace(policy.gate, commands=(staged or OFF).commands))
@@ -87,6 +93,8 @@ def strictest(*versions: Gate | None) -> Gate:
 
 def _on_disk(root: str) -> Gate | None:
     """A sparse checkout may not have the config. A broken one raises UserError."""
+    from everyagent.config.load import load
+
     if not project.is_set_up(root):
         return None
     config = load(root)
