@@ -218,6 +218,11 @@ def test_gemini_gets_a_subagents_name_as_a_slug_and_the_source_keeps_its_own(rep
     assert (source.fields, source.body) == ({"name": name, "description": "Ships"}, "EDITED")
 
 
+def test_a_subagent_without_text_is_named_for_codex_which_would_drop_it(repo):
+    adopt(repo, {".claude/agents/x.md": subagent("x", body="")}, hosts="claude,codex")
+    assert states(repo, "x") == {"claude": "delivered", "codex": "not delivered unsupported"}
+
+
 def test_a_name_and_its_slug_are_one_subagent(repo):
     files = {".claude/agents/ship.md": subagent("Releaser"), ".gemini/agents/ship.md": subagent("releaser")}
     assert not notes(adopt(repo, files), "conflict")

@@ -24,6 +24,8 @@ _STANDARD_NAMES = {tool.lower(): tool for tool in _DEFAULT_TOOLS} | {"task": "Ag
 
 def to_host(agent: Prompt, place: AgentPlace) -> HostForm:
     fields, body = agent.document.fields, agent.document.body
+    if place.body_key and not body:
+        raise Untranslatable("the host drops a subagent that has no text below its front matter")
     limits = {key: fields[key] for key in ("tools", "disallowedTools") if key in fields}
     if not limits:
         return HostForm({}, body)
