@@ -8,6 +8,7 @@ from everyagent.support.state import Store
 
 FOLDER = ".everyagent"
 CONFIG = ".everyagent/config.toml"
+LOCAL_CONFIG = ".everyagent/config.local.toml"
 LOCK = ".everyagent/lock.json"
 DOCS = ".everyagent/docs"
 RULES = ".everyagent/rules"

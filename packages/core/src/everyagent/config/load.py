@@ -28,15 +28,15 @@ def load(root: str) -> Config:
     return parse(project.read(root, CONFIG), for_project(root))
 
 
-def parse(data: bytes, catalog: Catalog) -> Config:
+def parse(data: bytes, catalog: Catalog, path: str = CONFIG) -> Config:
     """Parses the config, and replaces each alias of a host by its id."""
-    table = versioned.upgrade(structured.read(data, CONFIG), CONFIG, VERSION)
+    table = versioned.upgrade(structured.read(data, path), path, VERSION)
     for section, read in (("mcp", _server), ("hooks", _hook)):
         if isinstance(declared := table.get(section), dict):
             # They are converted one by one, because msgspec leaves the entry's name out of its message.
-            table[section] = {name: read(catalog, name, entry) for name, entry in declared.items()}
-    config = convert(table, Config, CONFIG)
-    hosts, options = host_ids(catalog, config.hosts, CONFIG), by_host_id(catalog, config.host, CONFIG)
+            table[section] = {name: read(catalog, path, name, entry) for name, entry in declared.items()}
+    config = convert(table, Config, path)
+    hosts, options = host_ids(catalog, config.hosts, path), by_host_id(catalog, config.host, path)
     return replace(config, hosts=hosts, host=options)
 
 
@@ -53,8 +53,8 @@ def by_host_id[T](catalog: Catalog, table: dict[str, T], origin: str) -> dict[st
     return {host_ids(catalog, [name], origin)[0]: value for name, value in table.items()}
 
 
-def _server(catalog: Catalog, name: str, entry: Any) -> Server:
-    origin = f"{CONFIG}: [mcp.{name}]"
+def _server(catalog: Catalog, path: str, name: str, entry: Any) -> Server:
+    origin = f"{path}: [mcp.{name}]"
     if not servers.NAME.fullmatch(name):
         raise UserError(f"{origin}: name a server with letters, digits, `-` and `_`.")
     server = convert(entry, Server, origin)
@@ -64,7 +64,7 @@ def _server(catalog: Catalog, name: str, entry: Any) -> Server:
     return replace(server, hosts=hosts, native=native)
 
 
-def _hook(catalog: Catalog, name: str, entry: Any) -> Hook:
-    origin = f"{CONFIG}: [hooks.{name}]"
+def _hook(catalog: Catalog, path: str, name: str, entry: Any) -> Hook:
+    origin = f"{path}: [hooks.{name}]"
     hook = convert(entry, Hook, origin)
     return replace(hook, hosts=host_ids(catalog, hook.hosts, origin))

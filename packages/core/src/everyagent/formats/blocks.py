@@ -55,7 +55,7 @@ def _with_blocks(text: str, path: str, wanted: dict[str, str]) -> str:
 
 
 def _marker(path: str, side: str, name: str) -> str:
-    if path.endswith((".gitignore", ".gitattributes")):
+    if path.endswith((".gitignore", ".gitattributes", "/info/exclude")):
         return f"# everyagent:{side} {name}\n"
     return f"<!-- everyagent:{side} {name} -->\n"
 

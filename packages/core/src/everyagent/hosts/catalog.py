@@ -21,7 +21,7 @@ VERSION = 1
 TEAM_FOLDER = ".everyagent/hosts"
 # A team's descriptor comes with a clone, so it may only say where files go in the project.
 # These keys name programs or the user's own files, or state what our tests have shown.
-_RESERVED_KEYS = {"id", "verified", "run", "loop", "events", "memory", "plugin", "doctor", "user"}
+_RESERVED_KEYS = {"id", "verified", "run", "loop", "events", "memory", "plugin", "doctor", "user", "local"}
 _TEAM_KEYS = {*Host.__struct_fields__} - _RESERVED_KEYS
 
 
@@ -130,11 +130,12 @@ def _parse(host_id: str, team_changes: Table) -> Host:
         data |= team_changes | {"verified": still_verified}
         origin = f"{TEAM_FOLDER}/{origin}"
     data = {key: _with_dialects(value) for key, value in data.items()}
-    # A user-level place has the dialect of the first project place, except for the keys that it sets itself.
-    for feature, places in data.get("user", {}).items():
-        if isinstance(places, list) and feature != "instructions":
-            dialect = _dialect_of(data.get(feature, [{}])[0])
-            data["user"][feature] = [dialect | place for place in places]
+    # These places have the dialect of the first project place, except for the keys that they set themselves.
+    for level in ("user", "local"):
+        for feature, places in data.get(level, {}).items():
+            if isinstance(places, list) and feature != "instructions":
+                dialect = _dialect_of(data.get(feature, [{}])[0])
+                data[level][feature] = [dialect | place for place in places]
     return convert(data, Host, origin)
 
 

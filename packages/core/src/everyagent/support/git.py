@@ -1,6 +1,7 @@
 """Running git."""
 
 import os
+import re
 import subprocess
 from collections.abc import Iterable
 
@@ -42,6 +43,11 @@ def ignored(root: str, paths: Iterable[str], *options: str) -> set[str]:
     if not listed:
         return set()
     return set(split(run(root, "check-ignore", "-z", "--stdin", *options, stdin=listed, ok=(0, 1))))
+
+
+def ignore_pattern(path: str) -> str:
+    """Returns the line for an ignore file that matches just this path."""
+    return "/" + re.sub(r"([][*?\\ ])", r"\\\1", path).replace("\n", "?")
 
 
 def committable(root: str, *pathspecs: str, options: tuple[str, ...] = ()) -> list[str]:

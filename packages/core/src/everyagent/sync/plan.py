@@ -23,7 +23,7 @@ class Plan(Record, frozen=True):
 def make_plan(context: Context, level: Level) -> Plan:
     parts: list[Planned] = [*_unread_links(context), *level.plan(context)]
     parts += _host_settings_and_steps(context, [part for part in parts if isinstance(part, Delivery)])
-    parts = list(_through_links(context.tree, parts))
+    parts = list(through_links(context.tree, parts))
     return Plan(
         tuple(part for part in parts if isinstance(part, Source)),
         tuple(part for part in parts if isinstance(part, Target)),
@@ -53,7 +53,7 @@ def _host_settings_and_steps(context: Context, deliveries: list[Delivery]) -> It
                 yield Note("manual-step", host.id, feature, step)
 
 
-def _through_links(tree: Tree, parts: Iterable[Planned]) -> Iterator[Planned]:
+def through_links(tree: Tree, parts: Iterable[Planned]) -> Iterator[Planned]:
     """Follows the symlinks in the targets' paths.
 
     A link back to the source needs no copy, and one that leads out of the project is left alone. Where

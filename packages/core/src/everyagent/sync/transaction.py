@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from contextlib import suppress
 
+from everyagent.sync.additions import git_status
+from everyagent.sync.additions.stage import with_additions
 from everyagent.sync.apply import ConcurrentEdit, apply, exclusively
 from everyagent.sync.engine import Outcome
 from everyagent.sync.tree.staging import Tree
@@ -11,11 +13,16 @@ from everyagent.sync.tree.stores import Disk
 ATTEMPTS = 5
 
 
-def run(disk: Disk, stage: Callable[[Tree], Outcome]) -> Outcome:
-    """Writes what `stage` stages. If that raises an exception, nothing is written."""
+def run(disk: Disk, stage: Callable[[Tree], Outcome], *, removing: bool = False) -> Outcome:
+    """Writes what `stage` stages. If that raises an exception, nothing is written.
+
+    The output of this clone's personal additions is brought up to date too or, if `removing`, taken out.
+    """
 
     def attempt() -> Outcome:
-        outcome = stage(Tree(disk.reopened()))
+        outcome = with_additions(Tree(disk.reopened()), stage, removing=removing)
+        if disk.is_repository:
+            git_status.exclude(disk.root, outcome.tree.excluded)
         apply(outcome.tree, outcome.state_files)
         return outcome
 

@@ -6,6 +6,7 @@ from everyagent.cli.setup_run import dry_run_option, global_option
 from everyagent.gate.git_hooks import install
 from everyagent.support.errors import UserError
 from everyagent.sync import remove, transaction
+from everyagent.sync.additions.stage import with_additions
 from everyagent.sync.apply import delete_empty_state
 from everyagent.sync.engine import Outcome
 from everyagent.sync.notes import Note
@@ -41,9 +42,9 @@ def command(hosts: tuple[str, ...], everything: bool, dry_run: bool, personal: b
         return outcome
 
     if dry_run:
-        setup_run.preview(stage(Tree(disk)), [], as_json)
+        setup_run.preview(with_additions(Tree(disk), stage, removing=everything), [], as_json)
         return
-    outcome = transaction.run(disk, stage)
+    outcome = transaction.run(disk, stage, removing=everything)
     if personal and everything:
         delete_empty_state(disk.root)
     notes = [note for note in outcome.notes if not note.host]

@@ -7,6 +7,7 @@ from everyagent.cli.options import json_option
 from everyagent.cli.output import print_json, say
 from everyagent.cli.setup_run import dry_run_option, global_option
 from everyagent.sync import engine, transaction
+from everyagent.sync.additions.stage import with_additions
 from everyagent.sync.engine import Outcome
 from everyagent.sync.inventory.collect import take_inventory
 from everyagent.sync.tree.staging import Tree
@@ -29,9 +30,9 @@ def command(check: bool, dry_run: bool, pull: bool, force: bool, personal: bool,
         raise click.UsageError("Give only one of --check, --pull and --force.")
     disk = setup_run.disk(personal)
     if check:
-        _check(engine.stage(Tree(disk), checking=True), dry_run, as_json)
+        _check(with_additions(Tree(disk), lambda tree: engine.stage(tree, checking=True)), dry_run, as_json)
     elif dry_run:
-        outcome = _stage(disk, Tree(disk), pull, force)
+        outcome = with_additions(Tree(disk), lambda tree: _stage(disk, tree, pull, force))
         setup_run.preview(outcome, take_inventory(outcome).notes, as_json)
     else:
         outcome = transaction.run(

@@ -41,6 +41,8 @@ class Host(FeaturePlaces, frozen=True):
     settings: dict[str, tuple[Setting, ...]] = {}
 
     instructions: Instructions | None = None
+    # The places for one person's additions in a project, where the usual ones are often committed.
+    local: FeaturePlaces = FeaturePlaces()
     user: User | None = None
     doctor: Doctor = Doctor()
     run: Run | None = None

@@ -1,11 +1,11 @@
 """Making git commit our own files, in a repository whose `.gitignore` would leave them out."""
 
 import posixpath
-import re
 from collections.abc import Iterable, Iterator
 
 from everyagent.formats import blocks
 from everyagent.project import CONFIG, FOLDER, LOCK
+from everyagent.support import git
 from everyagent.sync.context import Context
 from everyagent.sync.targets import Block, Target
 
@@ -31,4 +31,4 @@ def plan_exceptions(context: Context, targets: Iterable[Target]) -> Iterator[Blo
 
 
 def _exception(path: str) -> str:
-    return "!/" + re.sub(r"([][*?\\ ])", r"\\\1", path).replace("\n", "?")
+    return "!" + git.ignore_pattern(path)

@@ -34,6 +34,7 @@ class Tree:
     def __init__(self, store: Store) -> None:
         self.store, self.root = store, store.root
         self.unignored: set[str] = set()  # Files that git ignores now, but will commit after this run.
+        self.excluded: set[str] = set()  # Personal files, which git is told to ignore in this clone.
         self._staged: dict[str, Blob | None] = {}
         self._stored: dict[str, Blob | None] = {}
         self._resolved: dict[str, tuple[str | None, Kind]] = {"": ("", "folder")}
@@ -175,6 +176,16 @@ class Tree:
             self.unignored.add(path)
             if self.read(path) and not self._is_listed(path):
                 insort(self._listing, path)
+
+    def exclude(self, paths: Iterable[str]) -> None:
+        """Counts files as personal from now on. They go into `.git/info/exclude` when the run is written."""
+        self.excluded = {*self.excluded, *paths}
+        self._ignored = self._ignored | dict.fromkeys(self.excluded, True)
+        self._listing = [path for path in self._listing if path not in self.excluded]
+
+    def treat_as_not_ignored(self, paths: Iterable[str]) -> None:
+        """For files that git ignores only because an earlier run excluded them."""
+        self._ignored |= dict.fromkeys(paths, False)
 
     def treat_as_missing_if_same(self, path: str, other: str) -> None:
         """On a disk that ignores case, `path` may only seem to exist because `other` does."""

@@ -31,8 +31,14 @@ Renderer = Callable[[Prompt, PromptPlace, bool], Prompt]
 def plan_prompts(
     context: Context, feature: Feature, render: Renderer, derived: Iterable[Prompt] = ()
 ) -> Iterator[Planned]:
+    return place_prompts(context, feature, render, [*_prompts(context, feature), *derived])
+
+
+def place_prompts(
+    context: Context, feature: Feature, render: Renderer, prompts: Iterable[Prompt]
+) -> Iterator[Planned]:
     gathered: dict[str, tuple[RulePlace, list[Prompt]]] = {}
-    for prompt in [*_prompts(context, feature), *derived]:
+    for prompt in prompts:
         # Text that is derived from instructions is reported as the file that it comes from.
         reported: tuple[Feature, str] = (
             ("instructions", prompt.path) if prompt.is_derived else (feature, prompt.name)
