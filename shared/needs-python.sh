@@ -1,26 +1,48 @@
-# needs_python EVENT HOST: a coarse test of $payload, so that most tool calls start no Python.
+# needs_python HOST EVENT ROOT: a coarse test of $payload, so that most tool calls start no Python.
 needs_python() {
-  case $1:$payload in
+  case $2:$payload in
     prompt:*'"prompt":""'*) return 1 ;;
-    @CONFIG_TRIGGERS@) return 0 ;; # words from the config's denials and hooks
     *-tool:*) ;;
     *) return 0 ;;
   esac
-  case $payload in @WRITE_TOOLS@) return 0 ;; esac
-  [ "$1" = pre-tool ] || return 1
-  # In a host that switches git's hooks off, a call that starts a script may commit.
-  case $2:$payload in @SCRIPT_CALLS@) return 0 ;; esac
+  has_word_of_project "$@" && return 0
+  [ "$2" = pre-tool ] || return 1
   case $payload in
     @TRIGGER_WORDS@) return 0 ;;
     *git*) ;;
     *) return 1 ;;
   esac
-  # Split the payload into words, and look at the one after each `git`.
   set -f
   # shellcheck disable=SC2141
   IFS=" \"'\\;&|)"
+  # shellcheck disable=SC2086
+  set -- $payload
+  unset IFS
+  set +f
+  git_may_commit "$@"
+}
+
+# has_word_of_project HOST EVENT ROOT: whether $payload names a write tool, or may concern the config's denials
+# or hooks. everyagent keeps those words in git's folder. While they are missing or out of date, the answer is yes.
+has_word_of_project() {
+  worktree=$3
+  until [ -e "$worktree/.git" ] || [ "$worktree" = "${worktree%/*}" ]; do worktree=${worktree%/*}; done
+  state=$worktree/.git
+  if [ -f "$state" ]; then read -r _ state <"$state"; fi
+  case $state in /* | ?:*) ;; *) state=$worktree/$state ;; esac
+  words=$state/everyagent/@WORDS_FOLDER@${3#"$worktree"}/$1.txt
+  # shellcheck disable=SC3013
+  [ -f "$words" ] && [ "$words" -nt "$3/.everyagent/config.toml" ] || return 0
+  while IFS= read -r line; do
+    case $2:$payload in "${line%%:*}":*"${line#*:}"*) return 0 ;; esac
+  done <"$words"
+  return 1
+}
+
+# git_may_commit WORD...: looks at the word after each `git`.
+git_may_commit() {
   previous=
-  for word in $payload; do
+  for word; do
     case $previous in *git | *git.exe)
       case $word in @NON_COMMITTING@) ;; *) return 0 ;; esac
     esac

@@ -13,20 +13,6 @@ enter_project() {
   [ -e "$root/.everyagent/lock.json" ]
 }
 
-# config_may_apply HOST EVENT: whether the config's denials or hooks may concern this call.
-# everyagent keeps their words in a file. If that is missing or out of date, the answer is yes.
-config_may_apply() {
-  git_dir=$root/.git
-  if [ -f "$git_dir" ]; then read -r _ git_dir <"$git_dir"; fi
-  words=$git_dir/everyagent/events-v1/asked-for-$1
-  # shellcheck disable=SC3013
-  [ -f "$words" ] && [ "$words" -nt "$root/.everyagent/config.toml" ] || return 0
-  while IFS= read -r line; do
-    case $2:$payload in "${line%%:*}":*"${line#*:}"*) return 0 ;; esac
-  done <"$words"
-  return 1
-}
-
 @NEEDS_PYTHON@
 
 # A notification's payload is the last argument. Any other is on stdin, and is read even if we do not need it,
@@ -41,7 +27,7 @@ case $2 in
   notify) program hook "$1" stop "$payload" ;;
   ask) printf %s "$payload" | program plugin ask ;;
   *)
-    needs_python "$2" "$1" || config_may_apply "$1" "$2" || exit 0
+    needs_python "$1" "$2" "$root" || exit 0
     printf %s "$payload" | program hook "$1" "$2" --plugin
     ;;
 esac && exit 0

@@ -1,9 +1,7 @@
 // Written by everyagent. It relays the host's events to the launcher and decides nothing.
 import { spawnSync } from "node:child_process";
-import { fileURLToPath } from "node:url";
 
-const { tools, sh, anyShell, isPlugin } = SETTINGS;
-const root = fileURLToPath(new URL("../..", import.meta.url));
+const { tools, sh, anyShell, root } = SETTINGS;
 const startedSessions = new Set();
 
 // Sends one event to the launcher, and returns `{deny}`, `{say}` or `{}`. It never throws, as that would block the host.
@@ -12,7 +10,7 @@ function relay(event, payload) {
   if (!tools[event] || (tools[event].length && !tools[event].includes(payload.tool_name))) return {};
   try {
     const command = (process.platform === "win32" ? anyShell : sh).replace("@EVENT@", event);
-    const cwd = isPlugin ? payload.cwd : root;
+    const cwd = root ?? payload.cwd;
     // Without this variable, Windows would run a `git.exe` that came with the repository.
     const env = { ...process.env, NoDefaultCurrentDirectoryInExePath: "1" };
     const options = { shell: true, cwd, env, input: JSON.stringify(payload), timeout: 60_000, windowsHide: true };

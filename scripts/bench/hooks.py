@@ -12,6 +12,9 @@ from everyagent.hosts.schema.hooks import Events, Kind
 
 # The shell in which each host runs its hooks.
 HOSTS = {"claude": "sh", "codex": "bash", "gemini": "bash", "cursor": "sh", "cline": "bash"}
+# The most that an unrelated shell call may cost, in bare starts of Python. These three hosts do not say which
+# shell they will use, so their command goes through git.
+GOAL, GOAL_THROUGH_GIT, THROUGH_GIT = 0.5, 1, ("codex", "gemini", "cursor")
 # pi stands for the hosts that load a JavaScript shim, as they share the part that starts the launcher.
 SHIM_CALLS = 100
 SHIM_HOST = """
@@ -45,11 +48,12 @@ def measure(bench: Bench) -> Iterator[Goal]:
     ratios = [figure.seconds / bare.seconds for figure in figures]
     for index, host in enumerate(HOSTS):
         slower = max(ratios[2 * index], ratios[2 * index + 1])  # Each host has two unrelated commands.
-        yield Goal(f"{host}: unrelated shell call / bare start", slower, at_most=0.4)
+        goal = GOAL_THROUGH_GIT if host in THROUGH_GIT else GOAL
+        yield Goal(f"{host}: unrelated shell call / bare start", slower, at_most=goal)
     yield Goal("slowest event with nothing to scan / bare start", max(ratios[len(unrelated) : -1]), at_most=4)
     bare, none, many = bench.compare("A shim in Node", baseline, _shim(root, 0), _shim(root, SHIM_CALLS))
     each = (many.seconds - none.seconds) / SHIM_CALLS
-    yield Goal("shim: unrelated shell call / bare start", each / bare.seconds, at_most=0.4)
+    yield Goal("shim: unrelated shell call / bare start", each / bare.seconds, at_most=GOAL)
 
 
 def _shim(root: Path, calls: int) -> Contender:

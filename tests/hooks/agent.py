@@ -36,7 +36,7 @@ class Agent:
     def __init__(self, repo, host, session=None, cwd=".", env=None):
         self.repo, self.host, self.session, self.cwd = repo, host, session or str(uuid4()), cwd
         self.events = catalog.find(host).events
-        self.env = {"CLAUDE_PROJECT_DIR": str(repo.root)} | (env or {})
+        self.env = {self.events.root_variable or "CLAUDE_PROJECT_DIR": str(repo.root)} | (env or {})
 
     def definition(self, kind, tool=None):
         """Returns the entry that `init` wrote into the host's settings for this event."""

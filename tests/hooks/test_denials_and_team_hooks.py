@@ -1,6 +1,8 @@
 """The config's denials and the team's own hooks, through the launcher."""
 
 import json
+import os
+import re
 
 import pytest
 
@@ -84,3 +86,38 @@ def test_a_denial_that_a_hook_cannot_recognise_is_reported(repo):
     assert [(note["names"], "NOT enforced" in note["text"]) for note in notes] == [
         (["deny mcp__my-db__drop"], True)
     ]
+
+
+def pull_a_blocking_hook(repo):
+    """Returns a teammate's clone, which has never run everyagent."""
+    configured(repo, DENIALS + hook("pre-tool", "exit 2"), "cline")
+    repo.run("init", "--host=claude")
+    repo.commit()
+    return repo.clone()
+
+
+def test_status_names_the_hooks_and_denials_that_are_not_in_force(repo):
+    clone = pull_a_blocking_hook(repo)
+    assert "hook mine: not trusted in this clone" in clone.run("status").stdout
+    missing = clone.report("status", env={"PATH": os.defpath})["not_in_force"]
+    assert {"hook mine", "deny Bash(dd *)"} <= {one["name"] for one in missing}
+    assert not [one for one in missing if one["reason"].startswith("in claude")]
+    clone.run("sync")
+    assert "NOT in force" not in clone.run("status", env={"PATH": os.defpath}).stdout
+    clone.run("init", "--host=zed")
+    assert "hook mine: in zed: " in clone.run("status").stdout
+
+
+def test_without_the_program_the_notice_names_the_hooks_and_denials(repo):
+    reply = Agent(pull_a_blocking_hook(repo), "claude", env={"PATH": os.defpath}).send("session-start")
+    assert re.search(r"hooks are NOT in force.*`mine`.*denials .*`Bash\(dd \*\)`", reply["additionalContext"])
+
+
+def test_the_teams_text_in_the_launcher_stays_text(repo):
+    name = 'it\'s "$(touch ran)" `touch ran` %s \\ @NOTICE_CASES@\ntouch ran é'
+    configured(repo, f'[hooks.{json.dumps(name)}]\nevent = "stop"\ncommand = "true"\n')
+    clone = repo.clone()
+    assert (
+        name in Agent(clone, "copilot", env={"PATH": os.defpath}).send("session-start")["additionalContext"]
+    )
+    assert not clone.exists("ran")

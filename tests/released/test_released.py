@@ -38,7 +38,9 @@ def test_a_project_has_no_drift(tmp_path):
     assert repo.snapshot() == before
     repo.run("sync")
     changed = {path for path, content in repo.snapshot().items() if before.get(path) != content}
-    assert changed == {LOCK, ".everyagent/hook.sh", ".opencode/plugins/everyagent.js"}
+    hook_files = {".claude/settings.json", ".codex/hooks.json", ".cursor/hooks.json", ".gemini/settings.json"}
+    assert changed == {LOCK, ".everyagent/hook.sh", ".opencode/plugins/everyagent.js", *hook_files}
+    assert not [path for path in hook_files if "set --" in repo.read(path)]  # No old command stays.
     assert repo.snapshot().keys() == before.keys()
     repo.run("sync", "--check")
 

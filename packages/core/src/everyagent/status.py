@@ -7,6 +7,8 @@ from everyagent import project
 from everyagent.config.load import load
 from everyagent.config.schema import Config
 from everyagent.gate.git_hooks import hooks
+from everyagent.hooks import not_in_force
+from everyagent.hooks.not_in_force import NotInForce
 from everyagent.sessions import checkpoints, git_state, summary
 from everyagent.support.errors import UserError
 from everyagent.support.record import Record
@@ -34,10 +36,11 @@ class Status(Record, frozen=True):
     # How many pieces of setup there are, how many some selected host does not get, and how many files and
     # keys are not understood. None if that was not checked.
     setup: dict[str, int] | None = None
+    not_in_force: list[NotInForce] | None = None  # None if that was not checked.
 
 
 def of(root: str) -> Status:
-    config = drifted = counts = None
+    config = drifted = counts = inactive = None
     problem = ""
     with ThreadPoolExecutor() as pool:
         git_status = pool.submit(git_state.status, root)  # Git works while we make the plan.
@@ -46,7 +49,8 @@ def of(root: str) -> Status:
                 config = load(root)
                 outcome = engine.stage(Tree(Disk(root)), checking=True)
                 drifted = drift.of(outcome)
-                counts = _counts(take_inventory(outcome))
+                inventory = take_inventory(outcome)
+                counts, inactive = _counts(inventory), not_in_force.find(outcome, inventory)
         except UserError as error:
             problem = str(error)
     working_tree = git_status.result()
@@ -63,6 +67,7 @@ def of(root: str) -> Status:
         work=summary.latest(root),
         checkpoint=saved[-1]["time"] if saved else None,
         setup=counts,
+        not_in_force=inactive,
     )
 
 

@@ -11,6 +11,7 @@ from everyagent.cli import setup_report
 from everyagent.cli.output import print_json, say
 from everyagent.gate import trust
 from everyagent.gate.git_hooks import install
+from everyagent.hooks import clone_files
 from everyagent.support.errors import UserError, counted
 from everyagent.sync.apply import exclusively, is_unfinished
 from everyagent.sync.engine import Outcome
@@ -57,6 +58,8 @@ def set_up_clone(outcome: Outcome) -> list[str]:
     hooks = [trust.describe_hook(hook.event, hook.command) for hook in team_hooks]
     committable = store.committable if isinstance(store, Disk) and project.checkout(root) else None
     with exclusively(Disk(root)):
+        if config.has("hooks"):
+            clone_files.write_script(root)
         return [
             *install.set_up(root, config, committable),
             *(f"Hooks may now run {hook!r}" for hook in trust.grant(root, hooks)),

@@ -3,6 +3,7 @@
 from everyagent.support.light_record import LightRecord
 
 KINDS = ("session-start", "prompt", "pre-tool", "post-tool", "compact", "interrupt", "stop")
+LOAD = "load"  # No event of a host: with it, a committed loader asks for the JavaScript plugin to import.
 
 
 class HostSettings(LightRecord):

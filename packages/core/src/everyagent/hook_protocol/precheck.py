@@ -1,11 +1,16 @@
 """Quick tests on a command's text, which decide whether it is worth parsing. When in doubt, they say yes.
 
-The lists of words are also written into the launcher, which makes a coarser test before it starts Python.
+The lists of words also go into `shared/needs-python.sh`, which makes a coarser test before Python starts.
 """
 
 import re
 
 from everyagent.project import DOCS
+
+# Where that test and a project's own words for it are kept, in our part of git's folder. Committed launchers
+# name the script, so one that needs something else from them must get a new number.
+CLONE_SCRIPT = "hook-v1.sh"
+WORDS_FOLDER = "trigger-words-v1"
 
 # Git commands that never add a commit to a branch. Git does not let an alias take one of these names.
 NON_COMMITTING = [

@@ -1,13 +1,23 @@
 """Which events and tool calls a host must send to us. Each one costs time, so we ask for few."""
 
+from collections.abc import Collection
+
 from everyagent.config import permissions
 from everyagent.config.permissions import Rule
-from everyagent.config.schema import Config
+from everyagent.config.schema import FEATURES, Config
+from everyagent.hook_protocol import precheck
 from everyagent.hosts.schema.hooks import Events
 from everyagent.support.record import Record
 
 _TOOL_EVENTS = ("pre-tool", "post-tool")
 _ALL_TOOLS = ()
+# The events that only some features need. `hooks/handlers/__init__.py` has their handlers.
+_MORE_EVENTS = {
+    "gate": ("prompt", "stop"),
+    "permissions": ("prompt", "stop"),  # As for the gate, these notice an agent that loosens the config.
+    "handoff": ("compact", "interrupt", "stop"),
+    "docs": ("compact", "stop"),
+}
 
 
 class Subscriptions(Record, frozen=True):
@@ -17,10 +27,33 @@ class Subscriptions(Record, frozen=True):
     trigger_words: frozenset[tuple[str, str]] = frozenset()
 
 
-def for_gate(events: Events) -> Subscriptions:
-    """Returns what every project needs: all of the host's events, but only for shell and write tools."""
-    tools = {"pre-tool": events.shell_tools + events.write_tools, "post-tool": events.write_tools}
-    return Subscriptions({kind: tools.get(kind, _ALL_TOOLS) for kind in events.names})
+def for_features(events: Events, features: Collection[str]) -> Subscriptions:
+    """Returns the events that these features have a handler for.
+
+    Generated files are always protected, so every project needs the calls of write tools.
+    """
+    kinds = {"session-start", *_TOOL_EVENTS}
+    kinds.update(kind for feature in features for kind in _MORE_EVENTS.get(feature, ()))
+    if "post-tool" not in events.context_events:
+        kinds.update(events.context_events)  # What we have to say after a write waits for one of these.
+    watches_shell = "gate" in features or "docs" in features
+    shell_tools = events.shell_tools if watches_shell else ()
+    tools = {"pre-tool": shell_tools + events.write_tools, "post-tool": events.write_tools}
+    return Subscriptions({kind: tools.get(kind, _ALL_TOOLS) for kind in events.names if kind in kinds})
+
+
+def features_of(host_id: str, config: Config) -> list[str]:
+    """Returns the features that are on for the host. Permissions count only if there is a denial."""
+    features = [feature for feature in FEATURES if config.has(feature, host_id)]
+    return [feature for feature in features if feature != "permissions" or config.denials(host_id)]
+
+
+def trigger_words(host_id: str, events: Events, config: Config) -> set[tuple[str, str]]:
+    """Returns the words, each with its event, for which the launcher must start Python in this host."""
+    words = {(kind, f'"{tool}"') for kind in _TOOL_EVENTS for tool in events.write_tools}
+    if events.skips_git_hooks:
+        words |= {("pre-tool", word) for word in precheck.SCRIPT_WORDS}
+    return words | for_config(host_id, events, config, Subscriptions({})).trigger_words
 
 
 def for_config(host_id: str, events: Events, config: Config, base: Subscriptions) -> Subscriptions:

@@ -1,17 +1,22 @@
 """`everyagent hook HOST EVENT`: from the payload on stdin to the printed reply."""
 
 import json
+import os
 import sys
 
 from everyagent import project
 from everyagent.hook_protocol import dialects
-from everyagent.hook_protocol.event import KINDS, Event, Reply
-from everyagent.hooks import handlers, payload, settings_cache, state
+from everyagent.hook_protocol.event import KINDS, LOAD, Event, Reply
+from everyagent.hooks import clone_files, handlers, payload, settings_cache, state
 from everyagent.support.errors import UserError, did_you_mean
 
 
 def run(host: str, kind: str, *, plugin: bool, personal: bool = False) -> int:
     """Returns the exit status. Hosts take a failure as a denial, so after a bug of ours it is still 0."""
+    _forget_git_alias()
+    if kind == LOAD:
+        print(_answer_loader(host), end="", flush=True)
+        return 0
     try:
         if kind not in KINDS:
             raise UserError(f"There is no event {kind!r}. {did_you_mean(kind, list(KINDS))}")
@@ -35,6 +40,10 @@ def answer(
     if not root:
         return "", False
     settings = settings_cache.load(root, host, personal=personal)
+    if not personal:
+        clone_files.refresh_words(root, settings.id)
+    if not personal and not plugin:
+        clone_files.refresh_script(root)
     route = f"{settings.id}-plugin" if plugin else settings.id
     if actual_host := payload.actual_host(data, settings):
         settings = settings_cache.load(root, actual_host, personal=personal)
@@ -61,6 +70,22 @@ def run_notification(host: str, text: str) -> int:
         if "handoff" in settings.features:
             handoff.write_checkpoint(payload.decode(data, "stop", settings, root))
     return 0
+
+
+def _answer_loader(host: str) -> str:
+    """Returns the URL of the host's JavaScript plugin. The loader passes any other text on to the agent."""
+    try:
+        root = project.set_up_root()
+        clone_files.refresh_script(root)
+        return clone_files.write_shim(root, host)
+    except (UserError, OSError) as error:
+        return f"everyagent: its hooks did NOT run. Tell the user: {error}"
+
+
+def _forget_git_alias() -> None:
+    """In a linked worktree, git gives an alias GIT_DIR. With it, git would take any folder for the top."""
+    if "alias.everyagent" in os.environ.get("GIT_CONFIG_PARAMETERS", ""):
+        os.environ.pop("GIT_DIR", None)
 
 
 def _reschedule_message(event: Event, reply: Reply) -> Reply:

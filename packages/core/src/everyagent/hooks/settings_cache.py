@@ -15,7 +15,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from everyagent.config.schema import Config
     from everyagent.hosts.catalog import Catalog
-    from everyagent.hosts.schema.hooks import Events
     from everyagent.hosts.schema.host import Host
 
 
@@ -39,8 +38,7 @@ def _collect(root: str, host_id: str, personal: bool) -> HostSettings:
     host = catalog.find(host_id)
     if not host.events:
         raise UserError(f"{host.name} has no hooks. Git's hooks gate its commits.")
-    config, known = _config_or_default(root)
-    _save_trigger_words(root, host.id, host.events, config)
+    config, known = config_or_default(root)
     all_events = {other.id: other.events for other in catalog.every() if other.events}
     features, replaced = _active_features(config, host.id, personal), _replaced_user_text(host)
     if replaced and "hooks" in features:
@@ -80,7 +78,7 @@ def _replaced_user_text(host: Host) -> list[dict[str, str]]:
     ]
 
 
-def _config_or_default(root: str) -> tuple[Config, Catalog]:
+def config_or_default(root: str) -> tuple[Config, Catalog]:
     """A broken config must not switch the protection off. The gate reports it at the next commit."""
     from everyagent.config.load import load as load_config
     from everyagent.config.schema import Config
@@ -108,12 +106,3 @@ def _active_features(config: Config, host_id: str, personal: bool) -> list[str]:
     if config.hooks_of(host_id):
         features.append("team-hooks")
     return features
-
-
-def _save_trigger_words(root: str, host_id: str, events: Events, config: Config) -> None:
-    """A project's launcher contains these words. A plugin's serves all projects, so it reads this file."""
-    from everyagent.hook_protocol import subscriptions
-
-    words = subscriptions.for_config(host_id, events, config, subscriptions.Subscriptions({})).trigger_words
-    text = "".join(f"{kind}:{word}\n" for kind, word in words)
-    state.store(root).try_write(f"asked-for-{host_id}", text.encode())

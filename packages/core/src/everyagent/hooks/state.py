@@ -8,7 +8,7 @@ from everyagent import project
 from everyagent.hook_protocol.event import Event
 from everyagent.support.state import Store
 
-FOLDER = "events-v1"  # `shared/plugin.sh` names it too.
+FOLDER = "events-v1"
 DUPLICATE_SECONDS = 120
 KEEP_SECONDS = 7 * 24 * 3600
 

@@ -3,7 +3,6 @@
 import json
 import os
 import shlex
-import sys
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -11,9 +10,9 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from everyagent import bundled
-from everyagent.gate.git_hooks import program
-from everyagent.hook_protocol import launcher
+from everyagent.hook_protocol import launcher, scripts
 from everyagent.hook_protocol.subscriptions import Subscriptions
+from everyagent.hooks import clone_files
 from everyagent.hosts.schema.hooks import Events
 from everyagent.plugins import hermes, skill_and_commands
 from everyagent.plugins.locations import HostPlugin
@@ -58,8 +57,7 @@ def _manifests_skill_and_commands(plugin: HostPlugin, package: str) -> Iterator[
 
 def _hooks(plugin: HostPlugin, events: Events) -> Iterator[Target]:
     script = plugin.locate(LAUNCHER)
-    python_command = shlex.join([sys.executable.replace(os.sep, "/"), "-IS", "-c", program.boot_code()])
-    text = launcher.script({plugin.host.id: events}, name="plugin.sh").replace("@PROGRAM@", python_command)
+    text = scripts.plugin_launcher(plugin.host.id, events, clone_files.this_program())
     yield File(os.fsencode(text), path=script)
     launch_commands = partial(launcher.plugin_commands, script.replace(os.sep, "/"), plugin.host.id)
     # The plugin subscribes to every tool, since any project's deny rules and hooks may concern any of them.
@@ -89,12 +87,8 @@ def _script(
     )
     yield File(bundled.read(plugin.descriptor.script).replace("SETTINGS", settings).encode(), path=path)
     if events.shim:
-        shim = launcher.shim(
-            events,
-            Subscriptions(subscriptions.tools | {"here": (), "ask": ()}),
-            launch_commands,
-            isPlugin=True,
-        )
+        needed = Subscriptions(subscriptions.tools | {"here": (), "ask": ()})
+        shim = scripts.shim(events, needed, launch_commands)
         yield File(f"{shim}\nexport {{ relay }};\n".encode(), path=plugin.locate("shim.js"))
     else:
         yield File(Path(hermes.__file__).read_bytes(), path=plugin.locate("hermes.py"))

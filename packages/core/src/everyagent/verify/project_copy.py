@@ -13,6 +13,7 @@ from everyagent.doctor.context import Setup
 from everyagent.formats import structured
 from everyagent.gate import trust
 from everyagent.gate.git_hooks import hooks, program
+from everyagent.hooks import clone_files
 from everyagent.hosts.schema.host import Host
 from everyagent.sync.context import make_context
 from everyagent.sync.features.hooks.plan import plan_project_hooks
@@ -84,6 +85,7 @@ class ProjectCopier:
         git(root, home, "init", "--quiet", "--template=")
         git(root, home, "commit", "--quiet", "--allow-empty", "--message=Start")
         program.record(str(root))
+        clone_files.write_script(str(root))
         if self._has_git_hooks:
             hooks.install_in_new_repository(str(root))
         if self._as_is:

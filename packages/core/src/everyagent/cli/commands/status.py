@@ -37,7 +37,7 @@ def command(inventory: bool, as_json: bool) -> None:
     if as_json:
         print_json(found)
         return
-    for label, text in [("project", found.root), *_setup_rows(found), *_work_rows(found)]:
+    for label, text in [("project", found.root), *_setup_rows(found), *_hook_rows(found), *_work_rows(found)]:
         say(f"{label:<12}{text}")
 
 
@@ -73,6 +73,16 @@ def _setup_rows(found: status.Status) -> list[tuple[str, str]]:
         drift = [("drift", "none")]
     setup = [("setup", _inventory_line(found.setup))] if found.setup else []
     return [("hosts", ", ".join(found.hosts) or "none"), *setup, *drift, ("gate", _GATE[found.gate])]
+
+
+def _hook_rows(found: status.Status) -> list[tuple[str, str]]:
+    if not found.not_in_force:
+        return []
+    names_by_reason: dict[str, list[str]] = {}
+    for item in found.not_in_force:
+        names_by_reason.setdefault(item.reason, []).append(item.name)
+    rows = [("", f"{', '.join(names)}: {reason}") for reason, names in names_by_reason.items()]
+    return [("hooks", "These are NOT in force:"), *rows]
 
 
 def _work_rows(found: status.Status) -> list[tuple[str, str]]:

@@ -74,7 +74,7 @@ class Events(Record, frozen=True):
     # If the host starts hooks outside the project's root: a variable that holds it, or sh that changes to it.
     root_variable: str = ""
     cd_to_root: str = ""
-    # The shim's file in `shared/`.
+    # The shim's file in `shared/`, such as `pi.js`. A project commits only its loader, `pi-loader.js`.
     shim: str = ""
     # Whether a write reaches the disk only after the hook that follows it.
     writes_late: bool = False

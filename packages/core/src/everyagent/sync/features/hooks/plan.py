@@ -6,14 +6,15 @@ from typing import cast
 
 from msgspec.structs import replace
 
+from everyagent import project
 from everyagent.config.schema import Config
-from everyagent.hook_protocol import launcher, subscriptions
+from everyagent.hook_protocol import launcher, scripts, subscriptions
 from everyagent.hook_protocol.subscriptions import Subscriptions
 from everyagent.hosts.placeholders import fill
 from everyagent.hosts.schema.hooks import Events
 from everyagent.hosts.schema.host import Host
-from everyagent.project import CONFIG
 from everyagent.sync.context import Context
+from everyagent.sync.features import documents
 from everyagent.sync.notes import Note
 from everyagent.sync.paths import HOOK_PREFIX
 from everyagent.sync.targets import Delivery, File, Item, Key, Planned, Source, Target
@@ -25,7 +26,9 @@ CommandsFor = Callable[[str], dict[str, str]]
 
 def plan_project_hooks(context: Context) -> Iterator[Planned]:
     """The hosts' entries start the committed launcher, which finds everyagent if it is installed."""
-    yield from _plan(context, subscriptions.for_gate, launcher.commands)
+    prefix = project.prefix(context.tree.root)
+    commands, loader = partial(launcher.commands, prefix), partial(_shim_loader, prefix)
+    yield from _plan(context, partial(_for_features_in_use, context), commands, loader)
     users = {
         host.id: host.events
         for host in context.hosts("hooks")
@@ -38,35 +41,52 @@ def plan_project_hooks(context: Context) -> Iterator[Planned]:
 
 def plan_personal_hooks(context: Context) -> Iterator[Planned]:
     """The hosts' entries start this very program, and only for the person's own hooks and denials."""
-    return _plan(context, lambda _: Subscriptions({}), launcher.personal_commands)
+    return _plan(context, lambda *_: Subscriptions({}), launcher.personal_commands, _personal_shim)
+
+
+def _for_features_in_use(context: Context, events: Events, host_ids: list[str]) -> Subscriptions:
+    features = {name for host_id in host_ids for name in subscriptions.features_of(host_id, context.config)}
+    # The documents' handlers also deliver the rules that apply to some paths.
+    if not documents.has_started(context) and not context.tree.under(project.RULES):
+        features.discard("docs")
+    return subscriptions.for_features(events, features)
 
 
 def _plan(
     context: Context,
-    always_needed: Callable[[Events], Subscriptions],
+    always_needed: Callable[[Events, list[str]], Subscriptions],
     commands: Callable[[str, Events, str], dict[str, str]],
+    shim: Callable[[str, Events, Subscriptions], str],
 ) -> Iterator[Planned]:
-    if context.config.has("hooks"):
-        for name, hook in context.config.hooks.items():
-            yield Source("hooks", name, CONFIG, hook.hosts, HOOK_PREFIX + name)
-    for host in context.hosts("hooks"):
-        yield from _report_team_hooks(host, context.config)
+    yield from _team_hooks(context)
     for owner, host_ids in _hosts_by_owner(context).items():
         events = _events_of(context, owner)
-        needed = always_needed(events)
+        needed = always_needed(events, host_ids)
         for host_id in host_ids:
             needed = subscriptions.for_config(host_id, events, context.config, needed)
         if not needed.tools:
             continue
         if events.replaced_by and context.tree.is_shared(events.replaced_by):
             events = replace(events, path=events.replaced_by)
-        plan_layout = {"scripts": _script_files, "shim": _shim_file}.get(events.layout, settings)
-        targets = plan_layout(events, needed, partial(commands, owner, events))
-        yield from _moved_to_override_file(context.tree, events, targets)
+        commands_for = partial(commands, owner, events)
+        if events.layout == "shim":
+            yield File(shim(owner, events, needed).encode(), path=events.path)
+        elif events.layout == "scripts":
+            yield from _script_files(events, needed, commands_for)
+        else:
+            yield from _moved_to_override_file(context.tree, events, settings(events, needed, commands_for))
         for host_id in host_ids:
             yield Delivery(host_id, "hooks", "")
             if events.manual_step:
                 yield Note("manual-step", host_id, "hooks", events.manual_step)
+
+
+def _team_hooks(context: Context) -> Iterator[Planned]:
+    if context.config.has("hooks"):
+        for name, hook in context.config.hooks.items():
+            yield Source("hooks", name, project.CONFIG, hook.hosts, HOOK_PREFIX + name)
+    for host in context.hosts("hooks"):
+        yield from _report_team_hooks(host, context.config)
 
 
 def _hosts_by_owner(context: Context) -> dict[str, list[str]]:
@@ -83,10 +103,7 @@ def _events_of(context: Context, host_id: str) -> Events:
 
 
 def _launcher(events_by_host: dict[str, Events], config: Config) -> Iterator[File]:
-    words: set[tuple[str, str]] = set()
-    for host_id, events in events_by_host.items():
-        words |= subscriptions.for_config(host_id, events, config, Subscriptions({})).trigger_words
-    yield File(launcher.script(events_by_host, words).encode(), path=launcher.PATH)
+    yield File(scripts.project_launcher(events_by_host, config).encode(), path=launcher.PATH)
     # A shell cannot run a script that git checked out with CRLF.
     yield File(b"hook.sh text eol=lf\n", path=".everyagent/.gitattributes")
 
@@ -146,5 +163,10 @@ def _script_files(events: Events, needed: Subscriptions, commands_for: CommandsF
             yield File(script.encode(), path=events.path.replace("{name}", host_event))
 
 
-def _shim_file(events: Events, needed: Subscriptions, commands_for: CommandsFor) -> Iterator[Target]:
-    yield File(launcher.shim(events, needed, commands_for(launcher.ANY_EVENT)).encode(), path=events.path)
+def _shim_loader(prefix: str, host_id: str, events: Events, _needed: Subscriptions) -> str:
+    """The program works out the subscriptions when the host loads the shim."""
+    return scripts.shim_loader(prefix, host_id, events)
+
+
+def _personal_shim(host_id: str, events: Events, needed: Subscriptions) -> str:
+    return scripts.shim(events, needed, launcher.personal_commands(host_id, events, launcher.ANY_EVENT))
