@@ -17,7 +17,7 @@ case $hook in
 @NOTICE_CASES@
   *) exit 0 ;;
 esac
-session=${payload#*ession*[iI]d\":}; session=${session#*trajectory_id\":}; session=${session%%[,\}]*}
+session=${payload#*ession*[iI]d\":}; session=${session#*trajectory_id\":}; session=$2${session%%[,\}]*}
 [ "$session" = "$(cat "$git_dir/everyagent-told" 2>/dev/null)" ] && exit 0
 printf %s "$session" 2>/dev/null >"$git_dir/everyagent-told"
 printf %s "$reply"; exit $exit_status

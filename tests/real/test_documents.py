@@ -72,3 +72,11 @@ def test_a_decision_made_in_one_host_binds_another(repo, drive):
     drive("codex", mcp("everyagent", "create_document", DECISION))
     outcome = drive("claude", write("other.txt", "x\n"), write("sub/one.txt", "x\n"))
     assert ["MARK-decision" in turn.text for turn in outcome.turns] == [False, False, True]
+
+
+@pytest.mark.parametrize("host", [name for name in WIRED if catalog.find(name).events.also_runs])
+def test_a_host_that_also_runs_claude_codes_hooks_hears_of_documents_once(repo, drive, host):
+    write_decision(repo, "pool-size", "MARK-decision", paths="sub/**")
+    set_up(repo, "claude", host)
+    heard = drive(host, write("sub/one.txt", "x\n"), say("Done.")).heard
+    assert (heard.count("decision `pool-size`"), heard.count("MARK-decision")) == (1, 1)

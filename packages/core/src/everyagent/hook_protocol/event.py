@@ -33,6 +33,7 @@ class HostSettings(LightRecord):
     # From the other hosts' descriptors.
     # The tools of hosts that run this host's hooks as well as their own. Their own hooks handle those calls.
     other_hosts_tools: list[str] = []
+    other_hosts_payload_keys: list[str] = []  # The same for any event: keys that only their payloads have.
     # The hosts that have no hooks of their own, by the text that identifies them in a transcript's path.
     hosts_by_transcript_marker: dict[str, str] = {}
 

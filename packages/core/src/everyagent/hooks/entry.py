@@ -51,7 +51,7 @@ def answer(
     if not (settings.features or kind == "stop") or kind not in settings.names:
         return "", False
     event = payload.decode(data, kind, settings, root)
-    if event.tool in settings.other_hosts_tools or state.is_duplicate(event, route):
+    if payload.is_for_another_hosts_hooks(data, event) or state.is_duplicate(event, route):
         return "", False
     text = dialects.encode(event, _reschedule_message(event, handlers.respond(event)))
     return text, bool(text) and kind in settings.stderr_events

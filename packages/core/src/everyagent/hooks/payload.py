@@ -37,6 +37,14 @@ def actual_host(payload: object, host: HostSettings) -> str:
     return ""
 
 
+def is_for_another_hosts_hooks(payload: object, event: Event) -> bool:
+    """Whether it comes from a host that runs these hooks beside its own, which will answer it."""
+    keys = event.host.other_hosts_payload_keys
+    return event.tool in event.host.other_hosts_tools or any(
+        tool_arguments.text(payload, key) for key in keys
+    )
+
+
 def decode(payload: object, kind: str, host: HostSettings, root: str) -> Event:
     cwd = tool_arguments.text(payload, CWD_KEYS) or os.getcwd()
     tool, arguments = _tool_name(payload, host), tool_arguments.first(payload, ARGUMENTS_KEYS)

@@ -40,6 +40,7 @@ def _collect(root: str, host_id: str, personal: bool) -> HostSettings:
         raise UserError(f"{host.name} has no hooks. Git's hooks gate its commits.")
     config, known = config_or_default(root)
     all_events = {other.id: other.events for other in catalog.every() if other.events}
+    other_runners = [events for events in all_events.values() if host.events.path in events.also_runs]
     features, replaced = _active_features(config, host.id, personal), _replaced_user_text(host)
     if replaced and "hooks" in features:
         features.append("replaced-user-text")
@@ -47,11 +48,9 @@ def _collect(root: str, host_id: str, personal: bool) -> HostSettings:
         id=host.id,
         **asdict(host.events),
         other_hosts_tools=[
-            tool
-            for events in all_events.values()
-            if host.events.path in events.also_runs
-            for tool in set(events.tools) - set(host.events.tools)
+            tool for events in other_runners for tool in set(events.tools) - set(host.events.tools)
         ],
+        other_hosts_payload_keys=[events.payload_key for events in other_runners if events.payload_key],
         hosts_by_transcript_marker={
             events.transcript_marker: name for name, events in all_events.items() if events.transcript_marker
         },

@@ -57,6 +57,8 @@ class Events(Record, frozen=True):
     flush_marker_field: str = ""
     # Other hosts' settings files, whose hooks it runs as well as its own.
     also_runs: tuple[str, ...] = ()
+    # A key that only its payloads have. Our entries in those other files then leave the event to its own.
+    payload_key: str = ""
     # Files beside `path` that have the events as top-level keys. The first that exists hides those in `path`.
     overridden_by: tuple[str, ...] = ()
     # A file of the same form that the host reads in place of `path`, where it exists.
