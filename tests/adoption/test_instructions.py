@@ -102,10 +102,10 @@ def test_an_index_of_rules_does_not_hide_claude_md(repo):
 def test_a_claude_md_that_comes_after_init_is_a_problem_until_it_is_adopted(repo):
     adopt(repo, {}, hosts="claude,codex,zed")
     write(repo, {"CLAUDE.md": TEXT, ".everyagent/rules/tone.md": "Be brief.\n"})
-    repo.run("sync")
+    repo.run("doctor", "--fix", expect=1)
     assert not repo.exists("AGENTS.md")
     assert [(one["host"], one["code"]) for one in problems(repo)] == [("codex", "no-main-instructions")]
-    repo.run("init")
+    repo.run("sync")
     assert repo.read("AGENTS.md").startswith(TEXT) and not problems(repo)
 
 

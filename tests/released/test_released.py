@@ -39,10 +39,19 @@ def test_a_project_has_no_drift(tmp_path):
     repo.run("sync")
     changed = {path for path, content in repo.snapshot().items() if before.get(path) != content}
     hook_files = {".claude/settings.json", ".codex/hooks.json", ".cursor/hooks.json", ".gemini/settings.json"}
-    assert changed == {LOCK, ".everyagent/hook.sh", ".opencode/plugins/everyagent.js", *hook_files}
+    assert changed == {
+        LOCK,
+        ".gitattributes",
+        ".everyagent/hook.sh",
+        ".opencode/plugins/everyagent.js",
+        *hook_files,
+    }
     assert not [path for path in hook_files if "set --" in repo.read(path)]  # No old command stays.
-    assert repo.snapshot().keys() == before.keys()
+    assert repo.snapshot().keys() ^ before.keys() == {".gitattributes", ".everyagent/.gitattributes"}
+    assert lock_kinds(repo.root / LOCK) >= {"source", "parked", "origin", "pack", "vendored"}
     repo.run("sync", "--check")
+    repo.commit()
+    repo.clone(name="upgraded").run("sync", "--check")
 
 
 def test_the_launcher_of_a_project_still_reaches_the_hooks(tmp_path):
@@ -215,7 +224,7 @@ def test_a_newer_format_is_refused_and_nothing_changes(tmp_path, scenario, patte
     repo = restore(scenario, tmp_path)
     files = list(tmp_path.glob(pattern))
     for file in files:
-        set_version(file, 2)
+        set_version(file, 99)
     before = repo.snapshot(), snapshot(repo.home), files[0].read_bytes()
     assert "newer everyagent" in repo.run(*command.split(), expect=2).stderr
     assert (repo.snapshot(), snapshot(repo.home), files[0].read_bytes()) == before

@@ -33,7 +33,7 @@ def test_hand_written_files_get_a_block_and_lose_it_again(repo):
     before = repo.snapshot()
     init(repo, "claude", "gemini")
     assert repo.read(".claude/CLAUDE.md").startswith(
-        "Mine.\n\n<!-- everyagent:begin instructions -->\nBe kind."
+        "Mine.\n\n<!-- everyagent:begin instructions -->\n\nBe kind."
     )
     assert "\r\n@AGENTS.md\r\n" in repo.read("GEMINI.md")
     repo.run("sync", "--check")

@@ -33,7 +33,8 @@ def test_check_and_dry_run_write_nothing(synced):
     assert synced.snapshot() == before
 
 
-def test_a_hand_edit_stops_sync_and_force_keeps_a_backup(synced):
+def test_a_change_on_both_sides_stops_sync_and_force_keeps_a_backup(synced):
+    replace(synced, SOURCE, "About a", "All about a")
     replace(synced, COPY, "first", "by hand")
     synced.write(".agents/skills/b/SKILL.md", skill("b"))
     before = synced.snapshot()
@@ -201,7 +202,7 @@ def test_sync_resolves_merge_conflicts_in_our_own_parts(synced, by_hand):
             replace(synced, ".mcp.json", f'"command": "{branch}"', f'"command": "{branch}-by-hand"')
         synced.commit()
     synced.git("merge", "b1", expect=1)
-    assert all("<<<<<<<" in synced.read(path) for path in (LOCK, ".mcp.json", ".codex/config.toml"))
+    assert all("<<<<<<<" in synced.read(path) for path in (".mcp.json", ".codex/config.toml"))
     synced.write(CONFIG, re.sub(r"(?m)^[<=>]{7}.*\n", "", synced.read(CONFIG)))
     if by_hand:
         assert "merge conflict marker" in synced.run("sync", expect=2).stderr
@@ -214,13 +215,13 @@ def test_sync_resolves_merge_conflicts_in_our_own_parts(synced, by_hand):
 
 
 def test_another_releases_output_is_no_drift_until_its_source_changes(repo):
-
     repo.write(".everyagent/rules/x.md", "first\n")
     init(repo, "claude")
     repo.write(".claude/rules/x.md", "as a newer release words it\n")
-    lock = json.loads(repo.read(LOCK)) | {"revision": 99}
-    next(e for e in lock["entries"] if e["kind"] == "file")["hash"] = digest(b"as a newer release words it\n")
-    repo.write(LOCK, json.dumps(lock))
+    repo.write(LOCK, json.dumps(json.loads(repo.read(LOCK)) | {"revision": 99}))
+    repo.commit()
+    repo = repo.clone()
+    repo.run("sync", "--check")
     repo.run("sync")
     assert "newer release" in repo.read(".claude/rules/x.md")
     repo.run("sync", "--check")

@@ -83,7 +83,7 @@ def test_different_instructions_stay_with_their_hosts(home):
     home.write(f"{OWN}/AGENTS.md", "For all.\n")
     home.run("sync", "--global")
     assert home.read(".codex/AGENTS.md").startswith(
-        "Other.\n\n<!-- everyagent:begin instructions -->\nFor all.\n"
+        "Other.\n\n<!-- everyagent:begin instructions -->\n\nFor all.\n"
     )
 
 

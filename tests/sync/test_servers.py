@@ -199,8 +199,8 @@ def test_servers_in_a_list_are_adopted_changed_and_taken_out_by_name(repo, newli
     repo.run("sync")
     assert listed(repo)["one"] == {"transport": "stdio", "command": ["my first", "--flag"]}
     replace(repo, VIBE, "my two", "my second")
-    repo.run("sync", expect=1)
-    repo.run("sync", "--pull")
+    repo.run("sync", "--check", expect=1)
+    repo.run("sync")
     assert table(repo, ".mcp.json")["mcpServers"]["two"]["command"] == "my second"
     repo.run("remove", "--all")
     assert repo.read(VIBE) == original + mine
@@ -219,6 +219,7 @@ def test_a_list_of_servers_is_left_as_it_was_found(repo, before):
 
 def test_a_table_in_place_of_the_list_is_refused(repo):
     repo.write(VIBE, '[mcp_servers.a]\ncommand = "a"\n')
+    repo.write(CONFIG, '[mcp.b]\ncommand = "b"\n')
     assert "`mcp_servers` must be a list" in repo.run("init", "--host=vibe", expect=2).stderr
 
 

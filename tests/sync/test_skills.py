@@ -30,10 +30,10 @@ def test_a_copy_follows_modes_and_deletions(repo):
     assert ".claude/skills/a/old/now-a-folder" in files
 
 
-def test_a_personal_skill_is_untouched_and_offered(repo):
+def test_a_hosts_new_skill_is_shared_and_stays_the_teams(repo):
     init(repo, "claude", "codex")
     repo.write(".claude/skills/mine/SKILL.md", skill("mine", "MINE"))
-    assert ".claude/skills/mine: only some hosts get this; `everyagent init`" in repo.run("sync").stdout
+    assert "skills mine: new, and now shared" in repo.run("sync").stdout
     repo.run("remove", "--all")
     assert files_containing(repo, "MINE") == [".claude/skills/mine/SKILL.md"]
 

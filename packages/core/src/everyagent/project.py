@@ -10,9 +10,11 @@ FOLDER = ".everyagent"
 CONFIG = ".everyagent/config.toml"
 LOCAL_CONFIG = ".everyagent/config.local.toml"
 LOCK = ".everyagent/lock.json"
+LOCK_ADDITIONS = ".everyagent/lock.d"  # What was recorded after `init`, in one small file for each run.
 DOCS = ".everyagent/docs"
 RULES = ".everyagent/rules"
-LOCAL_LOCK = "lock.json"  # In the worktree's state. It has the entries for the files that git ignores.
+SHOWN_NOTES = "notes-shown"  # In the worktree's state. It is safe to delete.
+LOCAL_LOCK = "lock.json"  # In the worktree's state. It lists all that `sync` wrote in this clone.
 
 
 def find_root(start: str = ".") -> str:

@@ -9,7 +9,7 @@ from msgspec.structs import asdict
 from everyagent import project
 from everyagent.cli.output import MOST_LISTED, say, some_of
 from everyagent.support.record import Record
-from everyagent.sync.engine import Outcome
+from everyagent.sync.engine import BACKUPS, Outcome
 from everyagent.sync.notes import REMEDIES, Code, Note, merged
 from everyagent.sync.parts import as_bytes, content_of
 from everyagent.sync.paths import saved_file_path
@@ -48,7 +48,12 @@ def as_data(outcome: Outcome, notes: Iterable[Note]) -> dict[str, object]:
     return {
         "changes": changes(outcome),
         "edited": [
-            {"path": edit.entry.path, "key": edit.entry.identity.key, "source": edit.entry.source}
+            {
+                "path": edit.entry.path,
+                "key": edit.entry.identity.key,
+                "source": edit.entry.source,
+                "reason": edit.reason,
+            }
             for edit in outcome.edits
         ],
         "backups": backups(outcome),
@@ -59,7 +64,7 @@ def as_data(outcome: Outcome, notes: Iterable[Note]) -> dict[str, object]:
 def backups(outcome: Outcome) -> list[str]:
     """Returns the absolute paths of the backups that the run makes."""
     state = project.worktree_state(outcome.tree.root)
-    return [f"{state}/{name}" for name in outcome.state_files if name.startswith("backups/")]
+    return [f"{state}/{name}" for name in outcome.state_files if name.startswith(BACKUPS)]
 
 
 def show_changes(outcome: Outcome) -> None:
@@ -96,6 +101,8 @@ def show_edits(edits: list[HandEdit]) -> None:
         label = " ".join([edit.entry.path, ".".join(edit.entry.identity.key)]).strip()
         origin = f"; its source is {edit.entry.source}" if edit.entry.source else ""
         say(f"{label} was edited by hand{origin}.", "yellow")
+        if edit.reason:
+            say(f"The edit cannot be carried there: {edit.reason}.")
         wanted = content_of(edit.wanted) if edit.wanted else None
         _show_diff(as_bytes(wanted), as_bytes(edit.actual), "from the source", label)
 

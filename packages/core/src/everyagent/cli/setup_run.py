@@ -7,7 +7,7 @@ from collections.abc import Iterable
 import click
 
 from everyagent import project
-from everyagent.cli import setup_report
+from everyagent.cli import new_notes, setup_report
 from everyagent.cli.output import print_json, say
 from everyagent.gate import trust
 from everyagent.gate.git_hooks import install
@@ -44,8 +44,11 @@ def unless_edited(outcome: Outcome, as_json: bool) -> Outcome:
         print_json(setup_report.as_data(outcome, []) | {"changes": [], "backups": []})
     else:
         setup_report.show_edits(outcome.edits)
-        say("\nNothing was changed. `everyagent sync --pull` carries the edit to its source;")
-        say("`everyagent sync --force` overwrites it and keeps a backup.")
+        if any(edit.reason for edit in outcome.edits):
+            say("\nNothing was changed. Put what you want to keep into the source. Then")
+        else:
+            say("\nNothing was changed. `everyagent sync` carries the edit to its source;")
+        say("`everyagent sync --force` overwrites the edit, and keeps a backup.")
     sys.exit(1)
 
 
@@ -74,7 +77,14 @@ def report(outcome: Outcome, notes: Iterable[Note], gate: list[str], as_json: bo
     setup_report.show_changes(outcome)
     for line in gate:
         say(line)
-    setup_report.show_notes("Notes", (note for note in notes if not note.is_step))
+    notes = [note for note in notes if not note.is_step]
+    setup_report.show_notes("Carried", (note for note in notes if note.is_change))
+    setup_report.show_notes("Notes", (note for note in notes if not note.is_change))
+
+
+def with_new_notes_only(outcome: Outcome, notes: list[Note]) -> list[Note]:
+    changes = [note for note in notes if note.is_change]
+    return [*changes, *new_notes.take(outcome.tree.root, (note for note in notes if not note.is_change))]
 
 
 def preview(outcome: Outcome, notes: Iterable[Note], as_json: bool) -> None:

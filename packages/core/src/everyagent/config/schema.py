@@ -30,6 +30,12 @@ Feature = Literal[
     "docs",
 ]
 FEATURES: tuple[Feature, ...] = get_args(Feature)
+# One piece of a feature, by the name that `status --inventory` shows.
+Item = Annotated[str, Meta(pattern="^(rules|skills|commands|agents|mcp|permissions|hooks):.")]
+
+
+def item_name(feature: str, name: str) -> str:
+    return f"{feature}:{name}"
 
 
 class Permissions(Record, frozen=True):
@@ -49,6 +55,9 @@ class HostOptions(Record, frozen=True):
     """Options for one host."""
 
     without: Annotated[tuple[Feature, ...], Meta(description="Features that this host does not get.")] = ()
+    skip: Annotated[
+        tuple[Item, ...], Meta(description="Items that this host does not get, such as `mcp:tracker`.")
+    ] = ()
     permissions: Permissions = Permissions()
     ignore_tool_limits: Annotated[
         bool, Meta(description="Send it subagents even if it would let them use more tools than they list.")
@@ -63,6 +72,10 @@ class Config(Record, frozen=True):
     without: Annotated[tuple[Feature, ...], Meta(description="Features that are switched off.")] = ()
     exclude: Annotated[
         tuple[str, ...], Meta(description="Globs of folders whose instruction files are not this project's.")
+    ] = ()
+    unshared: Annotated[
+        tuple[Item, ...],
+        Meta(description="Items that stay with the host that has them, such as `skills:deploy`."),
     ] = ()
     host: dict[str, HostOptions] = {}
     mcp: dict[str, Server] = {}
@@ -80,15 +93,24 @@ class Config(Record, frozen=True):
     def excludes(self, path: str) -> bool:
         return globs.matcher(self.exclude)(path)
 
+    def hosts_that_skip(self, item: str) -> tuple[str, ...]:
+        return tuple(host_id for host_id, options in self.host.items() if item in options.skip)
+
     def hooks_of(self, host_id: str) -> dict[str, Hook]:
-        return {name: hook for name, hook in self.hooks.items() if not hook.hosts or host_id in hook.hosts}
+        return {
+            name: hook
+            for name, hook in self.hooks.items()
+            if (not hook.hosts or host_id in hook.hosts)
+            and host_id not in self.hosts_that_skip(item_name("hooks", name))
+        }
 
     def denials(self, host_id: str) -> list[Rule]:
         """Returns the `deny` rules that apply to a host."""
         if not self.has("permissions", host_id):
             return []
-        own = self.host.get(host_id, HostOptions()).permissions
-        return _rules(self.permissions, "deny") + _rules(own, "deny")
+        options = self.host.get(host_id, HostOptions())
+        rules = _rules(self.permissions, "deny") + _rules(options.permissions, "deny")
+        return [rule for rule in rules if item_name("permissions", f"deny {rule.text}") not in options.skip]
 
     def permission_rules(self) -> dict[tuple[str, Rule], tuple[str, ...]]:
         """Maps each decision and rule to the hosts that it is for, or to an empty tuple for all hosts.

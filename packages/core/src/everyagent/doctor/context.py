@@ -22,6 +22,7 @@ from everyagent.sync import engine
 from everyagent.sync.engine import Outcome
 from everyagent.sync.inventory.collect import take_inventory
 from everyagent.sync.inventory.model import Inventory
+from everyagent.sync.levels import read_config
 from everyagent.sync.lockfile.entries import PartEntry
 from everyagent.sync.paths import SKILL_FILE
 from everyagent.sync.targets import File
@@ -48,7 +49,7 @@ class Setup:
 
     @cached_property
     def config(self) -> Config:
-        return engine.read_config(self.tree)
+        return read_config(self.tree)
 
     @cached_property
     def outcome(self) -> Outcome:

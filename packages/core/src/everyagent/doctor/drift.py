@@ -29,7 +29,7 @@ def in_project(setup: Setup) -> Iterator[Finding]:
 def remedy_for(item: Drift, outcome: Outcome, command: str) -> str:
     """`command` is the one that syncs this setup."""
     if any(edit.entry.path == item.path for edit in outcome.edits):
-        return f"`{command} --pull` carries the edit to its source; `{command} --force` overwrites it."
+        return f"`{command}` carries the edit to its source; `{command} --force` overwrites it."
     if outcome.edits:
         return f"Settle the edit in {outcome.edits[0].entry.path} first; that updates this file too."
     return f"Run `{command}`."

@@ -20,7 +20,7 @@ def personal_drift(_setup: Setup) -> Iterator[Finding]:
     if not os.path.isdir(root):
         return
     tree = Tree(Home(root))
-    if not read_lockfiles(tree).entries:
+    if not read_lockfiles(tree).stored:
         return
     outcome = engine.stage(tree, checking=True)
     for item in drift.of(outcome):

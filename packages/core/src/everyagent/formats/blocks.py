@@ -1,4 +1,4 @@
-"""Our marked blocks in the user's Markdown and `.gitignore` files.
+"""Our marked blocks in the user's Markdown files, and in lists of paths such as `.gitignore`.
 
 The markers are worded with care, because Hermes drops a file that has certain words in a comment.
 """
@@ -21,7 +21,8 @@ _MARKER = re.compile(r"^(?:<!--|#) everyagent:(begin|end) ([\w-]+)(?: -->)?[ \t]
 def read(data: bytes, path: str) -> dict[str, str]:
     """Returns the text of each block, by name."""
     text = decode(data, path).replace("\r\n", "\n")
-    return {name: text[begin.end() : end.start()] for name, (begin, end) in _find_markers(text, path).items()}
+    markers = _find_markers(text, path).items()
+    return {name: _unpadded(text[begin.end() : end.start()], path) for name, (begin, end) in markers}
 
 
 def write(data: bytes, path: str, wanted: dict[str, str]) -> bytes:
@@ -38,10 +39,11 @@ def _with_blocks(text: str, path: str, wanted: dict[str, str]) -> str:
     found, newline = _find_markers(text, path), newline_of(text)
     splices = []
     for name, (begin, end) in found.items():
-        if name in wanted:
-            splices.append((begin.end(), end.start(), wanted[name].replace("\n", newline)))
-        else:
+        old = _unpadded(text[begin.end() : end.start()].replace("\r\n", "\n"), path)
+        if name not in wanted:
             splices.append((blank_line_before(text, begin.start()), end.end(), ""))
+        elif wanted[name] != old:
+            splices.append((begin.end(), end.start(), _padded(wanted[name], path).replace("\n", newline)))
     result = apply_splices(text, splices)
     starts_with_block = any(begin.start() == 0 for begin, _ in found.values())
     if starts_with_block and not result.strip():
@@ -49,13 +51,27 @@ def _with_blocks(text: str, path: str, wanted: dict[str, str]) -> str:
     for name, body in sorted(wanted.items()):
         if name not in found:
             separator = "\n" if result else ""
-            block = _marker(path, "begin", name) + body + _marker(path, "end", name)
+            block = _marker(path, "begin", name) + _padded(body, path) + _marker(path, "end", name)
             result += (separator + block).replace("\n", newline)
     return result
 
 
+def _is_markdown(path: str) -> bool:
+    return not path.endswith((".gitignore", ".gitattributes", ".prettierignore", "info/exclude"))
+
+
+def _padded(body: str, path: str) -> str:
+    """Markdown formatters want a blank line between a comment and the text."""
+    return f"\n{body}\n" if _is_markdown(path) else body
+
+
+def _unpadded(text: str, path: str) -> str:
+    is_padded = _is_markdown(path) and text.startswith("\n") and text.endswith("\n\n")
+    return text[1:-1] if is_padded else text
+
+
 def _marker(path: str, side: str, name: str) -> str:
-    if path.endswith((".gitignore", ".gitattributes", "/info/exclude")):
+    if not _is_markdown(path):
         return f"# everyagent:{side} {name}\n"
     return f"<!-- everyagent:{side} {name} -->\n"
 

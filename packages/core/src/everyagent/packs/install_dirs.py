@@ -9,8 +9,9 @@ from everyagent.hosts.schema.host import Host
 from everyagent.packs import store
 from everyagent.packs.store import InstallDir
 from everyagent.support.errors import UserError
-from everyagent.sync import engine, placement
+from everyagent.sync import placement
 from everyagent.sync.context import make_context
+from everyagent.sync.levels import effective_config
 from everyagent.sync.tree.home import Home
 from everyagent.sync.tree.staging import Tree
 
@@ -19,9 +20,9 @@ def choose(extra_hosts: tuple[str, ...]) -> dict[str, InstallDir]:
     """Returns the folders by path, for the hosts on this machine and `extra_hosts`."""
     home = Home(project.user_root())
     tree = Tree(home)
-    config = engine.effective_config(tree)
+    config = effective_config(tree)
     context = make_context(tree, replace(config, hosts=(*config.hosts, *extra_hosts)), [])
-    chosen = placement.place(context, placement.Request("skills", ())).choices
+    chosen = placement.place(context, placement.Request("skills", "", ())).choices
     if not chosen:
         raise UserError("No host that takes skills has a config folder here. Name one with --host.")
 

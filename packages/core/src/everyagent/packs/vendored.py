@@ -13,6 +13,7 @@ from everyagent.support.errors import UserError
 from everyagent.support.files import read
 from everyagent.support.finding import Finding
 from everyagent.sync import engine
+from everyagent.sync.baseline import read_baseline
 from everyagent.sync.engine import Outcome
 from everyagent.sync.lockfile.entries import Entry, PackFile, PackPin
 from everyagent.sync.lockfile.hashes import digest
@@ -23,7 +24,7 @@ from everyagent.sync.tree.staging import Tree
 
 def installed(tree: Tree) -> dict[str, Pack]:
     """Returns the packs that the lockfile pins, by name."""
-    entries = read_lockfiles(tree).entries
+    entries = read_lockfiles(tree).stored
     packs = {}
     pins = [entry for entry in entries if isinstance(entry, PackPin)]
     for pin in pins:
@@ -36,13 +37,14 @@ def installed(tree: Tree) -> dict[str, Pack]:
 
 
 def verify(tree: Tree) -> list[Finding]:
-    entries = read_lockfiles(tree).entries
+    entries = read_lockfiles(tree).stored
     return [edit for name in installed(tree) for edit in _find_edits(tree, _pinned_files(entries, name))]
 
 
 def stage(tree: Tree, changes: dict[str, Contents | None], force: bool) -> Outcome:
     """Stages the new contents of each pack, or its removal for None, and then the `sync` that follows."""
-    entries = read_lockfiles(tree).entries
+    before = read_baseline(tree)
+    entries = before.entries
     local_sources = {}
     for name, contents in changes.items():
         entries = _stage_removal(tree, entries, name, force)
@@ -50,7 +52,7 @@ def stage(tree: Tree, changes: dict[str, Contents | None], force: bool) -> Outco
             entries += _stage_files(tree, name, contents)
             if contents.origin.is_local:
                 local_sources[_source_file_name(name)] = os.fsencode(contents.origin.source)
-    outcome = engine.stage(tree, entries)
+    outcome = engine.stage(tree, before.with_entries(entries))
     outcome.state_files.update(local_sources)
     return outcome
 

@@ -7,6 +7,9 @@ from everyagent.support.record import Record
 from everyagent.sync import engine
 from everyagent.sync.apply import is_unfinished
 from everyagent.sync.engine import Outcome
+from everyagent.sync.features import generated_marks
+from everyagent.sync.lockfile.entries import UsersOwn
+from everyagent.sync.targets import File
 from everyagent.sync.tree.git_snapshot import Snapshot
 from everyagent.sync.tree.staging import Tree
 from everyagent.sync.tree.stores import Disk
@@ -34,14 +37,35 @@ def in_git(root: str, revision: str | None) -> list[Drift]:
 def of(outcome: Outcome) -> list[Drift]:
     """The drift that a staged run would fix. The lockfile is named only if nothing else is."""
     tree, changes = outcome.tree, outcome.tree.changes()
-    found = [Drift(edit.entry.path, edit.entry.source, "edited by hand") for edit in outcome.edits]
+    # These two follow the team's own files as well, and no host reads them.
+    marks = {generated_marks.ATTRIBUTES, generated_marks.FORMATTER_IGNORE}
+    edited = [edit.entry for edit in outcome.edits if edit.entry.path not in marks]
+    found = [Drift(entry.path, entry.source, "edited by hand") for entry in edited]
     missing = {path for path in changes if not tree.stored(path)}
     # No clone can have a file that git ignores before its own first sync.
     excused = tree.ignored(missing) if tree.store.is_repository else set()
-    for path in changes.keys() - excused:
+    for path in changes.keys() - excused - marks:
         problem = "missing" if path in missing else "out of date" if changes[path] else "no longer wanted"
         found.append(Drift(path, outcome.sources.get(path, ""), problem))
+    found += _unexplained_differences(outcome)
     found.sort(key=lambda drift: drift.path)
     if isinstance(tree.store, Disk) and is_unfinished(tree.root):
         found.append(Drift(project.LOCK, "", "left half done by a run that was stopped"))
+    if not tree.data(project.LOCK) or b"<<<<<<<" in tree.data(project.LOCK):
+        found.append(Drift(project.LOCK, "", "out of date" if tree.read(project.LOCK) else "missing"))
     return [drift for drift in found if drift.path != project.LOCK] or found
+
+
+def _unexplained_differences(outcome: Outcome) -> list[Drift]:
+    """A file that differs from its source is the user's own version only if the lockfile says so."""
+    before = outcome.before
+    if not before or not before.history or before.lists_everything:
+        return []
+    known = {entry.path for entry in before.entries if isinstance(entry, UsersOwn)}
+    targets = [blocked.target for blocked in outcome.blocked if blocked.note.code == "own-version"]
+    return [
+        Drift(target.path, target.source, "out of date")
+        for target in targets
+        if known.isdisjoint([target.path, target.group if isinstance(target, File) else ""])
+        if not outcome.tree.ignored([target.path])
+    ]

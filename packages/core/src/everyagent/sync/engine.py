@@ -1,20 +1,22 @@
 """One `sync`, from the sources to staged changes. Nothing is written until `apply`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from msgspec.structs import replace
 
 from everyagent import project
-from everyagent.config.load import MISSING, parse
+from everyagent.config.load import MISSING
 from everyagent.config.schema import Config
 from everyagent.support.errors import UserError
 from everyagent.support.record import Record
-from everyagent.sync import merge_conflicts
+from everyagent.sync import merge_conflicts, removals
+from everyagent.sync.baseline import Baseline, read_baseline, selection_of
 from everyagent.sync.context import make_context
-from everyagent.sync.levels import level_of
+from everyagent.sync.levels import effective_config, level_of, read_config
 from everyagent.sync.lockfile.entries import (
     FOUND_IDENTICAL,
+    BlockEntry,
     BodyEntry,
     CreatedContainer,
     Entry,
@@ -23,18 +25,20 @@ from everyagent.sync.lockfile.entries import (
     RuleInput,
     UnreadableFile,
 )
-from everyagent.sync.lockfile.hashes import digest, digest_value
-from everyagent.sync.lockfile.json_format import REVISION, Lockfile
-from everyagent.sync.lockfile.shared_and_local import Lockfiles, read_lockfiles, stage_lockfiles
+from everyagent.sync.lockfile.hashes import digest
+from everyagent.sync.lockfile.json_format import REVISION
+from everyagent.sync.lockfile.shared_and_local import stage_lockfiles
 from everyagent.sync.notes import Note
-from everyagent.sync.parts import entry_for
-from everyagent.sync.paths import config_sources, feature_of, is_config_source
+from everyagent.sync.parts import PartReader, entry_for, meaning_of
+from everyagent.sync.paths import feature_of
 from everyagent.sync.plan import Plan, make_plan
 from everyagent.sync.reconcile import Action, Blocked, HandEdit, Policy, Reconciler
+from everyagent.sync.source_names import GATHERED, source_exists
 from everyagent.sync.tree.staging import Tree
 
 # A plan depends on which of the hosts' config files exist, and carrying it out can create or delete one.
 MAX_PASSES = 3
+BACKUPS = "backups/"  # in the clone's state folder
 
 
 class Outcome(Record, frozen=True):
@@ -49,22 +53,12 @@ class Outcome(Record, frozen=True):
     sources: dict[str, str]  # by changed path: its source
     state_files: dict[str, bytes]  # backups, and this clone's lockfile
     blocked: tuple[Blocked, ...] = ()
-
-
-def read_config(tree: Tree) -> Config:
-    """The config as it is written."""
-    return parse(tree.data(project.CONFIG), tree.catalog)
-
-
-def effective_config(tree: Tree) -> Config:
-    """The config, with all the hosts that this level serves."""
-    config = read_config(tree)
-    return replace(config, hosts=level_of(tree).selected_hosts(config))
+    before: Baseline | None = None
 
 
 def stage(
     tree: Tree,
-    entries: list[Entry] | None = None,
+    before: Baseline | None = None,
     *,
     force: bool = False,
     checking: bool = False,
@@ -73,21 +67,28 @@ def stage(
 ) -> Outcome:
     """Stages all that brings the hosts' files up to date.
 
-    `entries` are used in place of the lockfile's. When `checking`, another release's output is accepted.
+    When `checking`, another release's output is accepted, and the lockfiles are left as they are.
     When `adopting`, a file that does not parse is named and left alone; later runs then accept that file.
     A file with a hand edit for which `keep` is false stops being ours.
     """
     if level_of(tree).is_project and not tree.read(project.CONFIG):
         raise UserError(MISSING)
     tree.store.start_listing()
-    config, before = effective_config(tree), read_lockfiles(tree)
-    entries = before.entries if entries is None else entries
-    merge_conflicts.resolve(tree, entries)
-    selection = digest_value([config.hosts, config.without, config.host])[:8]
-    revision = before.shared.revision if checking else max(before.shared.revision, REVISION)
-    by_other_release = revision != REVISION and before.shared.selection == selection
-    policy = Policy(partial(_action_for, tree, config), partial(before.is_untrusted, tree), force=force)
-    sources, backups = dict[str, str](), set[str]()
+    read_config(tree)  # A mistake in the config is reported before any in the lockfile.
+    before = before or read_baseline(tree)
+    merge_conflicts.resolve(tree, before)
+    entries, notes = (before.entries, []) if force or checking else _without_removed(tree, before)
+    config, written_by = effective_config(tree), before.lockfiles.main.revision
+    revision = written_by if checking else max(written_by, REVISION)
+    by_other_release = revision != REVISION and before.selection == selection_of(config)
+    policy = Policy(
+        partial(_action_for, tree, config),
+        partial(before.lockfiles.is_untrusted, tree),
+        force=force,
+        recall=before.recall,
+        accepts_reformatted_originals=checking,
+    )
+    sources, backups = dict[str, str](), {identity.path for identity in before.merged}
     for _ in range(MAX_PASSES):
         plan, done = _one_pass(tree, config, entries, policy, by_other_release)
         sources |= done.sources
@@ -96,31 +97,56 @@ def stage(
         entries = done.entries
         if is_stable or done.edits:
             break
+    notes += [*plan.notes, *(blocked.note for blocked in done.blocked)]
     given_up = {edit.entry for edit in done.edits if not keep(edit)}
-    notes = [*plan.notes, *(blocked.note for blocked in done.blocked)]
+    entries = _with_files_to_watch([one for one in entries if one not in given_up], plan, notes, adopting)
+    state_files = backups_of(tree, backups & tree.changes().keys() if backups else ())
+    if not checking:
+        entries = _with_meanings(tree, entries)
+        lockfile = before.lockfile(revision, config, entries)
+        state_files |= stage_lockfiles(tree, before.lockfiles, lockfile, rewrite=adopting)
+    blocked = tuple(done.blocked)
+    return Outcome(tree, config, plan, entries, done.edits, notes, sources, state_files, blocked, before)
+
+
+def backups_of(tree: Tree, paths: Iterable[str]) -> dict[str, bytes]:
+    """Returns copies of the files as they are stored, by their names in the clone's state folder."""
+    backups = {}
+    for path in paths:
+        if blob := tree.stored(tree.real(path) or path):
+            backups[f"{BACKUPS}{digest(blob.data)[:8]}/{path.lstrip('~/')}"] = blob.data
+    return backups
+
+
+def _without_removed(tree: Tree, before: Baseline) -> tuple[list[Entry], list[Note]]:
+    removed = removals.find(tree, before)
+    if not removed:
+        return before.entries, []
+    gone = {entry.identity for entry in removed}
+    entries = [entry for entry in before.entries if entry.identity not in gone]
+    return entries, list(removals.stage(tree, removed, entries))
+
+
+def _with_files_to_watch(entries: list[Entry], plan: Plan, notes: list[Note], adopting: bool) -> list[Entry]:
     unreadable = _unreadable_files(plan, notes)
     for file, note in unreadable.items():
         if not adopting and file not in entries:
             raise UserError(f"{note.text.partition(': ')[2]} Nothing was changed.")
-    entries = [
-        entry
-        for entry in entries
-        if entry not in given_up and not isinstance(entry, RuleInput | UnreadableFile)
-    ]
-    entries += [*unreadable, *_rule_inputs(plan)]
-    state_files = stage_state(tree, backups, before, Lockfile(revision, selection, tuple(entries)))
-    return Outcome(tree, config, plan, entries, done.edits, notes, sources, state_files, tuple(done.blocked))
+    others = [entry for entry in entries if not isinstance(entry, RuleInput | UnreadableFile)]
+    return [*others, *unreadable, *_rule_inputs(plan)]
 
 
-def stage_state(
-    tree: Tree, backed_up: set[str], before: Lockfiles, lockfile: Lockfile | None
-) -> dict[str, bytes]:
-    """Stages the lockfile. Returns the files for the clone's own state: backups, and its lockfile."""
-    state_files = {}
-    for path in backed_up:
-        if blob := tree.stored(tree.real(path) or path):
-            state_files[f"backups/{digest(blob.data)[:8]}/{path.lstrip('~/')}"] = blob.data
-    return state_files | stage_lockfiles(tree, before, lockfile)
+def _with_meanings(tree: Tree, entries: list[Entry]) -> list[Entry]:
+    """Adds the hash by which a later run recognises a part that has only been reformatted."""
+    parts = PartReader(tree)
+
+    def completed(entry: Entry) -> Entry:
+        if not isinstance(entry, FileEntry | BlockEntry) or entry.meaning:
+            return entry
+        meaning = meaning_of(parts.get(entry), entry)
+        return replace(entry, meaning=meaning) if meaning and parts.hash_of(entry) == entry.hash else entry
+
+    return list(map(completed, entries))
 
 
 def _one_pass(
@@ -129,7 +155,7 @@ def _one_pass(
     plan = make_plan(make_context(tree, config, entries), level_of(tree))
     targets = list(plan.targets)
     if by_other_release:
-        unchanged = _unchanged_sources(tree, config, plan, entries)
+        unchanged = _unchanged_sources(tree, plan, entries)
         known = {entry.identity for entry in entries}
         targets = [one for one in targets if one.source not in unchanged or entry_for(one).identity in known]
         policy = replace(policy, is_up_to_date=lambda entry: entry.source in unchanged)
@@ -164,16 +190,12 @@ def _action_for(tree: Tree, config: Config, original: PartEntry) -> Action:
         return "leave"
     if feature == "instructions" and isinstance(original, FileEntry) and original.is_adopted_original:
         return "leave"  # With its AGENTS.md gone, it is the only copy again.
-    if not _source_exists(tree, config, original.source):
+    if not source_exists(tree, original.source):
         return "delete"
     return "leave" if original.adopted_from == FOUND_IDENTICAL or isinstance(original, BodyEntry) else "move"
 
 
-def _source_exists(tree: Tree, config: Config, source: str) -> bool:
-    return source in config_sources(config) if is_config_source(source) else bool(tree.read(source))
-
-
-def _unchanged_sources(tree: Tree, config: Config, plan: Plan, entries: list[Entry]) -> set[str]:
+def _unchanged_sources(tree: Tree, plan: Plan, entries: list[Entry]) -> set[str]:
     """The sources that are as they were when another release wrote from them. Its output is no drift."""
     versions = {target.source: target.source_hash or entry_for(target).hash for target in plan.targets}
     written = [entry for entry in entries if isinstance(entry, PartEntry) and entry.hash]
@@ -182,7 +204,7 @@ def _unchanged_sources(tree: Tree, config: Config, plan: Plan, entries: list[Ent
         if entry.source in versions:
             is_same = versions[entry.source] == entry.source_version
         else:
-            is_same = _source_exists(tree, config, entry.source)
+            is_same = entry.source not in GATHERED and source_exists(tree, entry.source)
         if is_same:
             unchanged.add(entry.source)
     return unchanged

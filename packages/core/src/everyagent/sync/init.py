@@ -14,10 +14,10 @@ from everyagent.sync import edit_config, engine
 from everyagent.sync.adoption import other_tools
 from everyagent.sync.adoption.adopt_all import adopt_all
 from everyagent.sync.adoption.results import Adopted, Choices, Declared, claim
+from everyagent.sync.baseline import Baseline, read_baseline
 from everyagent.sync.engine import Outcome
-from everyagent.sync.levels import level_of
+from everyagent.sync.levels import effective_config, level_of, read_config
 from everyagent.sync.lockfile.entries import Entry, ReadOnlyOriginal
-from everyagent.sync.lockfile.shared_and_local import read_lockfiles
 from everyagent.sync.notes import Note
 from everyagent.sync.parts import entry_for
 from everyagent.sync.paths import INSTRUCTIONS
@@ -41,18 +41,19 @@ class Result(Record, frozen=True):
 
 
 def stage(tree: Tree, options: Options) -> Result:
-    changed = _changed_keys(engine.read_config(tree), options)
-    entries = edit_config.edit_and_record(tree, read_lockfiles(tree).entries, lambda table: table | changed)
+    changed = _changed_keys(read_config(tree), options)
+    before = read_baseline(tree)
+    entries = edit_config.edit_and_record(tree, before.entries, lambda table: table | changed)
     if options.docs_start:
         entries = edit_config.edit_and_record(tree, entries, partial(_with_docs_start, options.docs_start))
     if options.attribution:
         entries = edit_config.edit_and_record(tree, entries, partial(_with_attribution, options.attribution))
-    results = adopt_all(tree, engine.effective_config(tree), entries, options.choices)
+    results = adopt_all(tree, effective_config(tree), entries, options.choices)
     declared = [result for result in results if isinstance(result, Declared)]
-    entries = edit_config.edit_and_record(tree, entries, partial(_with_declared, declared))
+    entries = edit_config.edit_and_record(tree, entries, partial(edit_config.with_declared, declared))
     entries += [result for result in results if isinstance(result, Entry)]
-    entries += _claim_output_of_other_tools(tree, entries)
-    outcome = engine.stage(tree, entries, adopting=True)
+    entries += _claim_output_of_other_tools(tree, before.with_entries(entries))
+    outcome = engine.stage(tree, before.with_entries(entries), adopting=True)
     notes = [*(result for result in results if isinstance(result, Note)), *outcome.notes, *_advice(outcome)]
     return Result(
         replace(outcome, notes=notes), [result for result in results if isinstance(result, Adopted)]
@@ -80,24 +81,15 @@ def _with_docs_start(start: str, table: Table) -> Table:
     return table | {"docs": docs | {"start": start}}
 
 
-def _with_declared(declared: list[Declared], table: Table) -> Table:
-    for item in declared:
-        *parents, name = item.key
-        inner = table
-        for key in parents:
-            inner = inner.setdefault(key, {})
-        inner[name] = [*inner.get(name, ()), *item.value] if isinstance(item.value, list) else item.value
-    return table
-
-
-def _claim_output_of_other_tools(tree: Tree, entries: list[Entry]) -> Iterator[Entry]:
+def _claim_output_of_other_tools(tree: Tree, before: Baseline) -> Iterator[Entry]:
     """Takes over the files that ruler or rulesync wrote where we write too. Git mostly ignores them."""
+    entries = before.entries
     originals = (entry for entry in entries if isinstance(entry, ReadOnlyOriginal))
     imported = {entry.source for entry in originals if entry.path.startswith(other_tools.FOLDERS)}
     if not imported:
         return
     known = {entry.identity for entry in entries}
-    for target in engine.stage(tree.fork(), entries, adopting=True).plan.targets:
+    for target in engine.stage(tree.fork(), before, adopting=True).plan.targets:
         if target.source not in imported or entry_for(target).identity in known:
             continue
         if isinstance(target, File) and (blob := tree.read(target.path)):

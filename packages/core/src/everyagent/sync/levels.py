@@ -3,11 +3,15 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
+from msgspec.structs import replace
+
+from everyagent.config.load import parse
 from everyagent.config.schema import Config
 from everyagent.hosts import catalog, user_level
+from everyagent.project import CONFIG
 from everyagent.support.record import Record
 from everyagent.sync.context import Context
-from everyagent.sync.features import documents, gitignore
+from everyagent.sync.features import documents, generated_marks, gitignore
 from everyagent.sync.features.hooks.plan import plan_personal_hooks, plan_project_hooks
 from everyagent.sync.features.instructions import as_rules
 from everyagent.sync.features.instructions.plan import plan_instructions
@@ -41,9 +45,10 @@ def _plan_project(context: Context) -> list[Planned]:
         *plan_project_hooks(context),
         *(Delivery(host.id, "gate", "") for host in context.hosts("gate")),
     ]
-    # These two come last, because they depend on what the others write.
+    # These come last, because they depend on what the others write.
     parts += plan_instructions(context, [part for part in parts if isinstance(part, Block)])
     parts += gitignore.plan_exceptions(context, [part for part in parts if isinstance(part, Target)])
+    parts += generated_marks.plan_marks(context, [part for part in parts if isinstance(part, Target)])
     return parts
 
 
@@ -81,3 +86,14 @@ PERSONAL = Level(" --global", _plan_personal, _named_and_installed, is_project=F
 
 def level_of(tree: Tree) -> Level:
     return PERSONAL if isinstance(tree.store, Home) else PROJECT
+
+
+def read_config(tree: Tree) -> Config:
+    """The config as it is written."""
+    return parse(tree.data(CONFIG), tree.catalog)
+
+
+def effective_config(tree: Tree) -> Config:
+    """The config, with all the hosts that this level serves."""
+    config = read_config(tree)
+    return replace(config, hosts=level_of(tree).selected_hosts(config))

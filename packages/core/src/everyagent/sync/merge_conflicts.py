@@ -3,7 +3,8 @@
 import re
 
 from everyagent.support.errors import UserError
-from everyagent.sync.lockfile.entries import CreatedContainer, Entry, PartEntry
+from everyagent.sync.baseline import Baseline
+from everyagent.sync.lockfile.entries import CreatedContainer, Entry, Identity, PartEntry
 from everyagent.sync.parts import digest_of, open_parts
 from everyagent.sync.tree.staging import Tree
 from everyagent.sync.tree.stores import Blob
@@ -16,8 +17,9 @@ _SIDE = rb"(?>(?:(?!<{7} |\|{7}|={7}\r?\n|>{7} ).*\n)*)"
 _CONFLICT = rb"(?m)^<{7} .*\n(%s)(?:\|{7}.*\n%s)?={7}\r?\n(%s)>{7} .*\n" % (_SIDE, _SIDE, _SIDE)
 
 
-def resolve(tree: Tree, entries: list[Entry]) -> None:
+def resolve(tree: Tree, baseline: Baseline) -> None:
     """Stages our side of each conflicted file whose two sides differ only in what the lockfile lists."""
+    entries = baseline.entries
     for path in {entry.path for entry in entries if isinstance(entry, PartEntry | CreatedContainer)}:
         blob = tree.read(path)
         if not blob or _START_MARKER not in blob.data:
@@ -25,26 +27,26 @@ def resolve(tree: Tree, entries: list[Entry]) -> None:
         ours = Blob(re.sub(_CONFLICT, rb"\1", blob.data), blob.executable)
         theirs = Blob(re.sub(_CONFLICT, rb"\2", blob.data), blob.executable)
         file_entries = [entry for entry in entries if entry.path == path]
-        if ours != theirs and _differ_only_in(file_entries, ours, theirs):
+        if ours != theirs and _differ_only_in(file_entries, baseline.merged, ours, theirs):
             tree.stage(path, ours)
 
 
-def _differ_only_in(entries: list[Entry], ours: Blob, theirs: Blob) -> bool:
+def _differ_only_in(entries: list[Entry], merged: frozenset[Identity], ours: Blob, theirs: Blob) -> bool:
     try:
-        return _without_parts(entries, ours) == _without_parts(entries, theirs)
+        return _without_parts(entries, merged, ours) == _without_parts(entries, merged, theirs)
     except UserError:
         return False
 
 
-def _without_parts(entries: list[Entry], blob: Blob | None) -> Blob | None:
-    """Returns the file without those of our parts that are still as we wrote them."""
+def _without_parts(entries: list[Entry], merged: frozenset[Identity], blob: Blob | None) -> Blob | None:
+    """Returns the file without those of our parts that are still as we wrote them, or as git merged them."""
     containers = {entry.key: entry for entry in entries if isinstance(entry, CreatedContainer)}
     for entry in entries:
         if not isinstance(entry, PartEntry):
             continue
         parts = open_parts(entry, blob, dict(containers))
         actual = parts.get(entry)
-        if actual is not None and digest_of(actual) == entry.hash:
+        if actual is not None and (digest_of(actual) == entry.hash or entry.identity in merged):
             parts.drop(entry)
             blob = parts.result()
     return blob

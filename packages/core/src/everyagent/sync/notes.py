@@ -14,6 +14,7 @@ Code = Literal[
     "not-enforced",
     "other-audience",
     "switched-off",
+    "skipped",
     "hidden",
     "own-version",
     "link-outside",
@@ -33,11 +34,14 @@ Code = Literal[
     "not-portable",
     "nested",
     "excluded",
+    "unshared",
     "not-understood",
     # The rest.
     "invalid-skill",
     "skill-format",
     "ignored-output",
+    "carried",
+    "restored",
     "kept",
     "info",
     "manual-step",
@@ -52,6 +56,7 @@ REMEDIES: dict[Code, str] = {
     "not-enforced": "Do not rely on the rule in this host.",
     "other-audience": "To share it, take its `hosts` out, or move the rule to [permissions] in the config.",
     "switched-off": "Take the feature out of `without` in the config, and run `everyagent sync`.",
+    "skipped": "Take it out of the host's `skip` in the config, and run `everyagent sync`.",
     "hidden": "Move the text of the file that hides it into AGENTS.md, and then delete that file.",
     "own-version": _CHOOSE,
     "link-outside": "Replace the link with what it leads to.",
@@ -69,6 +74,7 @@ REMEDIES: dict[Code, str] = {
     "not-portable": "To share it, write a version for all hosts among the sources in .everyagent/.",
     "nested": "To share it, move it to the root's sources. A rule can keep its scope with `paths`.",
     "excluded": "To share it, take its folder out of `exclude` in the config, and run `everyagent init`.",
+    "unshared": "To share it, take it out of `unshared` in the config, and run `everyagent sync`.",
     "not-understood": "If other hosts need it, set it up in them by hand.",
     "invalid-skill": "Fix the skill's SKILL.md.",
     "skill-format": "Fix the skill's SKILL.md.",
@@ -87,6 +93,11 @@ class Note(Record, frozen=True, order=True):
     def is_step(self) -> bool:
         """Whether it is something that the user has to do."""
         return self.code == "manual-step"
+
+    @property
+    def is_change(self) -> bool:
+        """Whether it says what this run did, and not how things are."""
+        return self.code in ("carried", "restored")
 
     @property
     def remedy(self) -> str:

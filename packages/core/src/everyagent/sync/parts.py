@@ -1,9 +1,10 @@
 """Reading and changing our parts of one file: all of it, its marked blocks, or some keys and list items."""
 
 import json
+from collections.abc import Iterator
 from typing import Any, Protocol
 
-from everyagent.formats import blocks, named_lists, structured
+from everyagent.formats import blocks, named_lists, normal_form, structured
 from everyagent.formats.structured import Table, lookup
 from everyagent.support.errors import UserError
 from everyagent.sync.lockfile.entries import (
@@ -18,8 +19,10 @@ from everyagent.sync.lockfile.entries import (
 )
 from everyagent.sync.lockfile.hashes import digest, digest_value
 from everyagent.sync.targets import Block, Body, File, Item, Key, Target
+from everyagent.sync.tree.staging import Tree
 from everyagent.sync.tree.stores import Blob
 
+_MAX_FORMATTED_BYTES = 2**20
 # The containers in one file that exist only to hold our parts, by key. The empty key is the file itself.
 Containers = dict[KeyPath, CreatedContainer]
 
@@ -71,6 +74,19 @@ def digest_of(content: Any) -> str:
     return digest(content.data) if isinstance(content, Blob) else digest_value(content)
 
 
+def meaning_of(content: Any, entry: PartEntry) -> str:
+    """Returns a hash of the content that no formatter changes, or nothing if `digest_of` is the only one."""
+    if isinstance(content, str) and isinstance(entry, BlockEntry) and entry.path.endswith(".md"):
+        form: str | None = normal_form.of_markdown(content)
+    elif not isinstance(content, Blob) or len(content.data) > _MAX_FORMATTED_BYTES:
+        form = None
+    elif not entry.source and entry.path.endswith((".js", ".mjs", ".ts")):
+        form = normal_form.of_javascript(content.data)
+    else:
+        form = normal_form.of_file(content.data, entry.path)
+    return "" if form is None else digest(form.encode(errors="surrogatepass"))[:12]
+
+
 def as_bytes(content: Any) -> bytes:
     """Returns a result of `Parts.get` or `content_of` as text for a person to read, as in a diff."""
     if isinstance(content, Blob):
@@ -97,6 +113,42 @@ def entry_for(target: Target) -> PartEntry:
         case Body():
             return BodyEntry(target.path, **common)
     return FileEntry(target.path, **common)
+
+
+def containers_for(target: Target) -> Iterator[CreatedContainer]:
+    """Yields the file, tables and lists that would have to be created to write the target."""
+    if isinstance(target, Key | Item):
+        depth = len(target.key) + 1 if isinstance(target, Item) else len(target.key)
+        keys = [named_lists.list_key(target.key[:end]) or target.key[:end] for end in range(depth)]
+        if isinstance(target, Item):
+            keys += [(*target.key[:-1], name) for name in target.required_lists]
+        yield from (CreatedContainer(target.path, key) for key in keys)
+    elif isinstance(target, Block) and not target.inside:
+        yield CreatedContainer(target.path)
+
+
+class PartReader:
+    """Reads parts from a tree that does not change meanwhile. It parses each file once."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._opened: dict[tuple[str, type, KeyPath], Parts] = {}
+
+    def get(self, entry: PartEntry) -> Any:
+        """Returns what `Parts.get` does. A file that cannot be read has no parts."""
+        key = (entry.path, type(entry), entry.inside if isinstance(entry, BlockEntry) else ())
+        try:
+            if key not in self._opened:
+                self._opened[key] = open_parts(entry, self._tree.read(entry.path), {})
+            return self._opened[key].get(entry)
+        except UserError:
+            self._opened[key] = WholeFile(None)
+            return None
+
+    def hash_of(self, entry: PartEntry) -> str:
+        """It is empty if the part is missing."""
+        content = self.get(entry)
+        return "" if content is None else digest_of(content)
 
 
 class WholeFile:
@@ -146,6 +198,8 @@ class _UserFile:
         self._is_changed = True
         if self._blob is None:
             self.containers[()] = CreatedContainer(self.path)
+        elif _is_blank(self._blob.data):
+            self.containers.setdefault((), CreatedContainer(self.path, replaced="empty"))
 
     def _changed_data(self) -> bytes:
         raise NotImplementedError
@@ -154,10 +208,14 @@ class _UserFile:
         if not self._is_changed:
             return self._blob
         data = self._changed_data()
-        we_created_the_file = () in self.containers
-        if we_created_the_file and b"".join(data.split()) in (b"", b"{}"):
+        we_created_the_file = () in self.containers and not self.containers[()].replaced
+        if we_created_the_file and _is_blank(data):
             return None
         return Blob(data, bool(self._blob and self._blob.executable))
+
+
+def _is_blank(data: bytes) -> bool:
+    return b"".join(data.split()) in (b"", b"{}")
 
 
 class MarkedBlocks(_UserFile):
@@ -246,6 +304,7 @@ class KeysAndItems(_UserFile):
             self._required_lists.add(key)
             if lookup(self._table, key) is None:
                 self._mark_changed()
+            if not lookup(self._table, key):
                 self._container(key, list)
 
     def _value_at(self, key: KeyPath) -> Any:
@@ -280,6 +339,9 @@ class KeysAndItems(_UserFile):
         if value is None:
             self.containers[key] = CreatedContainer(self.path, key, replaced="null" if name in parent else "")
             parent[name] = container_type()
+        elif value == container_type():
+            # Another clone takes a container that holds only our parts for ours, unless it is told.
+            self.containers.setdefault(key, CreatedContainer(self.path, key, replaced="empty"))
         elif container_type is list and isinstance(value, str):
             self.containers[key] = CreatedContainer(self.path, key, replaced="scalar")
             parent[name] = [value]
@@ -301,7 +363,7 @@ class KeysAndItems(_UserFile):
         if container.replaced == "scalar" and isinstance(value, list) and len(value) == 1:
             parent[name] = value[0]
         elif value in ({}, []) and container.replaced:
-            parent[name] = None
+            parent[name] = value if container.replaced == "empty" else None
         elif value in ({}, []):
             del parent[name]
         elif value is not None:

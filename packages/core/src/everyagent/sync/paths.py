@@ -54,6 +54,11 @@ def config_sources(config: Config) -> set[str]:
     return servers | hooks | rules
 
 
+def is_copy_of_one_source(source: str) -> bool:
+    """Whether a file with this source is made from one skill, rule, command or subagent."""
+    return feature_of(source) != "instructions" and not is_config_source(source) and source != RULES
+
+
 def permission_source(decision: str, rule: str) -> str:
     return f"{PERMISSION_PREFIX}{decision} {rule}"
 

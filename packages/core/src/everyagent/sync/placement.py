@@ -3,7 +3,9 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from everyagent.config.schema import Feature
+from msgspec.structs import replace
+
+from everyagent.config.schema import Feature, item_name
 from everyagent.hosts.schema.host import Host
 from everyagent.hosts.schema.places import Place
 from everyagent.support.record import Record
@@ -26,12 +28,14 @@ class Choice(Record, frozen=True):
 
 class Request(Record, frozen=True):
     feature: Feature
+    name: str
     audience: tuple[str, ...]  # empty for every host
     originals: tuple[Choice, ...] = ()  # where the user wrote it
     source: str = ""  # the source's own place, if hosts read it
+    skipped_by: tuple[str, ...] = ()  # `place` fills this in from the config
 
     def is_for(self, host: Host) -> bool:
-        return not self.audience or host.id in self.audience
+        return (not self.audience or host.id in self.audience) and host.id not in self.skipped_by
 
 
 class Placement(Record, frozen=True):
@@ -52,6 +56,7 @@ Chosen = dict[Location, Choice | None]  # None for the source's own place
 def place(context: Context, request: Request, objection: Callable[[Choice], str] = lambda _: "") -> Placement:
     """`objection` says why the item cannot be written to a place; it is empty if it can."""
     feature = request.feature
+    request = replace(request, skipped_by=context.config.hosts_that_skip(item_name(feature, request.name)))
     wanting = [host for host in context.hosts(feature) if request.is_for(host)]
     chosen: Chosen = {(request.source, ()): None} if request.source else {}
     for original in request.originals:

@@ -26,6 +26,7 @@ from everyagent.sync.lockfile.entries import (
     KeyPath,
     PartEntry,
     SavedOriginal,
+    UsersOwn,
 )
 from everyagent.sync.notes import Note
 from everyagent.sync.parts import (
@@ -35,6 +36,7 @@ from everyagent.sync.parts import (
     content_of,
     digest_of,
     entry_for,
+    meaning_of,
     open_parts,
 )
 from everyagent.sync.paths import feature_of, saved_file_path
@@ -53,12 +55,17 @@ class Policy(Record, frozen=True):
     # Whether another release wrote the entry from the source as it is now.
     is_up_to_date: Callable[[PartEntry], bool] = lambda _: False
     force: bool = False  # overwrite hand edits
+    # Given the wanted entry, the written one and the actual hash: the entry that best explains the part.
+    recall: Callable[[PartEntry, PartEntry | None, str], PartEntry | None] = lambda _new, written, _: written
+    # Whether a formatter's change to an original is left alone too. Otherwise it is an edit like any other.
+    accepts_reformatted_originals: bool = True
 
 
 class HandEdit(Record, frozen=True):
     entry: PartEntry
     actual: Any
     wanted: Target | None
+    reason: str = ""  # why it cannot be carried to its source
 
 
 class Blocked(Record, frozen=True):
@@ -87,10 +94,13 @@ class Reconciler:
         self.sources: dict[str, str] = {}  # by changed path: its source
         # After a merge, there may be several entries for the same file, key or block.
         self._written: dict[Identity, list[PartEntry]] = {}
+        self._users_own: set[UsersOwn] = set()
         self._other_entries: dict[Identity, Entry] = {}
         for entry in entries:
             if isinstance(entry, PartEntry):
                 self._written.setdefault(entry.identity, []).append(entry)
+            elif isinstance(entry, UsersOwn):
+                self._users_own.add(entry)
             else:
                 self._other_entries.setdefault(entry.identity, entry)
 
@@ -160,13 +170,20 @@ class Reconciler:
         taken: dict[str, File] = {}
         for file in new_files:
             actual = self.tree.read(file.path)
-            if actual and digest_of(actual) != digest_of(content_of(file)):
+            if actual and self._is_users_version(file, actual):
                 taken[file.group] = file
         if not taken:
             return targets
         self.blocked += [_occupied(file, group) for group, file in taken.items()]
+        self.entries += map(UsersOwn, taken)
         left_out = {file.path for file in new_files if file.group in taken}
         return [target for target in targets if target.path not in left_out]
+
+    def _is_users_version(self, file: File, actual: Blob) -> bool:
+        new, actual_hash = entry_for(file), digest_of(actual)
+        if actual_hash == new.hash or _is_reformatted(actual, new, file):
+            return False
+        return UsersOwn(file.group) in self._users_own or not self.policy.recall(new, None, actual_hash)
 
     def _reconcile_file(self, parts: Parts, group: list[PartEntry], wanted: Wanted) -> None:
         path = group[0].path
@@ -176,7 +193,7 @@ class Reconciler:
             new, target = wanted.get(identity, (None, None))
             content = parts.get(entry)
             actual = None if content is None else _Actual(content, digest_of(content))
-            written = self._last_written(identity, actual, is_wanted=bool(new))
+            written = self._last_written(entry, actual, is_wanted=bool(new))
             if new and target:
                 kept.append(self._update(parts, new, target, written, actual))
                 if isinstance(target, Item) and isinstance(parts, KeysAndItems):
@@ -187,26 +204,40 @@ class Reconciler:
         if result != self.tree.read(path):
             self.tree.stage(path, result)
         self.entries += filter(None, kept)
-        if any(kept):
+        if any(isinstance(entry, PartEntry | SavedOriginal) for entry in kept):
             self.entries += parts.containers.values()
 
-    def _last_written(
-        self, identity: Identity, actual: _Actual | None, *, is_wanted: bool
-    ) -> PartEntry | None:
-        """The lockfile's entry for a part, if there is one and it can be believed."""
-        candidates = self._written.get(identity)
-        if not candidates or not actual:
-            return candidates[0] if candidates else None
-        written = next((entry for entry in candidates if entry.hash == actual.hash), candidates[0])
+    def _last_written(self, entry: PartEntry, actual: _Actual | None, *, is_wanted: bool) -> PartEntry | None:
+        """The entry for a part as we last left it, if there is one and it can be believed."""
+        candidates = self._written.get(entry.identity, [])
+        if not actual:
+            return next(iter(candidates), None)
+        written = next((one for one in candidates if one.hash == actual.hash), next(iter(candidates), None))
+        written = self._unless_reformatted(written, actual)
+        is_as_wanted = is_wanted and actual.hash == entry.hash
+        if not written or (written.hash != actual.hash and not is_as_wanted):
+            written = self._unless_reformatted(self.policy.recall(entry, written, actual.hash), actual)
+        if not written:
+            return None
         # On a stranger's word we neither show a private file in a diff, nor delete a part of it.
         would_show = actual.hash != written.hash
         would_cut = not is_wanted and not isinstance(written, FileEntry)
         return None if (would_show or would_cut) and self.policy.is_untrusted(written) else written
 
+    def _unless_reformatted(self, written: PartEntry | None, actual: _Actual) -> PartEntry | None:
+        """If only a formatter has changed the part, returns an entry that says that we wrote it so."""
+        if not written or not written.meaning or written.hash == actual.hash:
+            return written
+        if written.is_adopted_original and not self.policy.accepts_reformatted_originals:
+            return written
+        if meaning_of(actual.content, written) != written.meaning:
+            return written
+        return replace(written, hash=actual.hash, source_hash=written.source_version)
+
     def _update(
         self, parts: Parts, new: PartEntry, target: Target, written: PartEntry | None, actual: _Actual | None
     ) -> Entry | None:
-        """Brings one part to what the plan wants. Returns its next entry, or None if it is not ours."""
+        """Brings one part to what the plan wants. Returns its next entry."""
         if actual and not written and not isinstance(new, BlockEntry):
             return self._found_there(new, target, actual)
         if written and written.adopted_from:
@@ -217,18 +248,21 @@ class Reconciler:
             and actual.hash == new.hash
             and (new.adopted_from or not _mode_differs(actual.content, target))
         ):
-            return new
+            return replace(new, meaning=written.meaning) if written and written.hash == new.hash else new
         if actual and actual.hash != new.hash:
-            if written and actual.hash == written.hash:
-                if self._is_current(written, new):
-                    return (
-                        replace(written, source_hash=new.source_version)
-                        if written.source_hash == HASH_PENDING
-                        else written
-                    )
-            elif _is_default(target):
-                return None  # The user has set their own value.
-            elif not self._may_overwrite(written or new, actual, target):
+            is_unedited = written is not None and actual.hash == written.hash
+            if written and is_unedited and self._is_current(written, new, target, actual):
+                is_pending = written.source_hash == HASH_PENDING
+                return replace(written, source_hash=new.source_version) if is_pending else written
+            if not is_unedited and _is_default(target):
+                return UsersOwn.of(new)  # The user has set their own value.
+            if (
+                not is_unedited
+                and self._may_be_reformatted(new)
+                and _is_reformatted(actual.content, new, target)
+            ):
+                return replace(new, hash=actual.hash, source_hash=new.source_version)
+            if not is_unedited and not self._may_overwrite(written or new, actual, target):
                 return written
             if new.adopted_from:
                 self.backups.add(new.path)
@@ -236,21 +270,27 @@ class Reconciler:
         self.sources[new.path] = new.source
         return new
 
-    def _found_there(self, new: PartEntry, target: Target, actual: _Actual) -> Entry | None:
+    def _may_be_reformatted(self, entry: PartEntry) -> bool:
+        return self.policy.accepts_reformatted_originals or not entry.is_adopted_original
+
+    def _found_there(self, new: PartEntry, target: Target, actual: _Actual) -> Entry:
         """The user has something where we want to write for the first time. It is never overwritten."""
         if _is_default(target) or isinstance(new, ItemEntry):
-            return None
-        if actual.hash == new.hash:
-            return replace(new, adopted_from=FOUND_IDENTICAL)
+            return UsersOwn.of(new)
+        if actual.hash == new.hash or _is_reformatted(actual.content, new, target):
+            source_hash = new.source_hash if actual.hash == new.hash else new.source_version
+            return replace(new, hash=actual.hash, source_hash=source_hash, adopted_from=FOUND_IDENTICAL)
         self.blocked.append(_occupied(target, f"{target.path} {'.'.join(new.identity.key)}".strip()))
-        return None
+        return UsersOwn.of(new)
 
-    def _is_current(self, written: PartEntry, new: PartEntry) -> bool:
-        """The user's own wording of an adopted file stays until its source changes."""
+    def _is_current(self, written: PartEntry, new: PartEntry, target: Target, actual: _Actual) -> bool:
+        """The user's own wording, or their formatter's, stays until the source changes."""
         if written.adopted_from and written.source_hash == HASH_PENDING:
             return True
         same_source = written.source_version == new.source_version
-        return (same_source and bool(written.adopted_from)) or self.policy.is_up_to_date(written)
+        if same_source and (written.adopted_from or _is_reformatted(actual.content, new, target)):
+            return True
+        return self.policy.is_up_to_date(written)
 
     def _remove(self, parts: Parts, written: PartEntry, actual: _Actual) -> Entry | None:
         """Takes out what the plan no longer wants. Returns the entry if it has to stay."""
@@ -292,6 +332,12 @@ def _drop_our_blocks(parts: Parts, written: PartEntry, actual: _Actual) -> None:
     ):
         data = with_blocks(actual.content.data, written.path, {})
         parts.put(File(data, actual.content.executable, path=written.path))
+
+
+def _is_reformatted(content: Any, new: PartEntry, target: Target) -> bool:
+    """Whether the content is what the target asks for, in another layout."""
+    meaning = meaning_of(content, new)
+    return bool(meaning) and meaning == meaning_of(content_of(target), new)
 
 
 def _is_default(target: Target) -> bool:

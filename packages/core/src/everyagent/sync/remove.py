@@ -11,8 +11,9 @@ from everyagent.formats import structured
 from everyagent.formats.structured import Table
 from everyagent.support.errors import UserError
 from everyagent.sync import edit_config, engine
+from everyagent.sync.baseline import Baseline, read_baseline
 from everyagent.sync.engine import Outcome
-from everyagent.sync.levels import level_of
+from everyagent.sync.levels import effective_config, level_of, read_config
 from everyagent.sync.lockfile.entries import (
     CreatedSource,
     Entry,
@@ -23,7 +24,7 @@ from everyagent.sync.lockfile.entries import (
     SavedOriginal,
 )
 from everyagent.sync.lockfile.hashes import digest
-from everyagent.sync.lockfile.shared_and_local import Lockfiles, read_lockfiles
+from everyagent.sync.lockfile.shared_and_local import stage_removal
 from everyagent.sync.notes import Note
 from everyagent.sync.parts import digest_of, open_parts
 from everyagent.sync.paths import (
@@ -52,9 +53,10 @@ def remove_hosts(tree: Tree, host_ids: Iterable[str]) -> Outcome:
                 table.setdefault("host", {}).setdefault(host_id, {})["without"] = list(FEATURES)
         return table
 
-    selected = engine.effective_config(tree).hosts
-    entries = edit_config.edit_and_record(tree, read_lockfiles(tree).entries, without_them)
-    outcome = engine.stage(tree, entries, keep=lambda edit: edit.wanted is not None)
+    selected = effective_config(tree).hosts
+    before = read_baseline(tree)
+    entries = edit_config.edit_and_record(tree, before.entries, without_them)
+    outcome = engine.stage(tree, before.with_entries(entries), keep=lambda edit: edit.wanted is not None)
     unselected = [
         Note("info", "", "", "it was not selected", (one,)) for one in host_ids if one not in selected
     ]
@@ -62,10 +64,11 @@ def remove_hosts(tree: Tree, host_ids: Iterable[str]) -> Outcome:
 
 
 def remove_everything(tree: Tree) -> Outcome:
-    """It needs only the lockfile, so it works with broken sources too."""
-    before = read_lockfiles(tree)
+    """It makes no plan of the working tree, so it works with broken sources too."""
+    before = read_baseline(tree)
     _delete_rewritten_originals(tree, before)
-    done = Reconciler(tree, before.entries, Policy(lambda _: "leave", partial(before.is_untrusted, tree)))
+    policy = Policy(lambda _: "leave", partial(before.lockfiles.is_untrusted, tree), recall=before.recall)
+    done = Reconciler(tree, before.entries, policy)
     done.run([])
     _restore_keys(tree, before)
     _restore_files(tree)
@@ -73,11 +76,11 @@ def remove_everything(tree: Tree) -> Outcome:
     _restore_files(tree)  # A source that replaced one of the user's has only now made way for it.
     text = "kept, because another file has its old place"
     notes += [Note("kept", "", "", text, (path,)) for path in tree.under(ORIGINALS)]
-    state_files = engine.stage_state(tree, done.backups, before, None)
+    state_files = engine.backups_of(tree, done.backups) | stage_removal(tree, before.lockfiles)
     return Outcome(tree, Config(), Plan(), [], done.edits, notes, done.sources, state_files)
 
 
-def _delete_rewritten_originals(tree: Tree, before: Lockfiles) -> None:
+def _delete_rewritten_originals(tree: Tree, before: Baseline) -> None:
     """Frees the place of each saved file that `init` rewrote, unless somebody has edited it since."""
     for entry in before.entries:
         if (
@@ -86,7 +89,7 @@ def _delete_rewritten_originals(tree: Tree, before: Lockfiles) -> None:
             and tree.read(saved_file_path(entry.path))
         ):
             blob = tree.read(entry.path)
-            if blob and digest_of(blob) == entry.hash and not before.is_untrusted(tree, entry):
+            if blob and digest_of(blob) == entry.hash and not before.lockfiles.is_untrusted(tree, entry):
                 tree.stage(entry.path, None)
 
 
@@ -99,14 +102,14 @@ def _restore_files(tree: Tree) -> None:
             tree.stage(saved, None)
 
 
-def _restore_keys(tree: Tree, before: Lockfiles) -> None:
+def _restore_keys(tree: Tree, before: Baseline) -> None:
     """Puts back each server that lost a conflict, unless its replacement was edited since."""
     written = {(entry.path, entry.key): entry for entry in before.entries if isinstance(entry, KeyEntry)}
     for entry in before.entries:
         if not isinstance(entry, SavedOriginal):
             continue
         saved, ours = saved_key_path(entry.path, entry.key), written.get((entry.path, entry.key))
-        if not ours or not tree.table(saved) or before.is_untrusted(tree, entry):
+        if not ours or not tree.table(saved) or before.lockfiles.is_untrusted(tree, entry):
             continue
         parts = open_parts(ours, tree.read(entry.path), {})
         if digest_of(parts.get(ours)) == ours.hash:
@@ -163,6 +166,6 @@ def _items_in(tree: Tree, source: str) -> set[str]:
     if source != project.CONFIG:
         return {source}
     try:
-        return config_sources(engine.read_config(tree))
+        return config_sources(read_config(tree))
     except UserError:
         return {source}

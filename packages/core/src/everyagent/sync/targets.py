@@ -65,6 +65,10 @@ class Source(Record, frozen=True):
     is_derived: bool = False
     native_readers: tuple[str, ...] = ()
 
+    def holds(self, source: str) -> bool:
+        """Whether a target's `source` is this piece, or a file of it."""
+        return f"{source}/".startswith(f"{self.key or self.path}/")
+
 
 class Delivery(Record, frozen=True):
     """Records that the plan gets one piece of the setup to one host."""

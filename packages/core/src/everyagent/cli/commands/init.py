@@ -6,7 +6,7 @@ import click
 from msgspec.structs import replace
 
 from everyagent import project
-from everyagent.cli import inventory_report, setup_report, setup_run
+from everyagent.cli import inventory_report, new_notes, setup_report, setup_run
 from everyagent.cli.commands import plugin
 from everyagent.cli.options import chosen_hosts, complete_host, host_option, json_option
 from everyagent.cli.output import on_terminal, print_json, say, some_of
@@ -190,14 +190,20 @@ def _choose_docs_start(root: str, options: init.Options, is_wanted: bool, may_as
 
 
 def _show(outcome: Outcome, adopted: list[Adopted], inventory: Inventory, gate: list[str]) -> None:
+    """The notes may be many, so they go first. The screen then ends with what changed and what to do."""
+    new_notes.take(outcome.tree.root, inventory.notes)
+    notes = [note for note in inventory.notes if not note.is_step]
+    setup_report.show_notes("Notes", notes)
+    if notes:
+        say("")
+    inventory_report.show_counts(inventory, outcome.config.hosts)
+    say("")
     for feature in dict.fromkeys(item.feature for item in adopted):
         say(f"Adopted {feature}: {some_of([item.name for item in adopted if item.feature == feature])}")
     if nested := inventory_report.nested_instructions(inventory):
-        say(f"Nested instructions: {', '.join(nested)}")
+        say(f"Nested instructions: {some_of(nested)}")
         say("  If one is a template or a test's input, leave its folder out with `init --exclude DIR`.")
     setup_report.show_changes(outcome)
-    for line in [*gate, ""]:
+    for line in gate:
         say(line)
-    inventory_report.show_counts(inventory, outcome.config.hosts)
-    setup_report.show_notes("Notes", (note for note in inventory.notes if not note.is_step))
     setup_report.show_notes("Next steps", (note for note in inventory.notes if note.is_step))

@@ -19,6 +19,7 @@ from everyagent.support.errors import UserError, did_you_mean
 from everyagent.sync import edit_config, engine, transaction
 from everyagent.sync.engine import Outcome
 from everyagent.sync.features.mcp.credentials import literal_token
+from everyagent.sync.levels import read_config
 from everyagent.sync.tree.home import Home
 from everyagent.sync.tree.staging import Tree
 
@@ -144,7 +145,7 @@ def list_servers(personal: bool, as_json: bool) -> None:
 
     Example: everyagent mcp list --json
     """
-    config = engine.read_config(Tree(setup_run.disk(personal))) if personal else load(project.set_up_root())
+    config = read_config(Tree(setup_run.disk(personal))) if personal else load(project.set_up_root())
     servers = config.mcp
     if as_json:
         print_json({"servers": servers})
@@ -176,7 +177,7 @@ def _change_servers(
     """Edits the config and syncs. `servers` returns the servers to add, with None for one to remove."""
 
     def stage(tree: Tree) -> Outcome:
-        changed = servers(engine.read_config(tree))
+        changed = servers(read_config(tree))
         edit_config.edit(tree, lambda table: edit_config.with_servers(table, changed))
         return setup_run.unless_edited(engine.stage(tree), as_json)
 

@@ -6,23 +6,23 @@ from everyagent.cli import setup_report, setup_run
 from everyagent.cli.options import json_option
 from everyagent.cli.output import print_json, say
 from everyagent.cli.setup_run import dry_run_option, global_option
-from everyagent.sync import engine, transaction
+from everyagent.support.errors import UserError
+from everyagent.sync import engine, transaction, two_way
 from everyagent.sync.additions.stage import with_additions
 from everyagent.sync.engine import Outcome
 from everyagent.sync.inventory.collect import take_inventory
 from everyagent.sync.tree.staging import Tree
-from everyagent.sync.tree.stores import Disk
 
 
 @click.command("sync")
 @click.option("--check", is_flag=True, help="Write nothing; exit 1 if a host's files are out of date.")
 @dry_run_option
-@click.option("--pull", is_flag=True, help="Carry hand edits of generated files to their sources.")
+@click.option("--pull", is_flag=True, help="Where git cannot tell which side changed, take the host's file.")
 @click.option("--force", is_flag=True, help="Overwrite hand edits, and keep a backup of them.")
 @global_option
 @json_option
 def command(check: bool, dry_run: bool, pull: bool, force: bool, personal: bool, as_json: bool) -> None:
-    """Bring each host's files up to date with the sources.
+    """Carry each change, in a source or in a host's file, to all the others.
 
     Example: everyagent sync --dry-run
     """
@@ -32,26 +32,27 @@ def command(check: bool, dry_run: bool, pull: bool, force: bool, personal: bool,
     if check:
         _check(with_additions(Tree(disk), lambda tree: engine.stage(tree, checking=True)), dry_run, as_json)
     elif dry_run:
-        outcome = with_additions(Tree(disk), lambda tree: _stage(disk, tree, pull, force))
+        outcome = with_additions(Tree(disk), lambda tree: _stage(tree, pull, force))
         setup_run.preview(outcome, take_inventory(outcome).notes, as_json)
     else:
         outcome = transaction.run(
-            disk, lambda tree: setup_run.unless_edited(_stage(disk, tree, pull, force), as_json)
+            disk, lambda tree: setup_run.unless_edited(_stage(tree, pull, force), as_json)
         )
-        setup_run.report(outcome, take_inventory(outcome).notes, setup_run.set_up_clone(outcome), as_json)
-        if force and not as_json:
+        notes = take_inventory(outcome).notes
+        shown = notes if as_json else setup_run.with_new_notes_only(outcome, notes)
+        setup_run.report(outcome, shown, setup_run.set_up_clone(outcome), as_json)
+        if not as_json and (force or any(note.code == "restored" for note in outcome.notes)):
             for backup in setup_report.backups(outcome):
                 say(f"backup: {backup}")
 
 
-def _stage(disk: Disk, tree: Tree, pull_all: bool, force: bool) -> Outcome:
-    outcome = engine.stage(tree, force=force)
-    if not outcome.edits:
-        return outcome
-    from everyagent.sync import pull
-
-    edits = [edit for edit in outcome.edits if pull_all or pull.is_main_file_edit(edit)]
-    return pull.stage(Tree(disk.reopened()), edits) if edits else outcome
+def _stage(tree: Tree, pull: bool, force: bool) -> Outcome:
+    outcome = two_way.stage(tree, force=force, trust_copies=pull)
+    if pull and outcome.edits:
+        edit = outcome.edits[0]
+        remedy = "Make the edit in the source, then run `everyagent sync --force`."
+        raise UserError(f"The edit in {edit.entry.path} cannot be pulled: {edit.reason}. {remedy}")
+    return outcome
 
 
 def _check(outcome: Outcome, with_diff: bool, as_json: bool) -> None:

@@ -11,7 +11,7 @@ def refuse_write(event: Event) -> Reply | None:
         return None
     generated = light_reader.generated_files(event.root)
     for name in names:
-        if name in generated:
+        if name in generated and not generated[name].get("adopted"):  # The team's own files stay theirs.
             source = generated[name].get("source", project.CONFIG)
             return Reply(
                 deny=f"everyagent: {name} is generated, so a change there would count as drift."

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from everyagent.config.schema import Config, Feature
+from everyagent.config.schema import Config, Feature, item_name
 from everyagent.formats import structured
 from everyagent.formats.structured import Table
 from everyagent.hosts.schema.host import Host
@@ -37,6 +37,9 @@ class Choices(Record, frozen=True):
     prefer: tuple[str, ...] = ()  # the hosts whose version wins a conflict
     picked: tuple[tuple[str, str], ...] = ()  # for single conflicts: the name, and the winner's path
     share: tuple[str, ...] = ()  # hosts' own instruction files to give to all hosts
+    only_new: bool = (
+        False  # As `sync` does, take only what a selected host reads, and nothing of other tools.
+    )
 
 
 class Adopted(Record, frozen=True):
@@ -89,6 +92,25 @@ class Adoption:
         """The hosts that read a place, also through a link to its folder."""
         wanted = self._real_place(place)
         return tuple(host.id for host in self.hosts if wanted in map(self._real_place, host.places(feature)))
+
+    def places(self, feature: Feature, tools: Iterable[Host] = ()) -> list[tuple[Host, Place]]:
+        """The places to look through. `tools` are other setup tools, described as if they were hosts."""
+        if not self.choices.only_new:
+            return list(places([*tools, *self.hosts_with(feature)], feature))
+        pairs = places(self.hosts_with(feature), feature)
+        return [(host, place) for host, place in pairs if self.is_wanted(self.readers(feature, place))]
+
+    def is_wanted(self, readers: Iterable[str]) -> bool:
+        """Whether this run adopts what these hosts read."""
+        return not self.choices.only_new or not {*self.config.hosts}.isdisjoint(readers)
+
+    def kept_to_host(
+        self, feature: Feature, name: str, path: str, readers: tuple[str, ...]
+    ) -> Unshared | None:
+        """Describes the piece if the config says that it is not to be shared."""
+        if item_name(feature, name) not in self.config.unshared:
+            return None
+        return Unshared(feature, name, path, readers, "unshared", "the config keeps it to its host")
 
     def owner_of(self, instruction_file: str) -> str:
         """A host that reads this instruction file; the one that it is named after, if there is one."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from everyagent.config.schema import Config
+from everyagent.config.schema import Config, item_name
 from everyagent.sync.adoption.adopt_all import adopt_all
 from everyagent.sync.adoption.results import Choices, Unshared
 from everyagent.sync.engine import Outcome
@@ -78,6 +78,8 @@ def _state(
             Note("switched-off", host_id, source.feature, "the config switches this feature off"),
             *notes,
         ]
+    elif host_id in outcome.config.hosts_that_skip(item_name(source.feature, source.name)):
+        notes = [Note("skipped", host_id, source.feature, "the config skips it for this host"), *notes]
     elif source.audience and host_id not in source.audience:
         text = f"it is meant only for {', '.join(source.audience)}"
         notes = [Note("other-audience", host_id, source.feature, text), *notes]

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from everyagent.support.record import Record
 
 KeyPath = tuple[str, ...]
+Replaced = Literal["", "null", "scalar", "empty"]
 
 # A value of `adopted_from`: no host's file was adopted, but the user already had exactly what we would write.
 FOUND_IDENTICAL = "-"
@@ -43,6 +44,8 @@ class PartEntry(Entry, frozen=True, kw_only=True):
     source_hash: str = ""
     # If the user wrote it: the id of the host that it was for, or FOUND_IDENTICAL. `remove` leaves it there.
     adopted_from: str = ""
+    # A hash of the content that a formatter does not change. Empty if every byte counts.
+    meaning: str = ""
 
     @property
     def is_adopted_original(self) -> bool:
@@ -98,11 +101,26 @@ class CreatedContainer(Entry, frozen=True):
     """A file, table or list that we created only to hold our parts. It is deleted once it is empty."""
 
     key: KeyPath = ()  # Empty for the file itself.
-    replaced: Literal["", "null", "scalar"] = ""  # The kind of value that the key had before, if any.
+    replaced: Replaced = ""  # The kind of value that the key had before, if any. That is put back.
 
     @property
     def identity(self) -> Identity:
         return Identity(self.path, CreatedContainer, self.key)
+
+
+class UsersOwn(Entry, frozen=True):
+    """A file, skill, key or list item that the user had where we would write. It never becomes ours."""
+
+    key: KeyPath = ()
+    item_hash: str = ""
+
+    @staticmethod
+    def of(entry: PartEntry) -> UsersOwn:
+        return UsersOwn(entry.path, entry.identity.key, entry.identity.detail)
+
+    @property
+    def identity(self) -> Identity:
+        return Identity(self.path, UsersOwn, self.key, self.item_hash)
 
 
 class CreatedSource(Entry, frozen=True):

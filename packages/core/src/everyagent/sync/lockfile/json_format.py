@@ -1,9 +1,11 @@
 """The lockfile's JSON format, and the conversion between it and the typed entries."""
 
+import json
 from collections.abc import Iterable
 from typing import Literal
 
 import msgspec
+from msgspec.structs import replace
 
 from everyagent.formats import structured
 from everyagent.support import versioned
@@ -23,18 +25,20 @@ from everyagent.sync.lockfile.entries import (
     PackPin,
     PartEntry,
     ReadOnlyOriginal,
+    Replaced,
     RuleInput,
     SavedOriginal,
     UnreadableFile,
+    UsersOwn,
 )
 
-VERSION = 1
+VERSION = 2
 # Raise this when the same sources give different output. One release then does not report the output of
 # another as drift.
-REVISION = 2
+REVISION = 3
 
 _Kind = Literal[
-    "file", "key", "item", "block", "body", "made", "source", "parked", "origin", "pack", "vendored"
+    "file", "key", "item", "block", "body", "made", "source", "parked", "origin", "pack", "vendored", "own"
 ]
 _PART_KINDS: dict[type[PartEntry], _Kind] = {
     FileEntry: "file",
@@ -50,6 +54,10 @@ class Lockfile(Record, frozen=True):
     revision: int = REVISION
     selection: str = ""  # A hash of the selected hosts and features.
     entries: tuple[Entry, ...] = ()
+    # In a clone's own lockfile: the commit that was checked out, and the position in the reflog.
+    head: str = ""
+    reflog: int = 0
+    version: int = VERSION  # of the file that was read
 
 
 class StoredEntry(Record, frozen=True):
@@ -62,13 +70,16 @@ class StoredEntry(Record, frozen=True):
     source: str = ""
     basis: str = ""
     adopted: str = ""
-    was: Literal["", "null", "scalar"] = ""
+    was: Replaced = ""
+    meaning: str = ""
 
 
 class _StoredLockfile(Record, frozen=True):
     version: int
     revision: int = REVISION
     selection: str = ""
+    head: str = ""
+    reflog: int = 0
     entries: tuple[StoredEntry, ...] = ()
 
 
@@ -80,15 +91,22 @@ def decode(data: bytes, path: str) -> Lockfile:
         table = light_reader.parse(data)
     except ValueError:
         table = structured.read(data, path)  # This allows comments, and names the line of an error.
-    stored = convert(versioned.upgrade(table, path, VERSION), _StoredLockfile, path)
-    return Lockfile(stored.revision, stored.selection, from_stored(stored.entries))
+    # Version 1 has the same fields. It committed every entry, and the next `sync` sorts those out.
+    stored = convert(versioned.upgrade(table, path, VERSION, {1: dict}), _StoredLockfile, path)
+    entries = from_stored(stored.entries)
+    return Lockfile(
+        stored.revision, stored.selection, entries, stored.head, stored.reflog, table.get("version", 1)
+    )
 
 
 def encode(lockfile: Lockfile) -> bytes:
     """Writes the entries sorted and one to a line, so that git can merge two branches' lockfiles."""
-    header = f'"version": {VERSION}, "revision": {lockfile.revision}, "selection": "{lockfile.selection}"'
+    header = f'"version": {VERSION}, "revision": {lockfile.revision}'
+    for name in ("selection", "head", "reflog"):
+        if value := getattr(lockfile, name):
+            header += f', "{name}": {json.dumps(value)}'
     lines = b",\n".join(map(msgspec.json.encode, to_stored(lockfile.entries)))
-    return b'{%s, "entries": [\n%s\n]}\n' % (header.encode(), lines)
+    return b'{%s, "entries": [%s]}\n' % (header.encode(), b"\n%s\n" % lines if lines else b"")
 
 
 def with_old_entries(new: bytes, old: bytes, paths: set[str]) -> bytes:
@@ -96,7 +114,7 @@ def with_old_entries(new: bytes, old: bytes, paths: set[str]) -> bytes:
     lockfile = decode(new, "the lockfile")
     kept = [entry for entry in decode(old, "the lockfile").entries if entry.path in paths]
     entries = tuple(dict.fromkeys([*kept, *lockfile.entries]))
-    return encode(Lockfile(lockfile.revision, lockfile.selection, entries))
+    return encode(replace(lockfile, entries=entries))
 
 
 def from_stored(entries: Iterable[StoredEntry]) -> tuple[Entry, ...]:
@@ -115,7 +133,7 @@ def sort_key(entry: Entry) -> tuple[str, str, KeyPath, str]:
 
 
 def _position(entry: StoredEntry) -> tuple[str, str, KeyPath, str]:
-    if entry.kind == "item":
+    if entry.kind in ("item", "own"):
         return entry.path, entry.kind, entry.key, entry.hash
     return entry.path, entry.kind, entry.key, entry.source if entry.kind == "origin" else ""
 
@@ -126,6 +144,8 @@ def _typed(entry: StoredEntry) -> Entry:
             return _typed_part(entry)
         case "made":
             return CreatedContainer(entry.path, entry.key, replaced=entry.was)
+        case "own":
+            return UsersOwn(entry.path, entry.key, entry.hash)
         case "source":
             return CreatedSource(entry.path, entry.hash)
         case "parked":
@@ -149,6 +169,7 @@ def _typed_part(entry: StoredEntry) -> PartEntry:
         "source": entry.source,
         "source_hash": entry.basis,
         "adopted_from": entry.adopted,
+        "meaning": entry.meaning,
     }
     match entry.kind:
         case "file":
@@ -164,15 +185,23 @@ def _typed_part(entry: StoredEntry) -> PartEntry:
 
 
 def _stored(entry: Entry) -> StoredEntry:
+    return _stored_part(entry) if isinstance(entry, PartEntry) else _stored_record(entry)
+
+
+def _stored_part(entry: PartEntry) -> StoredEntry:
+    fields = (entry.hash, entry.source, entry.source_hash, entry.adopted_from)
+    return StoredEntry(
+        entry.path, _PART_KINDS[type(entry)], entry.identity.key, *fields, meaning=entry.meaning
+    )
+
+
+def _stored_record(entry: Entry) -> StoredEntry:
     path, key = entry.path, entry.identity.key
     match entry:
-        case PartEntry():
-            kind = _PART_KINDS[type(entry)]
-            return StoredEntry(
-                path, kind, key, entry.hash, entry.source, entry.source_hash, entry.adopted_from
-            )
         case CreatedContainer():
             return StoredEntry(path, "made", key, was=entry.replaced)
+        case UsersOwn():
+            return StoredEntry(path, "own", key, entry.item_hash)
         case CreatedSource():
             return StoredEntry(path, "source", hash=entry.hash)
         case SavedOriginal():

@@ -5,6 +5,7 @@ Hooks and the gate use this module directly, because they have no time to import
 """
 
 import json
+import os
 import re
 
 from everyagent import project
@@ -40,19 +41,20 @@ def parse(data: bytes) -> dict[str, Any]:
     return lock
 
 
-def shared_entries(root: str) -> list[dict[str, Any]]:
-    """Returns the entries of the lockfile that is committed. Each has at least a `path` and a `kind`."""
-    return _readable_entries(project.read(root, project.LOCK))
+def all_entries(root: str) -> list[dict[str, Any]]:
+    """Returns the clone's own entries and then the committed ones. Each has a `path` and a `kind`."""
+    folder = os.path.join(root, project.LOCK_ADDITIONS)
+    additions = (
+        [f"{project.LOCK_ADDITIONS}/{name}" for name in os.listdir(folder)] if os.path.isdir(folder) else []
+    )
+    texts = [project.worktree_store(root).read(project.LOCAL_LOCK)]
+    texts += [project.read(root, path) for path in (project.LOCK, *additions)]
+    return [entry for text in texts for entry in _readable_entries(text)]
 
 
 def generated_files(root: str) -> dict[str, dict[str, Any]]:
-    """Returns the entries for whole files by path, including those for files that git ignores."""
-    local_entries = _readable_entries(project.worktree_store(root).read(project.LOCAL_LOCK))
-    files: dict[str, dict[str, Any]] = {}
-    for entry in shared_entries(root) + local_entries:
-        if entry["kind"] == "file":
-            files.setdefault(entry["path"], entry)
-    return files
+    """Returns the entries for whole files, by path."""
+    return {entry["path"]: entry for entry in reversed(all_entries(root)) if entry["kind"] == "file"}
 
 
 def _readable_entries(data: bytes) -> list[dict[str, Any]]:

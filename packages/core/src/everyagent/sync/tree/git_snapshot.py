@@ -14,7 +14,7 @@ class Snapshot(Store):
 
     def __init__(self, root: str, revision: str | None) -> None:
         self.root = root
-        self._revision = revision
+        self.revision = revision
         self._disk = Disk(root)
         self._has_worktree = project.checkout(root) is not None
         self._objects = git_files.in_commit(root, revision) if revision else git_files.in_index(root)
@@ -47,7 +47,7 @@ class Snapshot(Store):
     @cached_property
     def _changed(self) -> set[str]:
         """The filtered files whose content in the working tree is not that of this snapshot."""
-        revision = [self._revision] if self._revision else []
+        revision = [self.revision] if self.revision else []
         options = ("--name-only", "--no-renames", "--relative", "-z")
         return set(git.split(git.run(self.root, "diff", *options, *revision, "--", *FILTERED)))
 

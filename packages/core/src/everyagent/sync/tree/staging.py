@@ -55,6 +55,12 @@ class Tree:
         fork.unignored, fork._unlisted = set(self.unignored), set(self._unlisted)
         return fork
 
+    def unstaged(self) -> Tree:
+        """Returns a view of the store alone, which shares this tree's caches."""
+        view = copy.copy(self)
+        view._staged, view._listing = {}, self._listing
+        return view
+
     # Reading.
 
     def real(self, path: str) -> str | None:
@@ -126,7 +132,7 @@ class Tree:
                 limits = f"{MAX_LINKED:,} files, and {MAX_LINKS_IN_A_ROW} links in a row"
                 raise UserError(f"The links in {folder} lead past the limit of {limits}.")
             for path in paths:
-                if self._is_file(path):
+                if self.is_file(path):
                     found.append(path)
                 elif self.is_folder(path):
                     waiting.append((path, (*links_above, real or "")))
@@ -212,7 +218,7 @@ class Tree:
                 self._tables[key] = {}, error.reason
         return self._tables[key]
 
-    def _is_file(self, path: str) -> bool:
+    def is_file(self, path: str) -> bool:
         """Whether `read` would find a file. This does not read it."""
         real, kind = self._resolve(path)
         return bool(self._staged[real]) if real in self._staged else kind in ("file", "executable")

@@ -38,6 +38,14 @@ class Store(Protocol):
         """Starts on `listing` in the background, if that takes time."""
         return
 
+    def has_history(self) -> bool:
+        """Whether git keeps the setup, so that earlier commits tell what `sync` wrote."""
+        return True
+
+    def close(self) -> None:
+        """Ends any process that reading has started. Reading can go on afterwards."""
+        return
+
     def adapt_host(self, host: Host) -> Host:
         """Returns the host with the places that it has in this store."""
         return host
@@ -76,6 +84,9 @@ class Disk(Store):
         if not self._lister:
             self._lister = Thread(target=run)
             self._lister.start()
+
+    def has_history(self) -> bool:
+        return self.is_repository and self._uses_git_listing()
 
     def reopened(self) -> Disk:
         """Returns a store for the same folder, with nothing cached."""

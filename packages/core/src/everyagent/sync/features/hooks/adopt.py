@@ -55,7 +55,11 @@ def adopt_hooks(adoption: Adoption) -> Iterator[Result]:
             new[name].append(original)
     for name, originals in new.items():
         hook, path = declared[name], originals[0].events.path
-        yield Unshared("hooks", name, path, tuple(host for one in originals for host in one.readers))
+        readers = tuple(host for one in originals for host in one.readers)
+        if kept := adoption.kept_to_host("hooks", name, path, readers):
+            yield kept
+            continue
+        yield Unshared("hooks", name, path, readers)
         yield Adopted("hooks", name)
         yield Declared(("hooks", name), msgspec.to_builtins(hook))
         yield results.origin(path, HOOK_PREFIX + name, max(re.findall(r"[\w./-]*", hook.command), key=len))
@@ -70,7 +74,7 @@ def _originals(adoption: Adoption) -> Iterator[Original]:
         seen.add(tree.real(events.path))
         readers = tuple(host for host, other in with_hooks if events.path in (other.path, *other.also_runs))
         for event_name, matcher, entry in native_hooks.all_hooks(tree.table(events.path)):
-            if "everyagent" not in str(entry):
+            if "everyagent" not in str(entry) and adoption.is_wanted(readers):
                 yield Original(events, readers, event_name, matcher, entry)
 
 

@@ -104,8 +104,6 @@ def _events_of(context: Context, host_id: str) -> Events:
 
 def _launcher(events_by_host: dict[str, Events], config: Config) -> Iterator[File]:
     yield File(scripts.project_launcher(events_by_host, config).encode(), path=launcher.PATH)
-    # A shell cannot run a script that git checked out with CRLF.
-    yield File(b"hook.sh text eol=lf\n", path=".everyagent/.gitattributes")
 
 
 def _report_team_hooks(host: Host, config: Config) -> Iterator[Planned]:

@@ -27,7 +27,7 @@ from everyagent.sync.tree.stores import Blob
 
 def adopt_instructions(adoption: Adoption) -> Iterator[Result]:
     tree = adoption.tree
-    from_tools = other_tools.instructions(tree)
+    from_tools = {} if adoption.choices.only_new else other_tools.instructions(tree)
     host_files = source.host_files(tree, adoption.hosts)
     for folder in sorted({*host_files, *from_tools}):
         if source.is_in_scope(tree, adoption.config, folder):
@@ -41,7 +41,9 @@ def adopt_instructions(adoption: Adoption) -> Iterator[Result]:
 def _is_usable(adoption: Adoption, path: str) -> bool:
     tree = adoption.tree
     is_ours = tree.real(path) in adoption.whole_files or path in adoption.adopted_from
-    return not is_ours and bool(source.own_text(tree, path).strip()) and not source.reading_error(tree, path)
+    if is_ours or not adoption.is_wanted([adoption.owner_of(path)]):
+        return False
+    return bool(source.own_text(tree, path).strip()) and not source.reading_error(tree, path)
 
 
 def _from_hosts(adoption: Adoption, main: str, paths: list[str], *, is_generated: bool) -> Iterator[Result]:

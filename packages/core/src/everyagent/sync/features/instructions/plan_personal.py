@@ -21,7 +21,9 @@ def plan_personal_instructions(context: Context) -> Iterator[Planned]:
     yield Source("instructions", INSTRUCTIONS, INSTRUCTIONS)
     originals = tuple(placement.originals(context, "instructions", INSTRUCTIONS, lambda place: place.path))
     # The request names the source's real path, because a host's file may be a link to it.
-    placed = placement.place(context, Request("instructions", (), originals, tree.real(INSTRUCTIONS) or ""))
+    placed = placement.place(
+        context, Request("instructions", INSTRUCTIONS, (), originals, tree.real(INSTRUCTIONS) or "")
+    )
     yield from placement.report(placed, "instructions", INSTRUCTIONS)
     lines = text.decode(data, INSTRUCTIONS).replace("\r\n", "\n").rstrip("\n") + "\n"
     source_hash = digest(data)

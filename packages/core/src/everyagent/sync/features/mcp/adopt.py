@@ -38,6 +38,9 @@ def adopt_servers(adoption: Adoption) -> Iterator[Result]:
     for host_id, place in _shared_places(adoption):
         readers = adoption.readers("mcp", place)
         for name, entry in _new_entries(adoption, place).items():
+            if kept := adoption.kept_to_host("mcp", name, place.path, readers):
+                yield kept
+                continue
             try:
                 content = Content(_translated(name, entry, host_id, place), entry, place)
             except Untranslatable as reason:
@@ -55,8 +58,8 @@ def adopt_servers(adoption: Adoption) -> Iterator[Result]:
 
 
 def _all_places(adoption: Adoption) -> Iterator[tuple[str, ServerPlace]]:
-    hosts = [*other_tools.as_hosts(adoption.tree), *adoption.hosts_with("mcp")]
-    return ((host.id, cast(ServerPlace, place)) for host, place in results.places(hosts, "mcp"))
+    pairs = adoption.places("mcp", other_tools.as_hosts(adoption.tree))
+    return ((host.id, cast(ServerPlace, place)) for host, place in pairs)
 
 
 def _shared_places(adoption: Adoption) -> list[tuple[str, ServerPlace]]:

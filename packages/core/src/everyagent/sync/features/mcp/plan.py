@@ -27,7 +27,7 @@ def plan_servers(context: Context) -> Iterator[Planned]:
 def plan_server(context: Context, name: str, server: Server, source: str) -> Iterator[Planned]:
     source_hash = digest_value(server)
     originals = tuple(placement.originals(context, "mcp", source, lambda place: place.path))
-    request = Request("mcp", server.hosts, originals)
+    request = Request("mcp", name, server.hosts, originals)
     placed = placement.place(context, request, partial(_objection, context, server))
     yield from placement.report(placed, "mcp", name)
     for choice in placed.choices:

@@ -35,7 +35,7 @@ def adopt_permissions(adoption: Adoption) -> Iterator[Result]:
         for (decision, rule), audience in adoption.config.permission_rules().items()
         for host_id in audience or ("",)
     }
-    for host, place in results.places(adoption.hosts_with("permissions"), "permissions"):
+    for host, place in adoption.places("permissions"):
         yield from _adopt_place(adoption, Choice(host, place), known)
 
 
@@ -58,6 +58,9 @@ def _adopt_place(
         ):
             reason = "not adopted: other hosts have no rule that means the same"
             yield Unshared("permissions", printable(f"{word} {entry}"), path, readers, "not-portable", reason)
+            continue
+        if kept := adoption.kept_to_host("permissions", f"{decision} {rule.text}", path, readers):
+            yield kept
             continue
         only = host_id if decision == "allow" else ""
         key = (decision, rule.kind, rule.pattern)

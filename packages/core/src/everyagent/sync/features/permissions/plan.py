@@ -8,6 +8,7 @@ from functools import partial
 from typing import cast
 
 from everyagent.config.permissions import DECISIONS, Rule
+from everyagent.config.schema import item_name
 from everyagent.formats import structured
 from everyagent.hosts.schema.host import Host
 from everyagent.hosts.schema.places import PermissionPlace
@@ -28,12 +29,15 @@ def plan_permissions(context: Context) -> Iterator[Planned]:
     prefix_files: dict[str, list[tuple[str, str]]] = {}
     for (decision, rule), audience in context.config.permission_rules().items():
         source = permission_source(decision, rule.text)
-        yield Source("permissions", f"{decision} {rule.text}", CONFIG, audience, source)
+        name = f"{decision} {rule.text}"
+        skipped_by = context.config.hosts_that_skip(item_name("permissions", name))
+        yield Source("permissions", name, CONFIG, audience, source)
         originals = tuple(placement.originals(context, "permissions", source, lambda place: place.path))
-        request = Request("permissions", audience, originals)
+        request = Request("permissions", name, audience, originals)
         placed = placement.place(context, request, partial(_objection, context.tree, decision, rule))
         for host in context.hosts("permissions"):
-            if host.id in placed.served or not audience or host.id in audience:
+            is_for_host = (not audience or host.id in audience) and host.id not in skipped_by
+            if host.id in placed.served or is_for_host:
                 yield _report(context, placed, host, decision, rule)
         for choice in placed.choices:
             place = cast(PermissionPlace, choice.place)

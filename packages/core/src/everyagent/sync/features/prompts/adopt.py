@@ -47,6 +47,9 @@ def adopt_prompts(adoption: Adoption, feature: Feature) -> Iterator[Result]:
     by_name: dict[str, list[Version[Content]]] = {}
     for original in _originals(adoption, feature):
         found = Unshared(feature, original.name, original.path, original.readers)
+        if kept := adoption.kept_to_host(feature, original.name, original.path, original.readers):
+            yield kept
+            continue
         try:
             content = _translated(adoption.tree, feature, original)
         except Untranslatable as reason:
@@ -84,8 +87,7 @@ def _originals(adoption: Adoption, feature: Feature) -> list[Original]:
 
 
 def _files_in_places(adoption: Adoption, feature: Feature) -> Iterator[Original]:
-    tools = other_tools.as_hosts(adoption.tree)
-    places = list(results.places([*tools, *adoption.hosts_with(feature)], feature))
+    places = adoption.places(feature, other_tools.as_hosts(adoption.tree))
     # The other tools' sources come first. Then longer endings: `x.agent.md` is not the subagent "x.agent".
     places.sort(key=lambda pair: (pair[0].id not in other_tools.IDS, -len(pair[1].path.partition("}")[2])))
     for host, any_place in places:

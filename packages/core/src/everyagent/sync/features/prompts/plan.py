@@ -49,7 +49,7 @@ def place_prompts(
             continue
         path_in = partial(translate.path_in, name=prompt.name)
         originals = tuple(placement.originals(context, feature, prompt.path, path_in))
-        request = Request(feature, prompt.hosts, originals)
+        request = Request(feature, prompt.name, prompt.hosts, originals)
         placed = placement.place(
             _without_unusable_places(context, prompt, originals),
             request,

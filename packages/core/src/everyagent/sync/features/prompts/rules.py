@@ -1,5 +1,7 @@
 """Translating when a rule applies: always, to some paths, or on demand."""
 
+import re
+
 from msgspec.structs import replace
 
 from everyagent.formats.frontmatter import Document
@@ -13,6 +15,7 @@ KEYS = ("description", "paths", "on-demand")
 _SCOPE_LINE = "This rule applies only to files that match "
 _READ_ON_DEMAND = "If that is what you are doing, first read "
 _SHOWN_BY_HOOK = "Its text is shown to you when you change such a file. If it is not, read "
+_INDEX_HEAD = "Unless you already have the text of these rules, read each file when it applies.\n\n"
 
 
 def to_host(rule: Prompt, place: RulePlace) -> HostForm:
@@ -69,9 +72,18 @@ def _without_mode_keys(fields: Table, place: RulePlace) -> Table:
 def gathered(rules: list[Prompt], place: RulePlace) -> str:
     """Returns all rules, or an index of them, as one text. This is for a host with no folder of rules."""
     if place.gathers == "index":
-        head = "Unless you already have the text of these rules, read each file when it applies.\n\n"
-        return head + "".join(f"- {_when_it_applies(rule)}: `{rule.path}`\n" for rule in rules)
+        return _INDEX_HEAD + "".join(f"- {_when_it_applies(rule)}: `{rule.path}`\n" for rule in rules)
     return "\n".join(f"## Rule: {rule.name}\n\n{to_host(rule, place).body}\n" for rule in rules)
+
+
+def is_index(text: str) -> bool:
+    return text.startswith(_INDEX_HEAD)
+
+
+def sections(text: str) -> dict[str, str]:
+    """Splits gathered rules again, by name. Any text before the first has an empty name."""
+    parts = re.split(r"(?m)^## Rule: (.*)$", text)
+    return {name: body.strip() for name, body in zip(["", *parts[1::2]], parts[::2], strict=True)}
 
 
 def losses_when_gathered(place: RulePlace) -> tuple[str, ...]:

@@ -1,5 +1,6 @@
 """Adopting skills."""
 
+import posixpath
 from collections.abc import Iterator
 
 from msgspec.structs import replace
@@ -12,18 +13,23 @@ from everyagent.sync.adoption.results import Adopted, Adoption, Result, Unshared
 from everyagent.sync.features.front_matter import first_line
 from everyagent.sync.features.skills import source
 from everyagent.sync.features.skills.source import Skill
+from everyagent.sync.lockfile.entries import FileEntry
+from everyagent.sync.parts import digest_of
 from everyagent.sync.paths import RECEIPT, SKILL_FILE, SKILLS, UNSHARED_SKILLS
 from everyagent.sync.tree.staging import Tree
 from everyagent.sync.tree.stores import Blob
 
 
 def adopt_skills(adoption: Adoption) -> Iterator[Result]:
+    yield from _new_files_in_copies(adoption)
     by_name: dict[str, list[Version[Skill]]] = {}
     for version in _originals(adoption):
         skill = version.content
         found = Unshared("skills", skill.name, version.path, version.readers)
         if skill.error:
             yield replace(found, code="unreadable", reason=f"not adopted: {skill.error}")
+        elif kept := adoption.kept_to_host("skills", skill.name, version.path, version.readers):
+            yield kept
         else:
             by_name.setdefault(skill.name.lower(), []).append(version)
     if not by_name:
@@ -37,6 +43,29 @@ def adopt_skills(adoption: Adoption) -> Iterator[Result]:
         yield from _adopt_one(adoption, versions, taken)
 
 
+def _new_files_in_copies(adoption: Adoption) -> Iterator[Result]:
+    """A file that was added to a host's copy of a skill goes into the skill's source."""
+    tree = adoption.tree
+    for main in adoption.entries:
+        if not isinstance(main, FileEntry) or not main.source.endswith(f"/{SKILL_FILE}"):
+            continue
+        folder, source_folder = posixpath.dirname(main.path), posixpath.dirname(main.source)
+        for path in tree.under(folder):
+            source_path = source_folder + path.removeprefix(folder)
+            if path in adoption.whole_files or tree.real(path) != path or tree.is_file(source_path):
+                continue
+            if (blob := tree.read(path)) and tree.is_file(main.source) and not path.endswith(RECEIPT):
+                yield Adopted("skills", path)
+                created = results.write_source(
+                    tree, source_path, source.relinked(tree, blob, path, source_path)
+                )
+                if main.is_adopted_original:
+                    yield created
+                yield FileEntry(
+                    path, hash=digest_of(blob), source=source_path, adopted_from=main.adopted_from
+                )
+
+
 def _originals(adoption: Adoption) -> list[Version[Skill]]:
     """The skills in hosts' own folders. A link and the folder that it leads to count as one."""
     tree = adoption.tree
@@ -46,9 +75,7 @@ def _originals(adoption: Adoption) -> list[Version[Skill]]:
         for folder in source.folders(tree, top)
     }
     by_real_path: dict[str, Version[Skill]] = {}
-    for host, place in results.places(
-        [*other_tools.as_hosts(tree), *adoption.hosts_with("skills")], "skills"
-    ):
+    for host, place in adoption.places("skills", other_tools.as_hosts(tree)):
         top = place.path.removesuffix("/{name}")
         if tree.real(top) == tree.real(SKILLS):
             continue

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from everyagent.config.schema import item_name
 from everyagent.hosts.schema.host import Host
 from everyagent.support.errors import UserError
 from everyagent.sync import placement
@@ -24,10 +25,13 @@ def plan_skills(context: Context) -> Iterator[Planned]:
         if skill.error:
             yield Note("unreadable", "", "skills", f"not delivered: {skill.error}", (skill.name,))
             continue
-        request = Request("skills", skill.hosts, tuple(_originals(context, skill)), _own_place(skill))
+        request = Request(
+            "skills", skill.name, skill.hosts, tuple(_originals(context, skill)), _own_place(skill)
+        )
         blind = _hosts_that_miss_the_source(context, skill)
         key = (
             skill.hosts,
+            context.config.hosts_that_skip(item_name("skills", skill.name)),
             request.source,
             blind,
             *((one.host.id, one.place.path) for one in request.originals),

@@ -1,0 +1,74 @@
+"""Reformatting our output is no drift, and formatters and reviewers are told what is generated."""
+
+import json
+
+import pytest
+
+from tests.sync import init, replace, skill
+
+SOURCE, COPY = ".agents/skills/a/SKILL.md", ".claude/skills/a/SKILL.md"
+TEXT = "* one *two*\n* my_name\n\n|a|b|\n|-|-|\n|1|2|\n\n```py\nif a:\n    b()\n```"
+FORMATTED = (
+    "- one _two_\n- my\\_name\n\n| a   | b   |\n| --- | --- |\n| 1   | 2   |\n\n```py\nif a:\n    b()\n```"
+)
+
+
+@pytest.fixture
+def formatted(repo):
+    repo.write(SOURCE, skill("a", TEXT))
+    repo.write(".everyagent/config.toml", '[mcp.s]\ncommand = "run"\nargs = ["a", "b"]\n')
+    init(repo, "claude")
+    replace(repo, COPY, TEXT, FORMATTED)
+    for path in (".mcp.json", ".everyagent/lock.json"):
+        repo.write(path, json.dumps(json.loads(repo.read(path)), indent=8))
+    return repo
+
+
+@pytest.mark.parametrize("is_cloned", [False, True])
+def test_reformatted_output_stays_until_its_source_changes(formatted, is_cloned):
+    if is_cloned:
+        formatted.commit()
+        formatted = formatted.clone()
+    before = formatted.snapshot()
+    formatted.run("sync", "--check")
+    formatted.run("sync", "--force")
+    assert formatted.snapshot() == before
+    replace(formatted, SOURCE, "one", "three")
+    formatted.run("sync")
+    assert formatted.read(COPY) == formatted.read(SOURCE)
+
+
+def test_a_source_can_change_right_after_the_formatter_ran(formatted):
+    replace(formatted, SOURCE, "one", "three")
+    formatted.run("sync")
+    assert "three" in formatted.read(COPY)
+
+
+@pytest.mark.parametrize(("old", "new"), [("    b()", "b()"), ("one", "-one"), ("my\\_name", "myname")])
+def test_a_small_real_edit_is_not_taken_for_formatting(formatted, old, new):
+    replace(formatted, COPY, old, new)
+    formatted.run("sync", "--check", expect=1)
+
+
+def test_only_copies_are_marked_as_generated(repo):
+    repo.write(SOURCE, skill("a"))
+    repo.write(".claude/skills/our own/SKILL.md", skill("own"))
+    init(repo, "claude")
+    paths = [COPY, ".claude/skills/our own/SKILL.md", SOURCE]
+    states = [
+        line.rpartition(": ")[2] for line in repo.git("check-attr", "linguist-generated", *paths).splitlines()
+    ]
+    assert states == ["set", "unset", "unspecified"]
+    assert not repo.exists(".prettierignore")
+
+
+def test_the_repositorys_formatter_is_told_to_skip_our_output(repo):
+    repo.write("package.json", '{"devDependencies": {"prettier": "3"}}\n')
+    repo.write("AGENTS.md", "Be brief.\n")
+    repo.write(SOURCE, skill("a"))
+    before = repo.snapshot()
+    repo.run("init", "--host=claude", "--host=opencode")
+    skipped = repo.git("ls-files", "--others", "--ignored", "--exclude-from=.prettierignore").split()
+    assert repo.snapshot().keys() - skipped == {*before, ".prettierignore", ".gitattributes"}
+    repo.run("remove", "--all")
+    assert repo.snapshot() == before
