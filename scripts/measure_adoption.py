@@ -148,7 +148,7 @@ def _drift(clone: Clone, folder: Path) -> list[str]:
     errors = clone.errors("everyagent", "sync", "--check")
     clone.call("git", "add", "--all")
     errors += clone.errors("everyagent", "check")
-    clone.call("git", "-c", f"core.hooksPath={os.devnull}", "commit", "-qm", "Set up everyagent")
+    clone.call("git", "-c", f"core.hooksPath={os.devnull}", "commit", "-qnm", "Set up everyagent")
     return errors + Clone(clone.root, folder).errors("everyagent", "sync", "--check")
 
 

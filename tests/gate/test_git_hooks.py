@@ -119,6 +119,15 @@ def test_a_committed_line_does_nothing_for_a_teammate_without_everyagent(ungated
     assert clone.read(clone.home / "log").split() == ["pre-commit", "post-commit"]
 
 
+def test_a_session_edits_the_teams_hooks_only_if_git_needs_that(ungated, any_git):
+    ungated.run("init", "--host=claude")
+    tracked_folder(ungated)
+    ungated.commit()
+    Agent(ungated, "claude").send("session-start")
+    assert (ungated.git("status", "--short") == "") == any_git
+    ungated.refuses(BAD_COMMIT)
+
+
 def test_a_hook_that_links_out_of_the_clone_is_not_written(ungated):
     ungated.write("../home/.profile", "umask 077\n")
     (ungated.root / ".husky").mkdir()

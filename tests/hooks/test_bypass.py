@@ -59,6 +59,7 @@ git config hook.commit-msg.enabled false
 git -c hook.everyagent-pre-push.event= push
 git -c everyagent.hook= commit
 HUSKY=0 git commit -m x
+GIT_CONFIG=/dev/null git commit
 export LEFTHOOK=0; git push
 env LEFTHOOK_EXCLUDE=everyagent git commit
 rm .git/hooks/pre-push

@@ -1,7 +1,7 @@
 """The config's `[gate]` table. A check is set by a bare mode, or by a table where it needs more."""
 
 import re
-from typing import Annotated, Literal
+from typing import Annotated, Literal, cast
 
 from msgspec import Meta
 
@@ -117,7 +117,7 @@ class Gate(Record, frozen=True):
     secrets: Mode | Secrets = Secrets()
     conflicts: Mode | Check = Check()
     oversized: Mode | Oversized = Oversized()
-    junk: Mode | Junk = Junk()
+    junk: JunkMode | Junk = Junk()
     drift: Mode | Check = Check()
     documents: Mode | Check = Check()
     attribution: Mode | Attribution = Attribution()
@@ -137,5 +137,5 @@ class Gate(Record, frozen=True):
         return policy.mode != "off" and not {host_id, "co-authored-by"} & {*map(str.lower, policy.allow)}
 
 
-def as_table[T: Check | Attribution](setting: Mode | T, kind: type[T]) -> T:
-    return kind(mode=setting) if isinstance(setting, str) else setting
+def as_table[T: Check | Attribution](setting: JunkMode | T, kind: type[T]) -> T:
+    return kind(mode=cast(Mode, setting)) if isinstance(setting, str) else setting

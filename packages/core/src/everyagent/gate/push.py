@@ -14,7 +14,7 @@ _CHECKS = ("secrets", "conflicts")
 def findings(root: str, updates: str) -> list[Finding]:
     """Returns what blocks in the commits that no remote has. `updates` is the input of git's `pre-push`."""
     found: list[Finding] = []
-    rows = [line.split() for line in updates.splitlines() if line.strip()]
+    rows = [fields for fields in map(str.split, updates.splitlines()) if len(fields) >= 4]
     known = ["--remotes", *(remote_id for *_, remote_id in rows if remote_id.strip("0"))]
     with policy.Configs(root) as configs:
         for *_, local_id, _remote_ref, _remote_id in rows:

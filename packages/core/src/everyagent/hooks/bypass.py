@@ -20,8 +20,8 @@ TEXT_PROGRAMS = {"echo", "printf", "grep", "rg", "man", "which", "type"}
 HOOK_SETTING = (
     r"(?i)core\.hookspath|include(if\..*)?\.path|everyagent\.hook|hook\.(everyagent-.*|[\w-]+\.enabled)"
 )
-# Git before 2.54 reaches the gate through the hook manager, and these switch that off.
-MANAGER_SWITCH = re.compile(r"(HUSKY|LEFTHOOK)=(0|false)|LEFTHOOK_EXCLUDE=.*everyagent.*")
+# Git before 2.54 reaches the gate through the hook manager and `git config`. These switch one off.
+MANAGER_SWITCH = re.compile(r"(HUSKY|LEFTHOOK)=(0|false)|LEFTHOOK_EXCLUDE=.*everyagent.*|GIT_CONFIG=.*")
 GIT_VALUE_OPTIONS = {"-C", "-c", "--config-env", "--git-dir", "--work-tree", "--namespace", "--attr-source"}
 # In a cluster of short options such as `-anm`, the letters after one that takes a value are that value.
 MESSAGE_OPTION = re.compile(r"-[^-mFCctSu]*m|--message")

@@ -61,8 +61,8 @@ def install_in_new_repository(root: str) -> None:
     _write_new_hooks(state.in_git_folder(root, "hooks"))
 
 
-def install(root: str) -> list[str]:
-    """Returns the changed files that the team should commit."""
+def install(root: str, *, unasked: bool = False) -> list[str]:
+    """Returns the changed files that the team should commit. `unasked` changes those only if git needs it."""
     top = project.checkout(root) or root
     with _locked(root):
         program.record(root)
@@ -70,7 +70,8 @@ def install(root: str) -> list[str]:
         project.clone_store(root).write_lines(state.PROJECTS, listed)
         git_config.install(top)
         first_format.uninstall(top)
-        return [project.relative(top, file) for file in hook_files.install(top)]
+        changed = hook_files.install(top, leave_shared=unasked and git_config.runs_hook(top, "commit-msg"))
+        return [project.relative(top, file) for file in changed]
 
 
 def uninstall(root: str) -> None:

@@ -39,7 +39,7 @@ def ensure_installed(root: str) -> None:
 
     program.record(root)
     if load(root).has("gate"):
-        hooks.install(root)
+        hooks.install(root, unasked=True)
     _mark_up_to_date(root)
 
 
