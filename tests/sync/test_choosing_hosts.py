@@ -85,6 +85,7 @@ def test_only_claudes_paths_are_created_for_claude(repo):
     repo.run("init", "--host", "claude")
     assert {path.split("/")[0] for path in repo.snapshot()} <= {
         ".claude",
+        ".gitattributes",
         ".everyagent",
         ".mcp.json",
         "AGENTS.md",
