@@ -7,8 +7,6 @@ import pytest
 
 from everyagent.hosts import catalog
 
-LOCKFILE_LINES = 5
-
 
 def test_a_first_pull_request_is_small(repo):
     repo.write("AGENTS.md", "Be brief.\n")
@@ -17,7 +15,6 @@ def test_a_first_pull_request_is_small(repo):
     repo.git("add", "-A")
     rows = [row.split("\t") for row in repo.git("diff", "--cached", "--numstat").splitlines()]
     lines = {path: int(added) + int(deleted) for added, deleted, path in rows}
-    lines[".everyagent/lock.json"] = LOCKFILE_LINES
     assert len(lines) <= 8 and sum(lines.values()) <= 250, lines
 
 

@@ -42,7 +42,8 @@ LAYOUTS = [indented, on_one_line_with_sorted_keys, with_conflict, indented_with_
 
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_the_hook_refuses_a_write_to_a_generated_file(project, claude, layout):
-    project.write(LOCKFILE, layout(project.read(LOCKFILE)))
+    for path in (LOCKFILE, ".git/everyagent/lock.json"):
+        project.write(path, layout(project.read(path)))
     reason = claude.write_event("pre-tool", GENERATED)["permissionDecisionReason"]
     assert "Edit .agents/skills/deploy/SKILL.md instead" in reason
     assert claude.write_event("pre-tool", "a.txt") == {}

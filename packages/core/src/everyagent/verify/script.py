@@ -85,7 +85,7 @@ class ScriptBuilder:
             *self._rules(host),
             *self._skills(host),
             *self._commands(host, command),
-            *map(_as_listed, self._delivered(host, "agents")),
+            *self._subagents(host),
             *(Expected("mcp", name) for name in self._setup.delivered(host, "mcp")),
         ]
         to_read = _files_to_read(expected, run)
@@ -170,6 +170,13 @@ class ScriptBuilder:
             else:
                 yield Expected("skills", name, why_not_tried="the model is not told of it")
 
+    def _subagents(self, host: Host) -> Iterator[Expected]:
+        for agent in self._delivered(host, "agents"):
+            if agent.native.get(host.id, {}).get("mode") == "primary":
+                yield Expected("agents", agent.name, why_not_tried="only the user can switch to it")
+            else:
+                yield _as_listed(agent)
+
     def _commands(self, host: Host, started: str) -> Iterator[Expected]:
         for command in self._delivered(host, "commands"):
             if command.name == started:
@@ -217,8 +224,11 @@ class ScriptBuilder:
     def _find_file_matching(self, patterns: tuple[str, ...]) -> str:
         from_root = tuple(f"/{pattern.removeprefix('./').removeprefix('/')}" for pattern in patterns)
         matches = globs.matcher(from_root)
+        setup_files = {item.path for item in self._setup.inventory.items} | {*self._setup.planned_files}
         for path in self._setup.disk.listing():
-            if _PLAIN_PATH.fullmatch(path) and matches(path) and self._setup.tree.read(path):
+            # Reading a file of the setup would look as if the host had loaded it twice.
+            is_ordinary = path not in setup_files and _PLAIN_PATH.fullmatch(path)
+            if is_ordinary and matches(path) and self._setup.tree.read(path):
                 return path
         return ""
 

@@ -11,7 +11,7 @@ from everyagent.cli.options import chosen_hosts, complete_host, host_option, jso
 from everyagent.cli.output import print_json, print_table, say
 from everyagent.cli.setup_run import global_option
 from everyagent.config.load import load
-from everyagent.config.schema import Config
+from everyagent.config.schema import Config, item_name
 from everyagent.config.servers import Server
 from everyagent.formats.structured import Table
 from everyagent.hosts import catalog
@@ -179,6 +179,8 @@ def _change_servers(
     def stage(tree: Tree) -> Outcome:
         changed = servers(read_config(tree))
         edit_config.edit(tree, lambda table: edit_config.with_servers(table, changed))
+        for name in changed:  # A server that is added again goes to every host again.
+            edit_config.edit(tree, partial(edit_config.without_skips, item_name("mcp", name)))
         return setup_run.unless_edited(engine.stage(tree), as_json)
 
     outcome = transaction.run(Home(project.user_root()) if personal else setup_run.disk(False), stage)

@@ -116,6 +116,10 @@ def _before_tool(features: list[str]) -> Iterator[Handler]:
 
 
 def _after_tool(features: list[str]) -> Iterator[Handler]:
+    if "hooks" in features:
+        from everyagent.hooks.handlers import generated_files
+
+        yield generated_files.ask_for_sync
     if "gate" in features:
         from everyagent.hooks.handlers import gate
 
