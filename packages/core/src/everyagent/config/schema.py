@@ -77,6 +77,9 @@ class Config(Record, frozen=True):
         tuple[Item, ...],
         Meta(description="Items that stay with the host that has them, such as `skills:deploy`."),
     ] = ()
+    links: Annotated[
+        bool, Meta(description="Skills reach hosts by symlink, where the host follows one, and not by copy.")
+    ] = False
     host: dict[str, HostOptions] = {}
     mcp: dict[str, Server] = {}
     permissions: Permissions = Permissions()

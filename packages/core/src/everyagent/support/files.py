@@ -67,6 +67,23 @@ def write_atomically(path: str, data: bytes, *, executable: bool | None = None, 
         raise
 
 
+def write_link(path: str, text: bytes) -> None:
+    """Makes a symlink to a folder, in place of a file or a link."""
+    folder, name = os.path.split(path)
+    os.makedirs(folder, exist_ok=True)
+    temporary = os.path.join(folder, f".{name[:100]}.{os.getpid()}{DRAFT_SUFFIX}")
+    os.symlink(os.fsdecode(text).replace("/", os.sep), temporary, target_is_directory=True)
+    _replace(temporary, path)
+
+
+def link_above(root: str, path: str) -> str:
+    """Returns the first folder of the relative `path` that is a symlink, or an empty string."""
+    end = path.find("/")
+    while end > 0 and not os.path.islink(f"{root}/{path[:end]}"):
+        end = path.find("/", end + 1)
+    return path[:end] if end > 0 else ""
+
+
 def write_if_changed(path: str, data: bytes, *, executable: bool = False) -> None:
     """Leaves a file alone if it is already as wanted, so that its stamp stays the same."""
     if read(path) != data or (executable and not os.access(path, os.X_OK)):

@@ -6,6 +6,7 @@ import subprocess
 from collections.abc import Iterable
 
 from everyagent.support.errors import UserError
+from everyagent.support.files import link_above
 
 SUBMODULE_MODE = "160000"
 SYMLINK_MODE = "120000"
@@ -39,10 +40,19 @@ def has_file(root: str, commit: str, path: str) -> bool:
 
 def ignored(root: str, paths: Iterable[str], *options: str) -> set[str]:
     """Returns those of `paths` that git ignores."""
-    listed = b"".join(os.fsencode(path) + b"\0" for path in paths)
-    if not listed:
+    # Git refuses a path below a symlink, where a commit or a planned change may have a folder.
+    asked = {path: link_above(root, path) or path for path in paths}
+    if not asked:
         return set()
-    return set(split(run(root, "check-ignore", "-z", "--stdin", *options, stdin=listed, ok=(0, 1))))
+    listed = b"".join(os.fsencode(path) + b"\0" for path in set(asked.values()))
+    found = set(split(run(root, "check-ignore", "-z", "--stdin", *options, stdin=listed, ok=(0, 1))))
+    return {path for path in asked if asked[path] in found}
+
+
+def stage_link(root: str, path: str, text: bytes) -> None:
+    """Records a symlink in the index. Without `core.symlinks`, `git add` would record a regular file."""
+    name = run(root, "hash-object", "-w", "--stdin", stdin=text).decode().strip()
+    run(root, "update-index", "--add", "--replace", "--cacheinfo", SYMLINK_MODE, name, path)
 
 
 def ignore_pattern(path: str) -> str:

@@ -8,9 +8,9 @@ import msgspec
 
 from everyagent import project
 from everyagent.project import LOCAL_LOCK
-from everyagent.support import mutex, versioned
+from everyagent.support import git, mutex, versioned
 from everyagent.support.errors import UserError
-from everyagent.support.files import delete, delete_drafts, read, write_atomically
+from everyagent.support.files import delete, delete_drafts, link_above, read, write_atomically, write_link
 from everyagent.support.record import Record
 from everyagent.sync.lockfile.hashes import digest
 from everyagent.sync.lockfile.json_format import with_old_entries
@@ -18,7 +18,7 @@ from everyagent.sync.tree.staging import Tree
 from everyagent.sync.tree.stores import Blob, Disk
 
 WAIT_SECONDS = 60
-JOURNAL_VERSION = 1
+JOURNAL_VERSION = 2
 # Files in the worktree's state folder.
 _JOURNAL = "journal"
 _MUTEX = "running"
@@ -104,6 +104,8 @@ def _check_can_write(disk: Disk, write: Write, changes: dict[str, Blob | None]) 
             f"{write.path} has to change, but is outside your sparse checkout. Run"
             f" `git sparse-checkout add {write.path.partition('/')[0]}`, and try again. Nothing was changed."
         )
+    if link_above(disk.root, write.path) in changes:
+        return  # The link goes first, and leaves the place free.
     if _digest_at(disk.locate(write.path)) != write.before:
         raise ConcurrentEdit(write.path)
     if write.before is not None:
@@ -120,8 +122,10 @@ def _check_can_write(disk: Disk, write: Write, changes: dict[str, Blob | None]) 
 
 
 def _will_be_emptied(disk: Disk, folder: str, changes: dict[str, Blob | None]) -> bool:
-    files = disk.walk(folder) if disk.kind(folder) == "folder" else []
-    return bool(files) and all(path in changes for path in files)
+    if disk.kind(folder) != "folder":
+        return False
+    files, blob = disk.every_file_in(folder), changes[folder]
+    return bool(files or (blob and blob.is_link)) and all(path in changes for path in files)
 
 
 def _finish_killed_run(disk: Disk) -> None:
@@ -139,7 +143,9 @@ def _read_journal(path: str) -> list[Write]:
     with open(path, "rb") as file:  # A journal may be larger than the limit that `read` sets.
         try:
             table = msgspec.msgpack.decode(file.read(), type=dict[str, object])
-            return msgspec.convert(versioned.upgrade(table, path, JOURNAL_VERSION), Journal).writes
+            # Version 2 only adds `is_link`, which an older release must not pass over.
+            current = versioned.upgrade(table, path, JOURNAL_VERSION, {1: lambda same: same})
+            return msgspec.convert(current, Journal).writes
         except msgspec.DecodeError:
             return []  # A power failure cut it short.
 
@@ -149,6 +155,11 @@ def _write_all(disk: Disk, writes: list[Write]) -> set[str]:
     skipped: set[str] = set()
     for write in writes:
         path, after = _locate(disk, write), write.after
+        if not write.is_state and link_above(disk.root, write.path):
+            # A link has taken the folder's place, and the file that this path leads to is the source.
+            if after:
+                skipped.add(write.path)
+            continue
         actual = _digest_at(path)
         if actual != write.before:
             # Either a killed run has made this write already, or somebody else has changed the file.
@@ -159,7 +170,9 @@ def _write_all(disk: Disk, writes: list[Write]) -> set[str]:
             continue
         if write.is_lockfile and skipped:
             after = Blob(with_old_entries(after.data if after else b"", read(path), skipped))
-        if after:
+        if after and after.is_link:
+            _write_skill_link(disk, write.path, after.data)
+        elif after:
             mode = 0o600 if write.is_state else 0o666
             write_atomically(path, after.data, executable=after.executable, mode=mode)
         else:
@@ -167,6 +180,20 @@ def _write_all(disk: Disk, writes: list[Write]) -> set[str]:
             _delete_empty_folders(disk, os.path.dirname(write.path))
     os.unlink(project.worktree_store(disk.root).path(_JOURNAL))
     return skipped
+
+
+def _write_skill_link(disk: Disk, path: str, text: bytes) -> None:
+    """In a clone without symlinks, it does as git would: a file holds the text, and the index the link."""
+    file = disk.locate(path)
+    if not os.path.islink(file):
+        for folder, _, _ in os.walk(file, topdown=False):
+            os.rmdir(folder)
+    if disk.has_symlinks():
+        write_link(file, text)
+    else:
+        delete(file)
+        write_atomically(file, text)
+        git.stage_link(disk.root, project.from_top(disk.root, path), text)
 
 
 def _delete_empty_folders(disk: Disk, folder: str) -> None:
@@ -183,7 +210,9 @@ def _locate(disk: Disk, write: Write) -> str:
 
 
 def _digest_at(path: str) -> str | None:
-    return digest(read(path)) if os.path.isfile(path) else None
+    if os.path.isfile(path):
+        return digest(read(path))
+    return digest(os.fsencode(os.readlink(path).replace(os.sep, "/"))) if os.path.islink(path) else None
 
 
 def _digest(blob: Blob | None) -> str | None:

@@ -4,6 +4,7 @@ from everyagent.config.schema import Config, Feature
 from everyagent.hosts.schema.host import Host
 from everyagent.support.record import Record
 from everyagent.sync.lockfile.entries import (
+    FOUND_IDENTICAL,
     Entry,
     FileEntry,
     KeyEntry,
@@ -23,6 +24,7 @@ class Context(Record, frozen=True):
     generated_keys: frozenset[tuple[str, tuple[str, ...]]]  # the same for keys, each with its file
     copied_sources: frozenset[str]  # the sources that something was written from
     adopted: dict[str, list[PartEntry]]  # by source: the user's originals, which we keep up to date
+    found_identical: frozenset[str]  # the files that the user already had as we would write them
 
     def hosts(self, feature: Feature) -> list[Host]:
         """The selected hosts for which the feature is on."""
@@ -51,4 +53,11 @@ def make_context(tree: Tree, config: Config, entries: list[Entry]) -> Context:
     )
     known = tuple(tree.catalog.every())
     selected = tuple(host for host in known if host.id in config.hosts)
-    return Context(tree, config, known, selected, frozenset(files), frozenset(keys), copied, adopted)
+    identical = frozenset(
+        entry.path
+        for entry in entries
+        if isinstance(entry, FileEntry) and entry.adopted_from == FOUND_IDENTICAL
+    )
+    return Context(
+        tree, config, known, selected, frozenset(files), frozenset(keys), copied, adopted, identical
+    )

@@ -94,6 +94,10 @@ def stage(
         sources |= done.sources
         backups |= done.backups
         is_stable = _created_configs(entries) == _created_configs(done.entries)
+        if done.sources and (config.links or tree.has_changed_links):
+            is_stable = (
+                False  # A link replaces only copies that are up to date, and copies only a deleted link.
+            )
         entries = done.entries
         if is_stable or done.edits:
             break

@@ -5,10 +5,12 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from everyagent import project
 from everyagent.config.docs import Docs
 from everyagent.config.schema import FEATURES, Config, Feature
 from everyagent.formats import structured
 from everyagent.formats.structured import Table
+from everyagent.support import git
 from everyagent.support.record import Record
 from everyagent.sync import edit_config, engine
 from everyagent.sync.adoption import other_tools
@@ -22,6 +24,7 @@ from everyagent.sync.notes import Note
 from everyagent.sync.parts import entry_for
 from everyagent.sync.paths import INSTRUCTIONS
 from everyagent.sync.targets import File, Key
+from everyagent.sync.tree import git_files
 from everyagent.sync.tree.staging import Tree
 
 
@@ -42,6 +45,8 @@ class Result(Record, frozen=True):
 
 def stage(tree: Tree, options: Options) -> Result:
     changed = _changed_keys(read_config(tree), options)
+    if _suits_links(tree):
+        changed["links"] = True
     before = read_baseline(tree)
     entries = edit_config.edit_and_record(tree, before.entries, lambda table: table | changed)
     if options.docs_start:
@@ -55,9 +60,20 @@ def stage(tree: Tree, options: Options) -> Result:
     entries += _claim_output_of_other_tools(tree, before.with_entries(entries))
     outcome = engine.stage(tree, before.with_entries(entries), adopting=True)
     notes = [*(result for result in results if isinstance(result, Note)), *outcome.notes, *_advice(outcome)]
+    if "links" in changed:
+        text = "the repository tracks symlinks, so the config has `links = true`: skills are linked"
+        notes.append(Note("info", "", "", text))
     return Result(
         replace(outcome, notes=notes), [result for result in results if isinstance(result, Adopted)]
     )
+
+
+def _suits_links(tree: Tree) -> bool:
+    """The choice is made once, in a new setup. A team that tracks symlinks has clones that can make them."""
+    if not tree.store.is_repository or tree.read(project.CONFIG) or not project.git_dir(tree.root):
+        return False
+    modes = (mode for mode, _ in git_files.in_index(tree.root).values())
+    return git.SYMLINK_MODE in modes and tree.store.has_symlinks()
 
 
 def _changed_keys(before: Config, options: Options) -> Table:

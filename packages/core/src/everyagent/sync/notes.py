@@ -20,6 +20,7 @@ Code = Literal[
     "link-outside",
     "unreadable",
     "needs-plugin",
+    "no-symlinks",
     # A source reaches a host, with a change.
     "changed",
     "only-in-folder",
@@ -62,6 +63,7 @@ REMEDIES: dict[Code, str] = {
     "link-outside": "Replace the link with what it leads to.",
     "unreadable": "Fix the file, and run `everyagent init`.",
     "needs-plugin": "Run `everyagent plugin install --host HOST`.",
+    "no-symlinks": "Turn symlinks on in this clone, or take `links` out of the config.",
     "changed": "Nothing needs doing, unless this host must have that too.",
     "only-in-folder": "To have it always, make it a rule with `paths`.",
     "twice": "It only costs tokens. To end it, keep the text in just one of these files.",

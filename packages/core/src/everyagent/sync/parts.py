@@ -60,7 +60,7 @@ def open_parts(entry: PartEntry, blob: Blob | None, containers: Containers) -> P
 def content_of(target: Target) -> Any:
     """Returns what `Parts.get` will give once the target has been written."""
     if isinstance(target, File):
-        return Blob(target.data, target.executable)
+        return Blob(target.data, target.executable, target.is_link)
     if isinstance(target, Body):
         return Blob(target.data)
     if isinstance(target, Block):

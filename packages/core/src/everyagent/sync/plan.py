@@ -61,7 +61,7 @@ def through_links(tree: Tree, parts: Iterable[Planned]) -> Iterator[Planned]:
     """
     written: set[str] = set()
     for part in parts:
-        if not isinstance(part, Target):
+        if not isinstance(part, Target) or (isinstance(part, File) and part.is_link):
             yield part
         elif (real := tree.real(part.path)) is None:
             where = part.group if isinstance(part, File) and part.group else part.path

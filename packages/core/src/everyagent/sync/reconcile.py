@@ -155,7 +155,7 @@ class Reconciler:
 
     def _is_reachable(self, entry: PartEntry) -> bool:
         """A copy that has become a link is the user's, and what it leads to may be the source."""
-        real = self.tree.real(entry.path)
+        real = self.tree.real_file(entry.path)
         return real == entry.path if isinstance(entry, FileEntry) else bool(real)
 
     def _without_blocked_skills(self, targets: list[Target]) -> list[Target]:
@@ -345,9 +345,9 @@ def _is_default(target: Target) -> bool:
 
 
 def _mode_differs(actual: Any, target: Target) -> bool:
-    if os.name == "nt" or not (isinstance(actual, Blob) and isinstance(target, File)):
+    if not (isinstance(actual, Blob) and isinstance(target, File)):
         return False
-    return actual.executable != target.executable
+    return actual.is_link != target.is_link or (os.name != "nt" and actual.executable != target.executable)
 
 
 def _occupied(target: Target, where: str) -> Blocked:

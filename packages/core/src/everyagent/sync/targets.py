@@ -19,6 +19,7 @@ class File(Target, frozen=True):
     data: bytes
     executable: bool = False
     group: str = ""  # The folder of its skill, whose files are written all together or not at all.
+    is_link: bool = False  # As in `Blob`.
 
 
 class Key(Target, frozen=True):

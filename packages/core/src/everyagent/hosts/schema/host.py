@@ -27,6 +27,8 @@ class Host(FeaturePlaces, frozen=True):
     # Its other files, which we do not translate for other hosts.
     other_files: tuple[str, ...] = ()
     skips_skills_with: tuple[Literal["linked file", "group folder"], ...] = ()
+    # Whether a test shows that it loads a skill whose folder is a symlink.
+    follows_skill_links: bool = False
     # Environment variables that it sets in the shell that its model uses.
     variables: tuple[str, ...] = ()
     # Other hosts' variables that it sets there too.

@@ -56,6 +56,9 @@ class Snapshot(Store):
             return self._disk.link_target(path)
         return project.relative(self.root, self._files.link_path(path))
 
+    def link_text(self, path: str) -> bytes:
+        return self._files.data(path) if path in self._objects else b""
+
     def walk(self, folder: str) -> list[str]:
         return self._disk.walk(folder)
 

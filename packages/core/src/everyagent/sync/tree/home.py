@@ -30,6 +30,9 @@ class Home(Disk):
     def link_target(self, path: str) -> str:
         return self._store_path(self.locate(path))
 
+    def link_text(self, path: str) -> bytes:
+        return b""
+
     def listing(self) -> list[str]:
         found = self.walk("") if os.path.isdir(self.root) else []
         for path in self._host_paths:

@@ -14,7 +14,7 @@ from everyagent.hosts.catalog import TEAM_FOLDER, Catalog, read_team
 from everyagent.support.errors import UserError
 from everyagent.support.files import DRAFT_SUFFIX
 from everyagent.sync.paths import ORIGINALS
-from everyagent.sync.tree.stores import Blob, Disk, Kind, Store
+from everyagent.sync.tree.stores import Blob, Disk, Kind, Store, is_in_skills_folder, is_skill_link
 
 LEADS_OUT = "leads outside the project, or to a file that git ignores"
 MAX_LINKED = 100_000  # The most files and folders that the links in one folder may lead to.
@@ -29,12 +29,15 @@ class Tree:
     """Paths are relative to the root, with `/`. None of them leads outside it, or into git's folder.
 
     A "real" path is one with its symlinks followed. A "shared" file is one that teammates get too.
+
+    A link to a skill is also a file of its own, which can be read and staged like any other.
     """
 
     def __init__(self, store: Store) -> None:
         self.store, self.root = store, store.root
         self.unignored: set[str] = set()  # Files that git ignores now, but will commit after this run.
         self.excluded: set[str] = set()  # Personal files, which git is told to ignore in this clone.
+        self.has_changed_links = False
         self._staged: dict[str, Blob | None] = {}
         self._stored: dict[str, Blob | None] = {}
         self._resolved: dict[str, tuple[str | None, Kind]] = {"": ("", "folder")}
@@ -67,8 +70,17 @@ class Tree:
         """Returns `path` with its links followed, or None if it leads outside the root."""
         return self._resolve(path)[0]
 
-    def read(self, path: str) -> Blob | None:
+    def real_file(self, path: str) -> str | None:
+        """Like `real`, but it stops at a link to a skill."""
         real = self._resolve(path)[0]
+        if real in (path, None) or not is_in_skills_folder(path):
+            return real
+        folder, _, name = path.rpartition("/")
+        own = f"{self.real(folder)}/{name}"
+        return own if self._skill_link(own) else real
+
+    def read(self, path: str) -> Blob | None:
+        real = self.real_file(path)
         if real in self._staged:
             return self._staged[real]
         return self.stored(real) if real else None
@@ -88,9 +100,13 @@ class Tree:
     def stored(self, real: str) -> Blob | None:
         """Returns the file as it is in the store, whatever is staged."""
         if real not in self._stored:
-            kind = self._resolve(real)[1]
-            is_file = kind in ("file", "executable")
-            self._stored[real] = Blob(self.store.data(real), kind == "executable") if is_file else None
+            leads_to, kind = self._resolve(real)
+            if leads_to != real and (link := self._stored_skill_link(real)):
+                self._stored[real] = link
+            elif kind in ("file", "executable"):
+                self._stored[real] = Blob(self.store.data(real), kind == "executable")
+            else:
+                self._stored[real] = None
         return self._stored[real]
 
     def is_folder(self, path: str) -> bool:
@@ -157,7 +173,9 @@ class Tree:
 
     def ignored(self, paths: Iterable[str]) -> set[str]:
         """Returns those of `paths` that a commit of this repository would not hold."""
-        reals = {path: real for path in paths if (real := self.real(path)) and real not in self.unignored}
+        reals = {
+            path: real for path in paths if (real := self.real_file(path)) and real not in self.unignored
+        }
         unknown = {*reals.values()} - self._ignored.keys()
         in_submodules = {real for real in unknown if self._is_in_submodule(real)}
         ignored = in_submodules | self.store.ignored([*unknown - in_submodules])
@@ -168,13 +186,17 @@ class Tree:
 
     def stage(self, path: str, blob: Blob | None) -> None:
         """Stages new content for a file or, with None, its deletion."""
-        real = self.real(path)
+        real = self.real_file(path)
         if not real:
             raise UserError(f"{path} {LEADS_OUT}. Nothing was changed.")
         if blob and self.read(real) is None and not self._is_listed(real):
             insort(self._listing, real)
             self._unlisted.add(real)
+        changes_link = (blob and blob.is_link) or self._skill_link(real)
+        self.stored(real)  # Later on, a staged link may be in the way of reading it.
         self._staged[real] = blob
+        if changes_link:
+            self.has_changed_links, self._resolved = True, {"": ("", "folder")}
 
     def unignore(self, path: str) -> None:
         """Counts a file as shared from now on. The plan adds the line to `.gitignore` that makes it so."""
@@ -247,7 +269,7 @@ class Tree:
     def _is_in_submodule(self, real: str) -> bool:
         """Git lists a submodule, or a nested repository, as if it were one file."""
         while real:
-            if self.is_folder(real) and self._is_listed(real):
+            if self._resolve(real) == (real, "folder") and self._is_listed(real):
                 return True
             real = real.rpartition("/")[0]
         return False
@@ -257,15 +279,47 @@ class Tree:
             return self._resolved[path]
         self._resolved[path] = None, None  # This result stays if the links form a cycle, or lead outside.
         folder, _, name = path.rpartition("/")
-        parent = None if _is_forbidden(name) or path.startswith("/") else self._resolve(folder)[0]
+        if _is_forbidden(name) or path.startswith("/"):
+            return None, None
+        parent, parent_kind = self._resolve(folder)
         if parent is not None:
             real = f"{parent}/{name}" if parent else name
-            kind = self.store.kind(real)
-            if kind == "link":
-                self._resolved[path] = self._resolve(self.store.link_target(real))
-            else:
-                self._resolved[path] = real, kind
+            self._resolved[path] = self._follow(real, parent_kind)
         return self._resolved[path]
+
+    def _follow(self, path: str, folder_kind: Kind) -> tuple[str | None, Kind]:
+        """Resolves the last name of a path whose folder is real."""
+        if link := self._skill_link(path):
+            return self._resolve(_from_root(link.data))
+        is_deleted_link = path in self._staged and self._stored_skill_link(path)
+        if is_deleted_link or folder_kind != "folder":
+            return path, None
+        kind = self.store.kind(path)
+        return self._resolve(self.store.link_target(path)) if kind == "link" else (path, kind)
+
+    def _skill_link(self, path: str) -> Blob | None:
+        blob = self._staged[path] if path in self._staged else self._stored_skill_link(path)
+        return blob if blob and blob.is_link else None
+
+    def _stored_skill_link(self, path: str) -> Blob | None:
+        if not is_in_skills_folder(path):
+            return None
+        store = self.store
+        match store.kind(path):
+            case "link":
+                text = store.link_text(path)
+            case "file" if not store.has_symlinks():
+                text = store.data(path)
+            case _:
+                return None
+        if not is_skill_link(path, text) or store.kind(_from_root(text)) not in ("folder", None):
+            return None
+        return Blob(text, is_link=True)
+
+
+def _from_root(link_text: bytes) -> str:
+    """Returns the path of the source that a link to a skill names."""
+    return re.sub(r"^(\.\./)+", "", os.fsdecode(link_text))
 
 
 def _is_personal(path: str) -> bool:

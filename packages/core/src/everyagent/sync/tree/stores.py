@@ -1,7 +1,9 @@
 """The `Store` protocol, through which a tree reads files, and its usual implementation: the disk."""
 
 import os
+import re
 import stat
+from collections.abc import Container
 from contextlib import suppress
 from functools import cached_property
 from threading import Thread
@@ -19,6 +21,7 @@ from everyagent.sync.tree.git_files import GitFiles
 # Files and folders that are never part of a setup.
 SKIPPED_NAMES = {".git", "node_modules", "__pycache__", ".venv", ".DS_Store"}
 _SKIP_WORKTREE = "S"  # In the output of `git ls-files -t`.
+_LINK_TO_SKILL = re.compile(rb"((?:\.\./)+)\.(?:agents|everyagent)/skills(?:/[^./\0\n][^/\0\n]*)+")
 
 Kind = Literal["file", "executable", "folder", "link"] | None
 
@@ -26,6 +29,17 @@ Kind = Literal["file", "executable", "folder", "link"] | None
 class Blob(Record, frozen=True):
     data: bytes
     executable: bool = False
+    is_link: bool = False  # It is a symlink to a skill, and `data` is the link's text.
+
+
+def is_skill_link(path: str, text: bytes) -> bool:
+    """Whether a link at `path` with this text leads from a host's folder of skills straight to a source."""
+    match = _LINK_TO_SKILL.fullmatch(text)
+    return bool(match and match[1] == b"../" * path.count("/") and is_in_skills_folder(path))
+
+
+def is_in_skills_folder(path: str) -> bool:
+    return path.rpartition("/")[0].endswith("/skills")
 
 
 class Store(Protocol):
@@ -49,6 +63,14 @@ class Store(Protocol):
     def adapt_host(self, host: Host) -> Host:
         """Returns the host with the places that it has in this store."""
         return host
+
+    def has_symlinks(self) -> bool:
+        """False in a clone where git checks a symlink out as a file that holds the link's text."""
+        return True
+
+    def link_text(self, path: str) -> bytes:
+        """Returns a symlink's text, with `/` on every system. Stores without our links return none."""
+        return b""
 
     def kind(self, path: str) -> Kind: ...
 
@@ -137,6 +159,19 @@ class Disk(Store):
         is_file = not project.is_outside(target) and os.path.isfile(self.locate(target))
         return ".." if is_file and self.ignored([path, target]) == {target} else target
 
+    def link_text(self, path: str) -> bytes:
+        if not os.path.lexists(self.locate(path)):
+            return self._left_out.data(path)
+        return os.fsencode(os.readlink(self.locate(path)).replace(os.sep, "/"))
+
+    def has_symlinks(self) -> bool:
+        return self._symlinks_setting != "false"
+
+    def every_file_in(self, folder: str) -> list[str]:
+        """Like `walk`, but it skips nothing, and has the files that a sparse checkout leaves out."""
+        on_disk = self.walk(folder, skipped=()) if os.path.isdir(self.locate(folder)) else []
+        return on_disk + [path for path in self._left_out.objects if path.startswith(f"{folder}/")]
+
     def listing(self) -> list[str]:
         if not self._uses_git_listing():
             return self.walk("")
@@ -151,14 +186,14 @@ class Disk(Store):
         # We leave out tracked files here, because git would search its whole index once for each path.
         return git.ignored(self.root, (path for path in paths if path not in self.committable), "--no-index")
 
-    def walk(self, folder: str) -> list[str]:
+    def walk(self, folder: str, skipped: Container[str] = SKIPPED_NAMES) -> list[str]:
         found = []
         with os.scandir(self.locate(folder)) as entries:
             for entry in entries:
-                if entry.name in SKIPPED_NAMES:
+                if entry.name in skipped:
                     continue
                 path = f"{folder}/{entry.name}" if folder else entry.name
-                found += self.walk(path) if entry.is_dir(follow_symlinks=False) else [path]
+                found += self.walk(path, skipped) if entry.is_dir(follow_symlinks=False) else [path]
         return found
 
     def _uses_git_listing(self) -> bool:
@@ -189,6 +224,12 @@ class Disk(Store):
     def committable(self) -> dict[str, str]:
         """The tracked files and the untracked ones that are not ignored, each with git's letter for it."""
         return {row[2:].rstrip("/"): row[0] for row in git.committable(self.root, options=("-t",))}
+
+    @cached_property
+    def _symlinks_setting(self) -> str:
+        if not project.git_dir(self.root):
+            return ""
+        return git.text(self.root, "config", "--type=bool", "core.symlinks", ok=(0, 1))
 
     @cached_property
     def _left_out(self) -> GitFiles:

@@ -1,4 +1,4 @@
-"""Skills: copied whole, for the hosts that do not read the source's folder."""
+"""Skills: copied whole or linked, for the hosts that do not read the source's folder."""
 
 from collections.abc import Iterator
 
@@ -9,7 +9,7 @@ from everyagent.hosts.schema.host import Host
 from everyagent.support.errors import UserError
 from everyagent.sync import placement
 from everyagent.sync.context import Context
-from everyagent.sync.features.skills import source
+from everyagent.sync.features.skills import links, source
 from everyagent.sync.features.skills.source import Skill
 from everyagent.sync.notes import Note
 from everyagent.sync.placement import Choice, Placement, Request
@@ -42,7 +42,7 @@ def plan_skills(context: Context) -> Iterator[Planned]:
         yield from placement.report(placed, "skills", skill.name)
         yield from (Note(code, "", "skills", text, (skill.folder,)) for code, text in skill.problems)
         for choice in placed.choices:
-            yield from _copy(context, skill, choice)
+            yield from _link_or_copy(context, skill, choice)
         if skill.only_by_request:
             yield from _manual_only_notes(context, skill, placed)
 
@@ -90,8 +90,18 @@ def _folder_in(context: Context, skill: Skill, place: str) -> str:
     return top + skill.folder_name
 
 
-def _copy(context: Context, skill: Skill, choice: Choice) -> Iterator[File]:
+def _link_or_copy(context: Context, skill: Skill, choice: Choice) -> Iterator[Planned]:
     folder = _folder_in(context, skill, choice.place.path)
+    copies = list(_copy(context, skill, choice, folder))
+    link = links.link_for(context, skill, choice, folder)
+    obstacle = links.obstacle(context, skill, folder, copies) if link else ""
+    if obstacle and context.tree.real(folder) == folder:
+        yield Note("info", "", "skills", f"copied and not linked: {obstacle}", (folder,))
+    yield from [link] if link and not obstacle else copies
+    yield from links.text_file_notes(context.tree, folder)
+
+
+def _copy(context: Context, skill: Skill, choice: Choice, folder: str) -> Iterator[File]:
     for name, blob in source.files_for(context.tree, skill, folder).items():
         path, source_path = f"{folder}/{name}", f"{skill.folder}/{name}"
         yield File(
