@@ -39,7 +39,7 @@ def test_a_host_that_would_skip_the_source_gets_a_copy(repo):
         SOURCE: "-> ../../../lib/a.md",
         ".agents/skills/group/b/SKILL.md": skill("b"),
     }
-    adopt(repo, files, hosts="codex,gemini")
+    adopt(repo, files | {".everyagent/config.toml": "links = false\n"}, hosts="codex,gemini")
     assert files_containing(repo, "About a") == [".codex/skills/a/SKILL.md", "lib/a.md"]
     assert files_containing(repo, "About b") == [
         ".agents/skills/group/b/SKILL.md",

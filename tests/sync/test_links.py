@@ -171,3 +171,29 @@ def test_a_journal_of_version_1_is_finished_and_deletes_nothing_through_a_link(l
     linked.write(".git/everyagent/journal", msgspec.msgpack.encode({"version": 1, "writes": writes}))
     linked.run("sync")
     assert linked.read("made.txt") == "Made.\n" and os.path.isfile(linked.root / SOURCE / "SKILL.md")
+
+
+def test_a_skill_that_is_made_in_a_hosts_folder_outlives_its_link(linked):
+    link = ".claude/skills/review"
+    linked.write(f"{link}/SKILL.md", skill("review"))
+    sync_and_commit(linked)
+    assert is_link(linked, link)
+    clone = linked.clone()
+    for repo in (linked, clone):
+        (repo.root / link).unlink()
+        repo.run("sync")
+        assert is_link(repo, link) and repo.git("status", "--porcelain") == ""
+    set_links(clone, False)
+    sync_and_commit(clone)
+    assert not is_link(clone, link) and clone.read(f"{link}/SKILL.md") == skill("review")
+
+
+def test_a_clone_without_symlinks_gets_copies_where_git_ignores_them(copied):
+    copied.git("rm", "-rq", ".claude/skills")
+    copied.write(".gitignore", ".claude/skills/\n")
+    set_links(copied, True)
+    sync_and_commit(copied)
+    clone = copied.clone("--config=core.symlinks=false")
+    clone.run("sync")
+    assert is_link(copied) and clone.read(f"{LINK}/SKILL.md") == skill("ship")
+    assert clone.git("status", "--porcelain") == ""

@@ -29,7 +29,7 @@ from everyagent.sync.parts import as_bytes, content_of, digest_of, entry_for
 from everyagent.sync.paths import INSTRUCTIONS, SERVER_PREFIX, feature_of, is_config_source
 from everyagent.sync.reconcile import HandEdit
 from everyagent.sync.source_names import file_of
-from everyagent.sync.targets import Target
+from everyagent.sync.targets import File, Target
 from everyagent.sync.tree.staging import Tree
 from everyagent.sync.tree.stores import Blob
 
@@ -132,6 +132,8 @@ def _adds_secret(edit: HandEdit, target: Target) -> bool:
 
 
 def _carry(tree: Tree, edit: HandEdit, target: Target) -> None:
+    if isinstance(target, File) and target.is_link:
+        raise Untranslatable(f"it should be a link to the folder of {target.source}")
     feature = feature_of(target.source)
     if feature == "mcp":
         _carry_server(tree, edit, target)

@@ -14,6 +14,7 @@ from everyagent.sync.additions import source
 from everyagent.sync.additions.git_status import GitStatus
 from everyagent.sync.context import Context, make_context
 from everyagent.sync.engine import Outcome
+from everyagent.sync.features import generated_marks, gitignore
 from everyagent.sync.features.instructions import source as instructions
 from everyagent.sync.features.mcp.plan import plan_server
 from everyagent.sync.features.prompts.plan import place_prompts, render_for_project
@@ -26,7 +27,7 @@ from everyagent.sync.plan import make_plan, through_links
 from everyagent.sync.targets import Block, Planned, Target, from_setting
 
 # What the team's plan puts into these is only about committed files.
-_GIT_FILES = (".gitignore", ".gitattributes")
+_GIT_FILES = (gitignore.PATH, generated_marks.ATTRIBUTES, generated_marks.FORMATTER_IGNORE)
 
 
 class TeamFiles:

@@ -40,8 +40,6 @@ def with_additions(tree: Tree, stage: Stage, *, removing: bool = False) -> Outco
     tree.treat_as_not_ignored(filter(status.is_excluded_by_us, _paths(written)))
     edited = _reconcile(tree, entries, []).entries
     outcome = stage(tree)
-    if outcome.tree is not tree:  # The run has started over, as it does to carry a hand edit.
-        edited = _reconcile(outcome.tree, _not_taken_over(entries, outcome), []).entries
     if removing:
         parts: list[Target | Note] = [Note("kept", "", "", _KEPT, (path,)) for path in sources]
     else:

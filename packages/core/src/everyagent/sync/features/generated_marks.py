@@ -35,7 +35,8 @@ def plan_marks(context: Context, targets: list[Target]) -> Iterator[Block]:
     ignored = tree.ignored({target.path for target in targets})  # They may differ from clone to clone.
     targets = [target for target in targets if target.path not in ignored]
     originals = {entry.path for entries in context.adopted.values() for entry in entries}
-    files = [one for one in targets if isinstance(one, File) and tree.real(one.path) == one.path]
+    files = [one for one in targets if isinstance(one, File) and not one.is_link]
+    files = [file for file in files if tree.real(file.path) == file.path]
     generated = [file for file in files if file.path not in originals]
     if lines := list(_attributes(tree, generated)):
         yield Block(_BLOCK, "".join(f"{line}\n" for line in lines), path=ATTRIBUTES)

@@ -62,6 +62,8 @@ class Tree:
         """Returns a view of the store alone, which shares this tree's caches."""
         view = copy.copy(self)
         view._staged, view._listing = {}, self._listing
+        if self.has_changed_links:
+            view._resolved = {"": ("", "folder")}
         return view
 
     # Reading.
