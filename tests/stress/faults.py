@@ -12,7 +12,7 @@ from itertools import count
 import everyagent
 from everyagent.documents.parsing import revision
 from everyagent.hosts import catalog
-from tests import lived_in
+from tests import company, lived_in
 from tests.scratch import Repo, snapshot
 from tests.stress import run_here
 from tests.sync import replace, skill
@@ -51,6 +51,12 @@ def outdated_pack(repo):
         repo.write(f"../kit/{name}/notes.md", "new")
 
 
+def outdated_policy(repo):
+    policy = company.publish_policy(repo.root.parent)
+    company.extend(repo, "../policy")
+    company.change_policy(policy)
+
+
 DOCUMENT = b"---\ntype: note\ntitle: Plan\nstatus: accepted\n---\nOld.\n"
 
 
@@ -71,6 +77,7 @@ SCENARIOS = {
     "plugin": (lived_in_home, ("plugin", "install", "--host", "kimi,opencode")),
     "pack-add": (lived_in_home, ("pack", "add", "../kit")),
     "pack-update": (outdated_pack, ("pack", "update")),
+    "extends-update": (outdated_policy, ("pack", "update", "--project")),
 }
 
 

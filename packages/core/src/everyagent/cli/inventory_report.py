@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from everyagent.cli.output import print_table, say
-from everyagent.sync.inventory.model import Inventory
+from everyagent.cli.output import print_table, say, some_of
+from everyagent.sync.inventory.model import Inventory, Item
 from everyagent.sync.paths import INSTRUCTIONS
 
 _COUNTED = ("instructions", "rules", "skills", "commands", "agents", "mcp", "permissions")
@@ -35,10 +35,19 @@ def nested_instructions(inventory: Inventory) -> list[str]:
     ]
 
 
+def show_inherited(items_by_setup: dict[str, list[str]]) -> None:
+    for setup, items in items_by_setup.items():
+        say(f"From {setup}: {some_of(items)}.")
+
+
+def _place(item: Item) -> str:
+    return f"{item.path} (from {item.origin})" if item.origin else item.path
+
+
 def show_all(inventory: Inventory, hosts: Sequence[str]) -> None:
     """One row for each piece, and then the reason and the remedy for each cell that is not a plain yes."""
     rows = [
-        [item.feature, item.name, item.path, *(_CELLS[item.hosts[host].status] for host in hosts)]
+        [item.feature, item.name, _place(item), *(_CELLS[item.hosts[host].status] for host in hosts)]
         for item in inventory.items
     ]
     print_table(["feature", "name", "path", *hosts], rows)

@@ -9,11 +9,14 @@ from msgspec.structs import asdict
 from everyagent import project
 from everyagent.cli.output import MOST_LISTED, say, some_of
 from everyagent.support.record import Record
+from everyagent.sync.adoption import private
 from everyagent.sync.engine import BACKUPS, Outcome
 from everyagent.sync.notes import REMEDIES, Code, Note, merged
 from everyagent.sync.parts import as_bytes, content_of
 from everyagent.sync.paths import saved_file_path
 from everyagent.sync.reconcile import HandEdit
+from everyagent.sync.tree.home import HOME
+from everyagent.sync.tree.stores import Blob
 
 # If hosts lack one thing for more different reasons than this, a summary replaces the reasons.
 MOST_REASONS = 3
@@ -84,16 +87,16 @@ def show_changes(outcome: Outcome) -> None:
         say("Everything is up to date.")
 
 
-def show_diffs(outcome: Outcome, within: str = "") -> None:
-    for path, blob in outcome.tree.changes().items():
-        old = outcome.tree.stored(path)
+def show_diffs(outcome: Outcome, within: tuple[str, ...] = ("",)) -> None:
+    tree = outcome.tree
+    for path, blob in tree.changes().items():
         if path != project.LOCK and path.startswith(within):
-            _show_diff(
-                as_bytes(old),
-                as_bytes(blob),
-                f"a/{path}" if old else "/dev/null",
-                f"b/{path}" if blob else "/dev/null",
-            )
+            show_file_diff(path, tree.stored(path), blob, is_personal=not tree.store.is_repository)
+
+
+def show_file_diff(path: str, old: Blob | None, new: Blob | None, *, is_personal: bool = False) -> None:
+    names = f"a/{path}" if old else "/dev/null", f"b/{path}" if new else "/dev/null"
+    _show_diff(as_bytes(old), as_bytes(new), *names, is_personal=is_personal)
 
 
 def show_edits(edits: list[HandEdit]) -> None:
@@ -103,8 +106,9 @@ def show_edits(edits: list[HandEdit]) -> None:
         say(f"{label} was edited by hand{origin}.", "yellow")
         if edit.reason:
             say(f"The edit cannot be carried there: {edit.reason}.")
+        is_personal = edit.entry.path.startswith(HOME)
         wanted = content_of(edit.wanted) if edit.wanted else None
-        _show_diff(as_bytes(wanted), as_bytes(edit.actual), "from the source", label)
+        _show_diff(as_bytes(wanted), as_bytes(edit.actual), "from the source", label, is_personal=is_personal)
 
 
 def show_notes(title: str, notes: Iterable[Note]) -> None:
@@ -129,7 +133,7 @@ def show_notes(title: str, notes: Iterable[Note]) -> None:
         say("  `everyagent status --inventory` lists everything.")
 
 
-def _show_diff(old: bytes, new: bytes, old_name: str, new_name: str) -> None:
+def _show_diff(old: bytes, new: bytes, old_name: str, new_name: str, *, is_personal: bool) -> None:
     from difflib import unified_diff
 
     if b"\0" in old + new or old == new:
@@ -137,4 +141,6 @@ def _show_diff(old: bytes, new: bytes, old_name: str, new_name: str) -> None:
         return
     before, after = (data.decode(errors="replace").splitlines() for data in (old, new))
     for line in unified_diff(before, after, old_name, new_name, lineterm=""):
+        if is_personal and private.looks_private(line):
+            line = f"{line[:1]}(not shown: the line may hold a credential)"
         say(line, _COLOURS.get(line[:1]))

@@ -15,9 +15,12 @@ from everyagent.hooks import clone_files
 from everyagent.support.errors import UserError, counted
 from everyagent.sync.apply import exclusively, is_unfinished
 from everyagent.sync.engine import Outcome
+from everyagent.sync.inherited import pins
+from everyagent.sync.inherited.staged import Staged
 from everyagent.sync.levels import level_of
 from everyagent.sync.notes import Note
 from everyagent.sync.tree.home import Home
+from everyagent.sync.tree.staging import Tree
 from everyagent.sync.tree.stores import Disk
 
 global_option = click.option("--global", "personal", is_flag=True, help="Your own setup, for every project.")
@@ -34,6 +37,15 @@ def disk(personal: bool) -> Disk:
     root = project.find_root()
     is_started = is_unfinished(root) or os.path.exists(os.path.join(root, project.LOCK))
     return Disk(root if is_started else project.set_up_root())
+
+
+def stage_inherited(tree: Tree, *, force: bool = False) -> Staged:
+    """Brings the copies of the extended setups in line with the config."""
+    if not (tree.read(pins.PATH) or tree.table(project.CONFIG).keys() & {"extends", "inherited"}):
+        return Staged()
+    from everyagent.packs import extends
+
+    return extends.stage(tree, extends.Options(force=force))
 
 
 def unless_edited(outcome: Outcome, as_json: bool) -> Outcome:

@@ -21,6 +21,7 @@ CHECKS = (
     "conflicts",
     "oversized",
     "junk",
+    "invisible",
     "drift",
     "documents",
     "attribution",
@@ -118,6 +119,7 @@ class Gate(Record, frozen=True):
     conflicts: Mode | Check = Check()
     oversized: Mode | Oversized = Oversized()
     junk: JunkMode | Junk = Junk()
+    invisible: Mode | Check = Check()
     drift: Mode | Check = Check()
     documents: Mode | Check = Check()
     attribution: Mode | Attribution = Attribution()

@@ -6,11 +6,12 @@ from typing import Any
 from msgspec.structs import replace
 
 from everyagent import project
-from everyagent.config import servers
+from everyagent.config import inherited, requires, servers
 from everyagent.config.hooks import Hook
 from everyagent.config.schema import VERSION, Config
 from everyagent.config.servers import Server
 from everyagent.formats import structured
+from everyagent.formats.structured import Table
 from everyagent.hosts.catalog import Catalog, for_project
 from everyagent.project import CONFIG
 from everyagent.support import versioned
@@ -30,7 +31,12 @@ def load(root: str) -> Config:
 
 def parse(data: bytes, catalog: Catalog, path: str = CONFIG) -> Config:
     """Parses the config, and replaces each alias of a host by its id."""
-    table = versioned.upgrade(structured.read(data, path), path, VERSION)
+    return from_table(structured.read(data, path), catalog, path)
+
+
+def from_table(written: Table, catalog: Catalog, path: str = CONFIG) -> Config:
+    requires.check(written.get("requires"), path)
+    table = dict(inherited.merged(versioned.upgrade(written, path, VERSION)))
     for section, read in (("mcp", _server), ("hooks", _hook)):
         if isinstance(declared := table.get(section), dict):
             # They are converted one by one, because msgspec leaves the entry's name out of its message.

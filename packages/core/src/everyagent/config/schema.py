@@ -1,6 +1,6 @@
 """The config as a whole."""
 
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Any, Literal, get_args
 
 from msgspec import Meta
 
@@ -9,6 +9,7 @@ from everyagent.config.docs import Docs
 from everyagent.config.gate import Gate
 from everyagent.config.hooks import Hook
 from everyagent.config.loop import LoopOptions
+from everyagent.config.packs import ListedPack
 from everyagent.config.permissions import Rule
 from everyagent.config.servers import Server
 from everyagent.support import globs
@@ -32,6 +33,9 @@ Feature = Literal[
 FEATURES: tuple[Feature, ...] = get_args(Feature)
 # One piece of a feature, by the name that `status --inventory` shows.
 Item = Annotated[str, Meta(pattern="^(rules|skills|commands|agents|mcp|permissions|hooks):.")]
+InheritedItem = Annotated[
+    str, Meta(pattern="^(rules|skills|commands|agents|docs|scripts|mcp|permissions|hooks|gate):.")
+]
 
 
 def item_name(feature: str, name: str) -> str:
@@ -80,6 +84,19 @@ class Config(Record, frozen=True):
     links: Annotated[
         bool, Meta(description="Skills reach hosts by symlink, where the host follows one, and not by copy.")
     ] = False
+    requires: Annotated[str, Meta(description="The oldest everyagent that this setup works with.")] = ""
+    extends: Annotated[
+        tuple[Annotated[str, Meta(pattern=r"^[^\x00-\x1f]+$")], ...],
+        Meta(description="Setups to take from other repositories, as `URL#REF:FOLDER` or a path."),
+    ] = ()
+    skip: Annotated[
+        tuple[InheritedItem, ...], Meta(description="Inherited items to switch off, such as `skills:deploy`.")
+    ] = ()
+    inherited: Annotated[
+        dict[str, dict[str, Any]],
+        Meta(description="Copies of the extended setups' settings. Do not edit them."),
+    ] = {}
+    packs: dict[str, ListedPack] = {}
     host: dict[str, HostOptions] = {}
     mcp: dict[str, Server] = {}
     permissions: Permissions = Permissions()

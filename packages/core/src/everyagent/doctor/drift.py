@@ -21,13 +21,15 @@ def in_project(setup: Setup) -> Iterator[Finding]:
             remedy_for(item, setup.outcome, "everyagent sync"),
             "edited-copy" if item.path in edited else "out-of-date",
             path=item.path,
-            features=(feature_of(item.source),) if item.source else (),
-            fixable=not edited,  # One hand edit stops the whole sync.
+            features=(feature_of(item.source),) if item.source and not item.remedy else (),
+            fixable=not (edited or item.remedy),  # One hand edit stops the whole sync.
         )
 
 
 def remedy_for(item: Drift, outcome: Outcome, command: str) -> str:
     """`command` is the one that syncs this setup."""
+    if item.remedy:
+        return item.remedy
     if any(edit.entry.path == item.path for edit in outcome.edits):
         return f"`{command}` carries the edit to its source; `{command} --force` overwrites it."
     if outcome.edits:

@@ -33,6 +33,7 @@ DoctorCode = Literal[
     "gate-python-missing",
     "gate-bypassed",
     "command-untrusted",
+    "overruled",
     # What a host waits for the user to approve.
     "folder-untrusted",
     "hook-untrusted",

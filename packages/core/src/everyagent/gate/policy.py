@@ -78,8 +78,16 @@ def parse(config: bytes) -> Gate | None:
         if config:
             table = structured.read(config, project.CONFIG)
             is_off = "gate" in table.get("without", ())
-            return OFF if is_off else convert(table.get("gate", {}), Gate, project.CONFIG)
+            return OFF if is_off else convert(_gate_table(table), Gate, project.CONFIG)
     return None
+
+
+def _gate_table(table: dict[str, Any]) -> Any:
+    if "inherited" in table:
+        from everyagent.config import inherited  # It loads the whole config's schema.
+
+        table = inherited.merged(table)
+    return table.get("gate", {})
 
 
 def is_on(gate: Gate | None) -> bool:

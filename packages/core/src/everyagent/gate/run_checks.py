@@ -17,7 +17,7 @@ from msgspec.structs import replace
 
 from everyagent import project
 from everyagent.config.gate import Check, Formatting, Junk, Oversized, Secrets, as_table
-from everyagent.gate import drift, file_checks, formatters
+from everyagent.gate import drift, file_checks, formatters, invisible_text
 from everyagent.gate.changes import Change, Changes, Version
 from everyagent.gate.contents import Content, Reader
 from everyagent.gate.finding import NotChecked, Violation, level
@@ -27,7 +27,7 @@ from everyagent.gate.shortcuts import check as shortcuts
 from everyagent.support.finding import Finding
 from everyagent.support.record import Record
 
-FILE_CHECKS = ("secrets", "conflicts", "oversized", "junk")
+FILE_CHECKS = ("secrets", "conflicts", "oversized", "junk", "invisible")
 EVERY_CHECK = (*FILE_CHECKS, "attribution", "shortcuts", "formatting", "drift", "documents", "commands")
 
 
@@ -73,6 +73,7 @@ def _check_files(scope: Scope, changes: Changes, names: Collection[str], reader:
             _FileCheck("conflicts", as_table(gate.conflicts, Check), file_checks.conflicts),
             _FileCheck("oversized", oversized, partial(file_checks.oversized, oversized)),
             _FileCheck("junk", junk, partial(file_checks.junk, junk)),
+            _FileCheck("invisible", as_table(gate.invisible, Check), invisible_text.violations),
         ]
         for change in changes.files:
             read = cache(reader.read)  # The checks share one read, and only one file is in memory at a time.

@@ -28,7 +28,7 @@ def locate(user: User, path: str) -> str:
 
 
 def is_installed(host: Host) -> bool:
-    return bool(host.user and os.path.isdir(folder_of(host.user)))
+    return bool(host.user and not host.user.is_shared_folder and os.path.isdir(folder_of(host.user)))
 
 
 def at_user_level(host: Host, shorten: Callable[[str], str]) -> Host:

@@ -3,7 +3,7 @@
 import os
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from msgspec.structs import replace
@@ -43,13 +43,19 @@ def locked_store() -> Iterator[State]:
         delete_empty_state(project.user_root())
 
 
-def activate(state: State, wanted: Installation, history: tuple[str, ...]) -> None:
+def activate(
+    state: State,
+    wanted: Installation,
+    history: tuple[str, ...],
+    before_switch: Callable[[], None] = lambda: None,
+) -> None:
     """Switches the hosts' folders to `wanted`, or raises and changes nothing. Call it in `locked_store`."""
     if obstacles := list(_obstacles(state, wanted)):
         lines = "".join(f"\n  {one.path}: {one.problem}" for one in obstacles[:MAX_PROBLEMS_SHOWN])
         remedy = "Move your own skills away; `everyagent doctor --fix` repairs the ones from packs."
         count = counted(len(obstacles), "problem")
         raise UserError(f"Nothing was changed, because of {count}:{lines}\n{remedy}")
+    before_switch()
     created = set(state.created_folders)
     for folder in wanted.folders:
         created.update(_missing_folders(folder))

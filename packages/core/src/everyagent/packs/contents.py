@@ -6,21 +6,22 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from everyagent.formats import frontmatter, structured
-from everyagent.packs import sources
+from msgspec.structs import replace
+
+from everyagent.formats import frontmatter
+from everyagent.packs import inspection, missing_parts, plugin_parts, sources
+from everyagent.packs.local_folder import LocalFolder
 from everyagent.packs.sources import Origin
 from everyagent.support.errors import UserError, did_you_mean
+from everyagent.support.finding import Finding
 from everyagent.support.record import Record
 from everyagent.sync.paths import RECEIPT, SKILL_FILE
 from everyagent.sync.tree.staging import Tree
-from everyagent.sync.tree.stores import SKIPPED_NAMES, Blob
+from everyagent.sync.tree.stores import SKIPPED_NAMES, Blob, Store
 
 Files = dict[str, Blob]  # by path within the skill's folder
 
 _VALID_NAME = re.compile(r"\w(?:[\w.-]{0,62}\w)?")
-_SCRIPT_PATH = re.compile(r".*\.(sh|bash|zsh|py|js|mjs|cjs|ts|rb|pl|ps1|bat|cmd|exe)")
-# A pack may also be a plugin. These are its files that declare hooks or MCP servers, with the key that does.
-_PLUGIN_FILES = {"hooks.json": "hooks", ".mcp.json": "mcpServers", "plugin.json": "mcpServers"}
 
 
 class Contents(Record, frozen=True):
@@ -29,26 +30,56 @@ class Contents(Record, frozen=True):
     origin: Origin
     commit: str
     skills: dict[str, Files]
-    not_installed: list[str]  # describes its hooks and MCP servers
+    prompts: Files  # its commands and subagents, by their paths among a setup's sources
+    not_installed: list[str]  # describes all that is left out
+    findings: list[Finding] = []
+
+    @property
+    def files(self) -> Files:
+        """A skill's files are named `<skill>/<path>`."""
+        skills = self.skills.items()
+        return {
+            f"{name}/{path}": blob for name, files in skills for path, blob in files.items()
+        } | self.prompts
 
     @property
     def scripts(self) -> list[str]:
         """The files that an agent might run, which the user is told about."""
-        found = []
-        for name, files in self.skills.items():
-            for path, blob in files.items():
-                if blob.executable or blob.data.startswith(b"#!") or _SCRIPT_PATH.fullmatch(path):
-                    found.append(f"{name}/{path}")
-        return found
+        return [path for path, blob in self.files.items() if inspection.is_script(path, blob)]
 
 
-def fetch(origin: Origin) -> Contents:
+def fetch(origin: Origin, *, accept_findings: bool = False) -> Contents:
+    """Reads a pack, and refuses it if the checks find hidden text or a secret."""
+    contents = read(origin)
+    findings = inspection.inspect(contents.files)
+    if not accept_findings:
+        remedy = "Pick other skills with --skill or, if that is harmless, add --accept-findings."
+        inspection.refuse_blocking(findings, "The pack", remedy)
+    return replace(contents, findings=findings)
+
+
+def read(origin: Origin) -> Contents:
     with sources.opened(origin) as (store, commit):
         tree = Tree(store)
-        prefix = f"{origin.subfolder}/" if origin.subfolder else ""
-        paths = sorted(path for path in store.listing() if path.startswith(prefix))
-        skills = _read_skills(tree, paths, _wanted_folders(tree, paths, origin))
-        return Contents(origin, commit, skills, list(_hooks_and_servers(tree, paths)))
+        top = f"{origin.subfolder}/" if origin.subfolder else ""
+        paths = sorted(path for path in store.listing() if path.startswith(top))
+        folders, left_out = _wanted_folders(tree, paths, origin)
+        skill_paths = _skill_paths(tree, paths, folders)
+        prompt_paths, unusable = _prompt_paths(tree, paths, top, origin, skill_paths)
+        if not (folders or prompt_paths):
+            raise UserError(f"There is no {SKILL_FILE} in {posixpath.join(origin.source, origin.subfolder)}")
+        left_out += [*unusable, *plugin_parts.other_parts(tree, paths, top)]
+        left_out += private_files(store, tuple(folders.values()))
+        left_out += missing_parts.find(tree, skill_paths | {path: new for new, path in prompt_paths.items()})
+        skills = _read_skills(tree, skill_paths)
+        prompts = {source: _read_file(tree, path) for source, path in prompt_paths.items()}
+        return Contents(origin, commit, skills, prompts, list(dict.fromkeys(left_out)))
+
+
+def private_files(store: Store, folders: tuple[str, ...]) -> list[str]:
+    """Describes the files in these folders that stay behind on this machine."""
+    private = store.private if isinstance(store, LocalFolder) else {}
+    return [f"{path}: {reason}" for path, reason in private.items() if path.startswith(folders)]
 
 
 def file_hashes(files: Files) -> dict[str, str]:
@@ -63,28 +94,51 @@ def combined_hash(hashes: dict[str, str]) -> str:
     return hashlib.sha256(ascii(sorted(hashes.items())).encode()).hexdigest()[:32]
 
 
-def _wanted_folders(tree: Tree, paths: list[str], origin: Origin) -> dict[str, str]:
-    """Returns the folder of each skill to install, by name. A folder ends in `/`, or is empty for the top."""
+def _prompt_paths(
+    tree: Tree, paths: list[str], top: str, origin: Origin, skill_paths: dict[str, str]
+) -> tuple[dict[str, str], list[str]]:
+    found, left_out = plugin_parts.read_prompts(tree, paths, top)
+    # A skill at the top of a pack may have an `agents` folder for its own use.
+    found = {source: path for source, path in found.items() if path not in skill_paths}
+    left_out = [line for line in left_out if line.partition(":")[0] not in skill_paths]
+    if origin.picked and found:
+        return {}, [f"its commands and subagents ({len(found)}), because --skill picks only skills"]
+    return found, left_out
+
+
+def _wanted_folders(tree: Tree, paths: list[str], origin: Origin) -> tuple[dict[str, str], list[str]]:
+    """Returns the folder of each skill to install by its name, and describes the versions that lose.
+
+    A folder ends in `/`, or is empty for the top.
+    """
     found = _folders_by_name(tree, paths, origin)
-    if not found:
-        raise UserError(f"There is no {SKILL_FILE} in {posixpath.join(origin.source, origin.subfolder)}")
     for name in origin.picked:
         if name not in found:
             raise UserError(f"The pack has no skill {name!r}. {did_you_mean(name, list(found))}")
     if origin.picked:
         found = {name: folders for name, folders in found.items() if name in origin.picked}
+    wanted, left_out, clashes = {}, [], []
     for name, (first, *others) in found.items():
-        for other in others:
-            if not _is_hidden(other) and tree.data(other + SKILL_FILE) != tree.data(first + SKILL_FILE):
-                raise UserError(f"{first} and {other} are both the skill {name!r}. Choose one with --path.")
-    _refuse_case_clash(list(found))
-    return {name: folders[0] for name, folders in found.items()}
+        differing = [
+            other for other in others if tree.data(other + SKILL_FILE) != tree.data(first + SKILL_FILE)
+        ]
+        if rivals := [other for other in differing if not _is_hidden(other)]:
+            clashes.append(f"{first} and {rivals[0]} are both the skill {name!r}; choose one with --path")
+        else:
+            wanted[name] = first
+            left_out += [f"{other}: it is another version of {first or name}" for other in differing]
+    if clashes and (origin.picked or not wanted):
+        raise UserError(f"{clashes[0]}.")
+    _refuse_case_clash(list(wanted))
+    return wanted, [*clashes, *left_out]
 
 
 def _folders_by_name(tree: Tree, paths: list[str], origin: Origin) -> dict[str, list[str]]:
     """Groups the skill folders by name. Copies in a host's folder, such as `.claude/skills`, come last."""
     folders = {path.removesuffix(SKILL_FILE) for path in paths if posixpath.basename(path) == SKILL_FILE}
-    outermost = [folder for folder in folders if folders.isdisjoint(_parents(folder))]
+    # A skill inside another is part of it. One at the top of the source is no reason to hide all others.
+    containers = folders - {""}
+    outermost = [folder for folder in folders if containers.isdisjoint(_parents(folder))]
     found: dict[str, list[str]] = {}
     for folder in sorted(outermost, key=lambda folder: (_is_hidden(folder), folder)):
         default_name = posixpath.basename(folder.removesuffix("/")) or origin.default_name
@@ -116,22 +170,29 @@ def _skill_name(tree: Tree, folder: str, default: str) -> str:
     return name
 
 
-def _read_skills(tree: Tree, paths: list[str], folders: dict[str, str]) -> dict[str, Files]:
-    """A link within the pack becomes a copy, so that nothing in the store can lead out of it."""
+def _skill_paths(tree: Tree, paths: list[str], folders: dict[str, str]) -> dict[str, str]:
+    """Returns `<skill>/<path in it>` for each file to install, by its path in the source."""
     name_of = {folder: name for name, folder in folders.items()}
-    skills: dict[str, Files] = {name: {} for name in sorted(folders)}
-    count = size = 0
+    found = {}
     for listed in paths:
         folder = next((parent for parent in _parents(f"{listed}/") if parent in name_of), None)
         if folder is None or _is_skipped(listed):
             continue
-        is_link_to_folder = tree.real(listed) and not tree.read(listed)
-        for path in tree.under(listed) if is_link_to_folder else [listed]:
-            blob = _read_file(tree, path)
-            skills[name_of[folder]][path.removeprefix(folder)] = blob
-            count += 1
-            size += len(blob.data)
-            sources.check_limits(count, size, path)
+        for path in tree.under(listed) if tree.is_folder(listed) else [listed]:
+            found[path] = f"{name_of[folder]}/{path.removeprefix(folder)}"
+            sources.check_limits(len(found), 0, path)
+    return found
+
+
+def _read_skills(tree: Tree, skill_paths: dict[str, str]) -> dict[str, Files]:
+    """A link within the pack becomes a copy, so that nothing in the store can lead out of it."""
+    skills: dict[str, Files] = {}
+    size = 0
+    for path, installed in sorted(skill_paths.items(), key=lambda pair: pair[1]):
+        name, _, inner = installed.partition("/")
+        blob = skills.setdefault(name, {})[inner] = _read_file(tree, path)
+        size += len(blob.data)
+        sources.check_limits(0, size, path)
     for name, files in skills.items():
         _refuse_case_clash(_with_parents(name, files))
         main = files[SKILL_FILE]
@@ -161,17 +222,3 @@ def _refuse_case_clash(names: list[str]) -> None:
         first = seen.setdefault(unicodedata.normalize("NFC", name).casefold(), name)
         if first != name:
             raise UserError(f"The pack is refused: {first} and {name} differ only in case.")
-
-
-def _hooks_and_servers(tree: Tree, paths: list[str]) -> Iterator[str]:
-    for path in paths:
-        if not (key := _PLUGIN_FILES.get(posixpath.basename(path))):
-            continue
-        try:
-            table = structured.read(tree.data(path), path)
-        except UserError:
-            continue
-        # A plugin's `.mcp.json` may list its servers at the top level.
-        declared = table.get(key, table if path.endswith(".mcp.json") else None)
-        if isinstance(declared, dict) and declared:
-            yield f"{'hooks' if key == 'hooks' else 'MCP servers'} in {path}: {', '.join(declared)}"

@@ -7,11 +7,13 @@ import subprocess
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
+from everyagent.packs import remote_refs
+from everyagent.packs.local_folder import LocalFolder
 from everyagent.support import git
 from everyagent.support.errors import UserError
 from everyagent.support.record import Record
 from everyagent.sync.tree.git_snapshot import Snapshot
-from everyagent.sync.tree.stores import Disk, Kind, Store, file_kind
+from everyagent.sync.tree.stores import Kind, Store, file_kind
 
 MAX_FILES = 20_000
 MAX_BYTES = 256 * 2**20
@@ -19,7 +21,8 @@ MAX_DEPTH = 64
 MAX_LISTING_BYTES = 32 * 2**20
 
 _GIT_URL = re.compile(r"(https?|ssh|git|file)://|[\w.-]+@[\w.-]+:")
-_WEB_PAGE_OF_FOLDER = re.compile(r"(https://.+?)(?:/-)?/tree/([^/]+)/?(.*)")
+_WEB_PAGE_OF_FOLDER = re.compile(r"(https://.+?)(?:/-)?/tree/(.+?)/?")
+_ON_GITHUB = re.compile(r"\w[\w-]*/\w[\w.-]*")
 
 
 class Origin(Record, frozen=True):
@@ -32,7 +35,12 @@ class Origin(Record, frozen=True):
 
     @property
     def is_local(self) -> bool:
-        return not _GIT_URL.match(self.source) or self.source.startswith("file:")
+        return not is_url(self.source) or self.source.startswith("file:")
+
+    @property
+    def is_git(self) -> bool:
+        """Whether a commit is fetched. A folder without a ref is read as it is, even if it is a clone."""
+        return is_url(self.source) or bool(self.ref)
 
     @property
     def default_name(self) -> str:
@@ -40,25 +48,39 @@ class Origin(Record, frozen=True):
         return re.sub(r"\.(git|zip|tgz|tar(\.\w+)?)$", "", last)
 
 
-def parse(source: str, ref: str, subfolder: str, picked: tuple[str, ...]) -> Origin:
-    """`source` is a path, a git URL with an optional `#REF:SUBFOLDER`, or a folder's web page."""
-    if not _GIT_URL.match(source):
-        return Origin(os.path.abspath(source), ref, subfolder.strip("/"), picked)
+def is_url(source: str) -> bool:
+    return bool(_GIT_URL.match(source))
+
+
+def parse(
+    source: str, ref: str = "", subfolder: str = "", picked: tuple[str, ...] = (), *, start: str = "."
+) -> Origin:
+    """`source` is a git URL, `owner/repo` or a path, with an optional `#REF:SUBFOLDER`.
+
+    It may also be a folder's web page. A relative path begins at `start`.
+    """
     if re.match(r"https?://[^/]*@", source):
         raise UserError(
             "The URL holds a credential, which would be stored. Let git's credential helper give it."
         )
-    url, _, fragment = source.partition("#")
-    url_ref, _, url_subfolder = fragment.partition(":")
-    if found := _WEB_PAGE_OF_FOLDER.fullmatch(url):
-        url, url_ref, url_subfolder = found.groups()
-    return Origin(url, ref or url_ref, (subfolder or url_subfolder).strip("/"), picked)
+    is_path = os.path.lexists(os.path.join(start, source))
+    place, _, fragment = (source, "", "") if is_path else source.partition("#")
+    own_ref, _, own_subfolder = fragment.partition(":")
+    path = os.path.abspath(os.path.join(start, os.path.expanduser(place)))
+    if page := _WEB_PAGE_OF_FOLDER.fullmatch(place):
+        place = page[1]
+        own_ref, own_subfolder = remote_refs.split_ref_and_folder(place, page[2])
+    elif _ON_GITHUB.fullmatch(place) and not os.path.lexists(os.path.dirname(path)):
+        place = f"https://github.com/{place.removesuffix('.git')}.git"
+    elif not is_url(place):
+        place = path
+    return Origin(place, ref or own_ref, (subfolder or own_subfolder).strip("/"), picked)
 
 
 @contextmanager
 def opened(origin: Origin) -> Iterator[tuple[Store, str]]:
     """Yields the source's files, and its commit id (empty unless it is a git repository)."""
-    if _GIT_URL.match(origin.source) or origin.ref:
+    if origin.is_git:
         from tempfile import TemporaryDirectory
 
         with TemporaryDirectory(prefix="everyagent-") as folder:
@@ -69,7 +91,7 @@ def opened(origin: Origin) -> Iterator[tuple[Store, str]]:
             with closing(Snapshot(folder, commit)) as snapshot:
                 yield snapshot, commit
     elif os.path.isdir(origin.source):
-        yield _Folder(os.path.realpath(origin.source)), ""
+        yield LocalFolder(os.path.realpath(origin.source)), ""
     elif os.path.isfile(origin.source):
         yield _Archive(origin.source), ""
     else:
@@ -93,16 +115,6 @@ def _refuse_huge_listing(repository: str, commit: str) -> None:
         raise UserError(
             f"The repository's file names alone are past the limit of {MAX_LISTING_BYTES >> 20} MiB."
         )
-
-
-class _Folder(Disk):
-    """A local folder. It is read without git, which would obey a config that came with the folder."""
-
-    def listing(self) -> list[str]:
-        return self.walk("")
-
-    def ignored(self, paths: list[str]) -> set[str]:
-        return set()
 
 
 class _Archive(Store):

@@ -9,8 +9,10 @@ state.json                 which generation is active, and in which folders it i
 import errno
 import os
 import shutil
+import time
 from contextlib import suppress
 from functools import cache
+from tempfile import mkdtemp
 from typing import Literal
 
 import msgspec
@@ -34,6 +36,7 @@ class Pack(Record, frozen=True):
     commit: str
     hash: str
     skills: dict[str, str]  # each skill's hash, by name
+    prompts: dict[str, str] = {}  # the text of each command and subagent, by its path among the sources
 
 
 class Manifest(Record, frozen=True):
@@ -104,7 +107,19 @@ def has_generation(generation: str) -> bool:
 def add_pack(contents: Contents) -> Pack:
     """Puts a pack's skills into the store, and replaces stored copies that were damaged."""
     skills = {name: _add_skill(name, files) for name, files in contents.skills.items()}
-    return Pack(contents.origin, contents.commit, combined_hash(skills), skills)
+    prompts = {name: blob.data.decode(errors="replace") for name, blob in contents.prompts.items()}
+    return Pack(contents.origin, contents.commit, content_hash(contents), skills, prompts)
+
+
+def content_hash(contents: Contents) -> str:
+    skills = {name: combined_hash(file_hashes(files)) for name, files in contents.skills.items()}
+    return combined_hash(skills | file_hashes(contents.prompts))
+
+
+def backups() -> set[str]:
+    """Returns the folders in which skills are kept that somebody had changed."""
+    folder = path("backups")
+    return {os.path.join(folder, name) for name in os.listdir(folder)} if os.path.isdir(folder) else set()
 
 
 def add_generation(packs: dict[str, Pack]) -> str:
@@ -160,6 +175,9 @@ def delete_unused(kept_generations: set[str]) -> list[str]:
     """Deletes all other generations, and the skills that only they use. Returns the deleted generations."""
     kept_skills = {hashed for one in kept_generations for hashed in manifest(one).skills.values()}
     deleted = _delete_all_but("generations", kept_generations)
+    for hashed in _names_in("skills") - kept_skills:
+        for name in _names_in("skills", hashed):
+            _keep_if_changed(name, hashed)
     _delete_all_but("skills", kept_skills)
     atomic_folders.delete(path("spares"))  # An earlier release kept replaced copies here.
     return deleted
@@ -193,17 +211,28 @@ def _load[T](file: str, kind: type[T]) -> T:
 
 
 def _delete_all_but(folder: str, kept: set[str]) -> list[str]:
-    if not os.path.isdir(path(folder)):
-        return []
-    names = sorted(set(os.listdir(path(folder))) - kept)
+    names = sorted(_names_in(folder) - kept)
     for name in names:
         atomic_folders.delete_atomically(path(folder, name), path("drafts"))
     return names
 
 
+def _names_in(*parts: str) -> set[str]:
+    return set(os.listdir(path(*parts))) if os.path.isdir(path(*parts)) else set()
+
+
+def _keep_if_changed(name: str, hashed: str) -> None:
+    """A file that somebody saves into a linked skill lands in the store, and may be their only copy."""
+    if os.path.lexists(skill_path(name, hashed)) and read_skill(name, hashed) is None:
+        os.makedirs(path("backups"), exist_ok=True)
+        folder = mkdtemp(prefix=time.strftime("%Y%m%d-%H%M%S-"), dir=path("backups"))
+        os.rename(skill_path(name, hashed), os.path.join(folder, name))
+
+
 def _add_skill(name: str, files: Files) -> str:
     hashed = combined_hash(file_hashes(files))
     if read_skill(name, hashed) is None:
+        _keep_if_changed(name, hashed)
         draft = atomic_folders.build_draft(path("drafts"), files, read_only=True)
         atomic_folders.move_into_place(draft, skill_path(name, hashed))
     return hashed

@@ -20,3 +20,10 @@ def is_secret_variable(name: str) -> bool:
 def is_secret_setting(name: str) -> bool:
     """The same for a variable, header or option in a config file, where `--key` or `Cookie` counts too."""
     return is_secret_variable(name) or bool(re.search(rf"(?i){_SETTING_WORD}$", name))
+
+
+def is_env_file(path: str) -> bool:
+    """Whether it is a file such as `.env` or `.env.production`, and not a template for one."""
+    name = path.rpartition("/")[2].lower()
+    is_template = name.endswith((".example", ".sample", ".template", ".dist"))
+    return (name == ".env" or name.startswith(".env.")) and not is_template

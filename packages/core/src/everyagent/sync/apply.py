@@ -38,6 +38,7 @@ class Write(Record, frozen=True):
     before: str | None  # The hash that the file had when we planned. None if it did not exist.
     after: Blob | None  # None deletes the file.
     is_state: bool = False  # Whether `path` is in the state folder, and not in the project.
+    mode: int = 0o666  # If the file is new.
 
     @property
     def is_lockfile(self) -> bool:
@@ -79,6 +80,8 @@ def apply(tree: Tree, state_files: dict[str, bytes]) -> None:
     disk, changes = tree.store, tree.changes()
     assert isinstance(disk, Disk)
     writes = [Write(path, _digest(tree.stored(path)), blob) for path, blob in changes.items()]
+    if not disk.is_repository:
+        writes = _with_private_modes(disk, writes)
     deleted = {write.path.casefold() for write in writes if not write.after}
     for write in writes:
         is_change_of_case = write.after is not None and write.path.casefold() in deleted
@@ -94,6 +97,17 @@ def apply(tree: Tree, state_files: dict[str, bytes]) -> None:
     state.write(_JOURNAL, msgspec.msgpack.encode(Journal(JOURNAL_VERSION, writes)), mode=0o600)
     if skipped := _write_all(disk, writes):
         raise ConcurrentEdit(min(skipped))
+
+
+def _with_private_modes(disk: Disk, writes: list[Write]) -> list[Write]:
+    """A person's new file may be made from one that only they can read. One that is moved keeps its mode."""
+    moved: dict[str | None, int] = {}
+    for write in writes:
+        if not write.after:
+            with suppress(FileNotFoundError):
+                mode = os.stat(disk.locate(write.path)).st_mode & 0o666
+                moved[write.before] = moved.get(write.before, mode) & mode
+    return [msgspec.structs.replace(one, mode=moved.get(_digest(one.after), 0o600)) for one in writes]
 
 
 def _check_can_write(disk: Disk, write: Write, changes: dict[str, Blob | None]) -> None:
@@ -143,7 +157,7 @@ def _read_journal(path: str) -> list[Write]:
     with open(path, "rb") as file:  # A journal may be larger than the limit that `read` sets.
         try:
             table = msgspec.msgpack.decode(file.read(), type=dict[str, object])
-            # Version 2 only adds `is_link`, which an older release must not pass over.
+            # Version 2 only adds `is_link` and `mode`, which an older release must not pass over.
             current = versioned.upgrade(table, path, JOURNAL_VERSION, {1: lambda same: same})
             return msgspec.convert(current, Journal).writes
         except msgspec.DecodeError:
@@ -173,7 +187,7 @@ def _write_all(disk: Disk, writes: list[Write]) -> set[str]:
         if after and after.is_link:
             _write_skill_link(disk, write.path, after.data)
         elif after:
-            mode = 0o600 if write.is_state else 0o666
+            mode = 0o600 if write.is_state else write.mode
             write_atomically(path, after.data, executable=after.executable, mode=mode)
         else:
             delete(path)

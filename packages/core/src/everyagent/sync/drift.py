@@ -1,5 +1,6 @@
 """Where the hosts' files do not match the sources."""
 
+from collections.abc import Iterator
 from contextlib import closing
 
 from everyagent import project
@@ -8,6 +9,8 @@ from everyagent.sync import engine
 from everyagent.sync.apply import is_unfinished
 from everyagent.sync.engine import Outcome
 from everyagent.sync.features import generated_marks
+from everyagent.sync.inherited import state as inherited
+from everyagent.sync.levels import level_of
 from everyagent.sync.lockfile.entries import UsersOwn
 from everyagent.sync.targets import File
 from everyagent.sync.tree.git_snapshot import Snapshot
@@ -19,6 +22,7 @@ class Drift(Record, frozen=True):
     path: str
     source: str
     problem: str
+    remedy: str = ""  # Empty if updating the hosts' files is all that it takes.
 
 
 def on_disk(root: str) -> list[Drift]:
@@ -47,13 +51,22 @@ def of(outcome: Outcome) -> list[Drift]:
     for path in changes.keys() - excused - marks:
         problem = "missing" if path in missing else "out of date" if changes[path] else "no longer wanted"
         found.append(Drift(path, outcome.sources.get(path, ""), problem))
-    found += _unexplained_differences(outcome)
+    found += [*_unexplained_differences(outcome), *_in_inherited(outcome)]
     found.sort(key=lambda drift: drift.path)
     if isinstance(tree.store, Disk) and is_unfinished(tree.root):
         found.append(Drift(project.LOCK, "", "left half done by a run that was stopped"))
     if not tree.data(project.LOCK) or b"<<<<<<<" in tree.data(project.LOCK):
         found.append(Drift(project.LOCK, "", "out of date" if tree.read(project.LOCK) else "missing"))
     return [drift for drift in found if drift.path != project.LOCK] or found
+
+
+def _in_inherited(outcome: Outcome) -> Iterator[Drift]:
+    command = f"everyagent sync{level_of(outcome.tree).option}"
+    for path, setup, problem in inherited.differences(outcome.tree, outcome.config):
+        remedy = f"Run `{command}`."
+        if problem.startswith("edited"):
+            remedy = f"Make the change in {setup}, or use `skip`. `{command} --force` overwrites the edit."
+        yield Drift(path, setup, problem, remedy)
 
 
 def _unexplained_differences(outcome: Outcome) -> list[Drift]:

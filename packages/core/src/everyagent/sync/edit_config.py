@@ -9,6 +9,7 @@ from everyagent.config.servers import Server
 from everyagent.formats import structured
 from everyagent.formats.structured import Table
 from everyagent.project import CONFIG
+from everyagent.support.record import Record
 from everyagent.sync.adoption.results import Declared
 from everyagent.sync.lockfile.entries import CreatedSource, Entry, KeyPath
 from everyagent.sync.lockfile.hashes import digest
@@ -47,8 +48,12 @@ def edit_and_record(tree: Tree, entries: list[Entry], change: Change) -> list[En
 
 
 def server_table(server: Server) -> Table:
-    """Returns a server as it is written in the config, without empty values."""
-    table: Table = msgspec.json.decode(msgspec.json.encode(server))
+    return as_table(server)
+
+
+def as_table(record: Record) -> Table:
+    """Returns a record as it is written in the config, without empty values."""
+    table: Table = msgspec.json.decode(msgspec.json.encode(record))
     return {key: value for key, value in table.items() if value}
 
 

@@ -1,6 +1,6 @@
 """Setting a project up: select hosts, adopt what is there, then sync."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from msgspec.structs import replace
@@ -36,6 +36,9 @@ class Options(Record, frozen=True):
     choices: Choices = Choices()
     attribution: str | Table | None = None  # for the gate in a project that has no setting yet
     docs_start: str = ""  # the new value of `start` in the config's `[docs]`, if it is to change
+    extends: tuple[str, ...] = ()  # added to the config's list
+    # Copies the extended setups. It runs after adoption, so that the project's own items are there to win.
+    inherit: Callable[[Tree], list[Note]] = lambda _: []
 
 
 class Result(Record, frozen=True):
@@ -57,6 +60,9 @@ def stage(tree: Tree, options: Options) -> Result:
     declared = [result for result in results if isinstance(result, Declared)]
     entries = edit_config.edit_and_record(tree, entries, partial(edit_config.with_declared, declared))
     entries += [result for result in results if isinstance(result, Entry)]
+    if options.extends:
+        entries = edit_config.edit_and_record(tree, entries, partial(_with_extends, options.extends))
+    results += options.inherit(tree)
     entries += _claim_output_of_other_tools(tree, before.with_entries(entries))
     outcome = engine.stage(tree, before.with_entries(entries), adopting=True)
     notes = [*(result for result in results if isinstance(result, Note)), *outcome.notes, *_advice(outcome)]
@@ -84,6 +90,10 @@ def _changed_keys(before: Config, options: Options) -> Table:
         "exclude": sorted({*before.exclude, *options.exclude}),
     }
     return {key: value for key, value in wanted.items() if {*value} != {*getattr(before, key)}}
+
+
+def _with_extends(entries: tuple[str, ...], table: Table) -> Table:
+    return table | {"extends": list(dict.fromkeys([*table.get("extends", ()), *entries]))}
 
 
 def _with_attribution(setting: str | Table, table: Table) -> Table:

@@ -43,6 +43,7 @@ Code = Literal[
     "ignored-output",
     "carried",
     "restored",
+    "inherited",
     "kept",
     "info",
     "manual-step",
@@ -99,7 +100,7 @@ class Note(Record, frozen=True, order=True):
     @property
     def is_change(self) -> bool:
         """Whether it says what this run did, and not how things are."""
-        return self.code in ("carried", "restored")
+        return self.code in ("carried", "restored", "inherited")
 
     @property
     def remedy(self) -> str:

@@ -1,10 +1,12 @@
 """Carrying a hand edit of a generated copy back to its source."""
 
 import posixpath
+from collections.abc import Iterable
 from typing import cast
 
 from msgspec.structs import replace
 
+from everyagent.config.schema import item_name
 from everyagent.formats import blocks, frontmatter
 from everyagent.formats.frontmatter import Document
 from everyagent.formats.structured import Table
@@ -22,6 +24,7 @@ from everyagent.sync.features.prompts import translate as prompts_translate
 from everyagent.sync.features.prompts.source import normalised
 from everyagent.sync.features.skills import source as skills_source
 from everyagent.sync.features.translation import Untranslatable
+from everyagent.sync.inherited import state as inherited
 from everyagent.sync.levels import read_config
 from everyagent.sync.lockfile.entries import Entry
 from everyagent.sync.notes import Note
@@ -89,6 +92,7 @@ def _carry_if_safe(before: Tree, tree: Tree, edit: HandEdit, trust_copies: bool)
     changed = {path: blob for path, blob in alone.changes().items() if blob != before.read(path)}
     if not changed:
         return
+    _refuse_inherited(before, target, changed)
     if not edit.entry.hash and not trust_copies:
         raise Untranslatable("git's history does not show which side changed; if it was this one, use --pull")
     if edit.entry.hash and edit.entry.source_version != entry_for(target).source_version:
@@ -103,6 +107,16 @@ def _carry_if_safe(before: Tree, tree: Tree, edit: HandEdit, trust_copies: bool)
         _carry(tree, edit, target)
     elif _server(tree, target) != _server(alone, target):
         raise Untranslatable(_EDITED_DIFFERENTLY)
+
+
+def _refuse_inherited(tree: Tree, target: Target, paths: Iterable[str]) -> None:
+    origins = inherited.origins(tree)
+    items = [inherited.item_at(tree, path) for path in paths]
+    if target.source.startswith(SERVER_PREFIX):
+        items.append(item_name("mcp", target.source.removeprefix(SERVER_PREFIX)))
+    for item in items:
+        if item in origins:
+            raise Untranslatable(f"it comes from {origins[item]}. {inherited.how_to_own(item)}")
 
 
 def _stage_once(before: Tree, tree: Tree, changed: dict[str, Blob | None]) -> None:

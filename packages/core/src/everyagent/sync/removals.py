@@ -11,6 +11,7 @@ from everyagent.formats.structured import Table
 from everyagent.sync import edit_config
 from everyagent.sync.baseline import Baseline
 from everyagent.sync.context import make_context
+from everyagent.sync.inherited import state as inherited
 from everyagent.sync.levels import effective_config, level_of
 from everyagent.sync.lockfile.entries import CreatedContainer, Entry, FileEntry, Identity, PartEntry
 from everyagent.sync.notes import Note
@@ -99,6 +100,9 @@ def _report(tree: Tree, plan: Plan, source: Source, entries: list[Entry]) -> Not
     """Says who still has the item or, if nobody has, deletes its source."""
     item = item_name(source.feature, source.name)
     hosts = sorted({one.host for one in plan.deliveries if item_name(one.feature, one.name) == item})
+    if not hosts and (setup := inherited.origins(tree).get(item)):
+        text = f"stays removed, although it comes from {setup}"
+        return Note("carried", "", source.feature, text, (source.name,))
     if hosts or any(_is_original_of(source, entry) for entry in entries):
         others = ", ".join(hosts) or "hosts that are not selected"
         text = f"stays removed where it was removed. Still there for {others}; its source is {source.path}"

@@ -13,6 +13,7 @@ from everyagent.support.errors import UserError
 from everyagent.sync import edit_config, engine
 from everyagent.sync.baseline import Baseline, read_baseline
 from everyagent.sync.engine import Outcome
+from everyagent.sync.inherited import state as inherited
 from everyagent.sync.levels import effective_config, level_of, read_config
 from everyagent.sync.lockfile.entries import (
     CreatedSource,
@@ -70,6 +71,7 @@ def remove_everything(tree: Tree) -> Outcome:
     policy = Policy(lambda _: "leave", partial(before.lockfiles.is_untrusted, tree), recall=before.recall)
     done = Reconciler(tree, before.entries, policy)
     done.run([])
+    inherited.stage_removal(tree)
     _restore_keys(tree, before)
     _restore_files(tree)
     notes = list(_delete_adopted_sources(tree, before.entries))

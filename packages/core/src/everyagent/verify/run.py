@@ -48,6 +48,7 @@ class Report(Record, frozen=True):
     hosts: list[HostReport]
     trust: list[Finding]  # The approvals that the real project lacks. The copy had them all.
     not_delivered: list[Item]  # The pieces that some host is not given. The runs did not look for them.
+    inherited: dict[str, list[str]]  # By extended setup: the pieces that come from it.
     offline: bool  # Whether the hosts were cut off from the network.
 
 
@@ -71,6 +72,7 @@ def verify(root: str, options: Options, progress: Callable[[HostReport], object]
             replace(finding, check="trust") for host in hosts for finding in approvals.missing(setup, host)
         ],
         not_delivered=list(setup.inventory.not_delivered()),
+        inherited=setup.inventory.inherited(),
         offline=bool(session.namespace_command()),
     )
 

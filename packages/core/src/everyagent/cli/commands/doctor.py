@@ -5,6 +5,7 @@ import click
 
 from everyagent import project
 from everyagent.cli.findings import show_findings
+from everyagent.cli.inventory_report import show_inherited
 from everyagent.cli.options import json_option
 from everyagent.cli.output import on_terminal, print_json, say
 from everyagent.cli.setup_report import show_notes
@@ -64,6 +65,7 @@ def _show(setup: Setup, findings: list[Finding]) -> None:
         say(f"{setup.root} has no {project.CONFIG}, so only your own setup was checked.")
         return
     if not any(finding.code == "no-plan" for finding in findings):
+        show_inherited(setup.inventory.inherited())
         show_notes("Not shared", [note for note in setup.inventory.notes if note.code in ONLY_LISTED])
     say(_summary(findings))
 

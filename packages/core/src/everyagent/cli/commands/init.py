@@ -67,6 +67,9 @@ _path_option = partial(click.option, multiple=True, type=click.Path(exists=True)
 )
 @_path_option("--share", metavar="FILE", help="Give one host's instruction file, such as CLAUDE.md, to all.")
 @_path_option("--exclude", metavar="DIR", help="Leave the instruction files in this folder alone.")
+@click.option(
+    "--extends", metavar="SOURCE", multiple=True, help="Take the whole setup of a git URL or a folder."
+)
 @click.option("--docs", is_flag=True, help="Give agents the documents' tools now, not at the first document.")
 @setup_run.dry_run_option
 @setup_run.global_option
@@ -79,6 +82,7 @@ def command(
     prefer: tuple[str, ...],
     share: tuple[str, ...],
     exclude: tuple[str, ...],
+    extends: tuple[str, ...],
     docs: bool,
     dry_run: bool,
     personal: bool,
@@ -108,6 +112,8 @@ def command(
     preferred = tuple(host_id for name in prefer for host_id in chosen_hosts((name,), False, personal))
     excluded = tuple(f"/{folder}" for folder in exclude)
     options = init.Options(tuple(host_ids), only, without, excluded, Choices(preferred, (), share))
+    entries = tuple(_extends_entry(source, disk) for source in extends)
+    options = replace(options, extends=entries, inherit=lambda tree: setup_run.stage_inherited(tree).notes)
     if not personal:
         options = replace(options, docs_start=_choose_docs_start(disk.root, options, docs, may_ask))
     attribution = None if personal else _choose_attribution(disk.root, options)
@@ -124,6 +130,12 @@ def command(
     outcome = _run(disk, options, attribution, as_json)
     if not (personal or as_json):
         plugin.offer(tuple(host for host in outcome.config.hosts if outcome.config.has("hooks", host)))
+
+
+def _extends_entry(source: str, disk: Disk) -> str:
+    from everyagent.packs import extends_sources, sources
+
+    return extends_sources.entry_for(sources.parse(source), disk)
 
 
 def _choose_attribution(root: str, options: init.Options) -> attribution_practice.Choice | None:

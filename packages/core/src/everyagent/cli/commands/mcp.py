@@ -19,6 +19,7 @@ from everyagent.support.errors import UserError, did_you_mean
 from everyagent.sync import edit_config, engine, transaction
 from everyagent.sync.engine import Outcome
 from everyagent.sync.features.mcp.credentials import literal_token
+from everyagent.sync.inherited import state as inherited
 from everyagent.sync.levels import read_config
 from everyagent.sync.tree.home import Home
 from everyagent.sync.tree.staging import Tree
@@ -178,6 +179,9 @@ def _change_servers(
 
     def stage(tree: Tree) -> Outcome:
         changed = servers(read_config(tree))
+        for item in (item_name("mcp", name) for name, server in changed.items() if server is None):
+            if setup := inherited.origins(tree).get(item):
+                raise UserError(f'That server comes from {setup}. To switch it off, add "{item}" to `skip`.')
         edit_config.edit(tree, lambda table: edit_config.with_servers(table, changed))
         for name in changed:  # A server that is added again goes to every host again.
             edit_config.edit(tree, partial(edit_config.without_skips, item_name("mcp", name)))

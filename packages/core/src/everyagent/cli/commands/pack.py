@@ -15,17 +15,22 @@ project_option = click.option(
     "--project", is_flag=True, help="Act on this project's packs, in .agents/skills."
 )
 force_option = click.option(
-    "--force", is_flag=True, help="With --project: discard edits to the pack's files."
+    "--force", is_flag=True, help="Overwrite edits of the copied sources, and keep a backup."
+)
+accept_option = click.option(
+    "--accept-findings", is_flag=True, help="Install it although it holds hidden text or a secret."
 )
 ref_option = click.option("--ref", default="", help="A branch, tag or commit.")
 
 
 @click.group("pack")
-def command() -> None:
+@click.pass_context
+def command(ctx: click.Context) -> None:
     """Install versioned packs of skills, for every host at once.
 
     Example: everyagent pack add https://example.com/team/skills.git --ref v2
     """
+    ctx.with_resource(pack_report.naming_backups())
 
 
 @command.command()
@@ -38,6 +43,7 @@ def command() -> None:
 @click.option("--name", default="", help="The pack's name. [default: the end of SOURCE]")
 @host_option
 @project_option
+@accept_option
 @json_option
 def add(
     source: str,
@@ -47,9 +53,12 @@ def add(
     name: str,
     hosts: tuple[str, ...],
     project: bool,
+    accept_findings: bool,
     as_json: bool,
 ) -> None:
-    """Add the skills of a folder, an archive or a git URL. Nothing in the pack is run.
+    """Add the skills, commands and subagents of a folder, an archive, a git URL or GitHub's OWNER/REPO.
+
+    Nothing in the pack is run.
 
     Example: everyagent pack add ./skills.zip --skill review
     """
@@ -57,31 +66,84 @@ def add(
 
     origin = sources.parse(source, ref, subfolder, picked)
     name = re.sub(r"[^\w.-]+", "-", name or origin.default_name) or "pack"
+    options = personal.Options(accept_findings=accept_findings)
     if project:
         from everyagent.cli import pack_project
 
-        pack_project.add(name, origin, as_json)
+        pack_project.add(name, origin, options, as_json)
     else:
-        pack_report.show_switch(personal.add(name, origin, tuple(catalog.ids_in(hosts))), as_json)
+        pack_report.show_switch(personal.add(name, origin, tuple(catalog.ids_in(hosts)), options), as_json)
 
 
 @command.command()
-@click.argument("names", metavar="[PACK]...", nargs=-1)
+@host_option
+@accept_option
+@json_option
+def install(hosts: tuple[str, ...], accept_findings: bool, as_json: bool) -> None:
+    """Install the packs that your own config lists, each at its commit: on a new machine, say.
+
+    Example: everyagent pack install
+    """
+    from everyagent.hosts import catalog
+
+    options = personal.Options(accept_findings=accept_findings)
+    pack_report.show_switch(personal.install(tuple(catalog.ids_in(hosts)), options), as_json)
+
+
+@command.command()
+@project_option
+@json_option
+def outdated(project: bool, as_json: bool) -> None:
+    """Show which packs and extended setups are behind their sources; exit 1 if one is.
+
+    Example: everyagent pack outdated --project
+    """
+    from everyagent.cli import pack_project
+    from everyagent.packs import outdated, personal_setup
+
+    tree = pack_project.open_tree() if project else personal_setup.open_tree()
+    packs = pack_project.installed() if project else personal.installed()
+    standings = [*outdated.of_packs(packs, in_project=project), *outdated.of_extended(tree)]
+    if as_json:
+        print_json({"sources": standings})
+    elif standings:
+        pack_report.show_standings(standings, " --project" if project else "")
+    else:
+        say(
+            "There are no packs and no extended setups."
+            + ("" if project else " For a project's, add --project.")
+        )
+    sys.exit(1 if any(one.state != "current" for one in standings) else 0)
+
+
+@command.command()
+@click.argument("names", metavar="[NAME]...", nargs=-1)
 @ref_option
+@click.option("--dry-run", is_flag=True, help="Write nothing; show the diff.")
 @project_option
 @force_option
+@accept_option
 @json_option
-def update(names: tuple[str, ...], ref: str, project: bool, force: bool, as_json: bool) -> None:
-    """Fetch packs again; all of them, if none is named.
+def update(
+    names: tuple[str, ...],
+    ref: str,
+    dry_run: bool,
+    project: bool,
+    force: bool,
+    accept_findings: bool,
+    as_json: bool,
+) -> None:
+    """Fetch packs and extended setups again; all of them, if none is named.
 
     Example: everyagent pack update skills --ref v3
     """
-    if project:
-        from everyagent.cli import pack_project
+    from everyagent.cli import pack_update
 
-        pack_project.update(names, ref, force, as_json)
+    request = pack_update.Request(names, ref, personal.Options(force, accept_findings), dry_run, as_json)
+    if project:
+        pack_update.in_project(request)
     else:
-        pack_report.show_switch(personal.update(names, ref), as_json)
+        pack_update.for_person(request)
 
 
 @command.command()
@@ -97,9 +159,9 @@ def remove(names: tuple[str, ...], project: bool, force: bool, as_json: bool) ->
     if project:
         from everyagent.cli import pack_project
 
-        pack_project.remove(names, force, as_json)
+        pack_project.remove(names, personal.Options(force), as_json)
     else:
-        pack_report.show_switch(personal.remove(names), as_json)
+        pack_report.show_switch(personal.remove(names, personal.Options(force)), as_json)
 
 
 @command.command("list")

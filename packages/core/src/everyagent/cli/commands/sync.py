@@ -47,7 +47,8 @@ def command(check: bool, dry_run: bool, pull: bool, force: bool, personal: bool,
 
 
 def _stage(tree: Tree, pull: bool, force: bool) -> Outcome:
-    outcome = two_way.stage(tree, force=force, trust_copies=pull)
+    inherited = setup_run.stage_inherited(tree, force=force)
+    outcome = inherited.added_to(two_way.stage(tree, force=force, trust_copies=pull))
     if pull and outcome.edits:
         edit = outcome.edits[0]
         remedy = "Make the edit in the source, then run `everyagent sync --force`."
@@ -66,5 +67,8 @@ def _check(outcome: Outcome, with_diff: bool, as_json: bool) -> None:
             setup_report.show_diffs(outcome)
         for item in found:
             say(f"{item.path}: {item.problem}" + (f" (from {item.source})" if item.source else ""))
-        say("Run `everyagent sync`." if found else "Everything is up to date.")
+        for remedy in dict.fromkeys(item.remedy or "Run `everyagent sync`." for item in found):
+            say(remedy)
+        if not found:
+            say("Everything is up to date.")
     sys.exit(1 if found else 0)

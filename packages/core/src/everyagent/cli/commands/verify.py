@@ -5,6 +5,7 @@ import click
 
 from everyagent import project
 from everyagent.cli.findings import show_findings
+from everyagent.cli.inventory_report import show_inherited
 from everyagent.cli.options import host_option, json_option
 from everyagent.cli.output import print_json, print_table, say
 from everyagent.support.errors import counted
@@ -72,6 +73,7 @@ def _show(report: Report) -> None:
         print_table(["host", *COLUMNS.values()], map(_row, ran))
         say()
     show_findings(failure for host in ran for failure in host.failures)
+    show_inherited(report.inherited)
     _show_limits(report, ran)
     for status in ("not installed", "cannot be run"):
         if names := [host.host for host in report.hosts if host.status == status]:

@@ -12,6 +12,8 @@ from everyagent.hosts.schema.places import FeaturePlaces, Place
 class User(FeaturePlaces, frozen=True):
     # The host's config folder. The host counts as installed if this exists.
     folder: str
+    # True if other hosts read that folder too. It is then no sign that this one is installed.
+    is_shared_folder: bool = False
     # The environment variable that moves that folder.
     variable: str = ""
     # What the host appends to the variable's value.

@@ -8,6 +8,7 @@ from everyagent.config.schema import Config, item_name
 from everyagent.sync.adoption.adopt_all import adopt_all
 from everyagent.sync.adoption.results import Choices, Unshared
 from everyagent.sync.engine import Outcome
+from everyagent.sync.inherited import state as inherited
 from everyagent.sync.inventory import instructions, leftovers
 from everyagent.sync.inventory.model import Inventory, Item, State, Unknown, state_from
 from everyagent.sync.levels import level_of
@@ -45,6 +46,7 @@ def take_inventory(outcome: Outcome) -> Inventory:
 
 def _source_items(outcome: Outcome, notes: list[Note]) -> Iterator[Item]:
     deliveries = {(one.feature, one.name, one.host): one for one in outcome.plan.deliveries}
+    origins = inherited.origins(outcome.tree)
     notes_about: dict[tuple[str, str, str], list[Note]] = {}
     for note in notes:
         for name in note.names:
@@ -59,7 +61,8 @@ def _source_items(outcome: Outcome, notes: list[Note]) -> Iterator[Item]:
             ]
             delivery = deliveries.get((source.feature, source.name, host_id))
             states[host_id] = _state(outcome, source, host_id, delivery, about)
-        yield Item(source.feature, source.name, source.path, True, states)
+        origin = origins.get(item_name(source.feature, source.name), "")
+        yield Item(source.feature, source.name, source.path, True, states, origin=origin)
 
 
 def _state(

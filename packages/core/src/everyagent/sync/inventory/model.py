@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Literal
 
+from everyagent.config.schema import item_name
 from everyagent.support.record import Record
 from everyagent.sync.notes import CHANGES, Note
 
@@ -27,6 +28,7 @@ class Item(Record, frozen=True, omit_defaults=False):
     is_source: bool  # False for a file that is only in some hosts' own places
     hosts: dict[str, State]
     code: str = ""  # for what is no source: why not
+    origin: str = ""  # the extended setup that it comes from
 
 
 class Unknown(Record, frozen=True):
@@ -51,6 +53,14 @@ class Inventory(Record, frozen=True):
     def count(self, host_id: str, feature: str) -> int:
         """Two versions of one name count once, since a host uses only one of them."""
         return len({item.name for item in self.arriving(host_id, feature)})
+
+    def inherited(self) -> dict[str, list[str]]:
+        """By extended setup: the items that come from it."""
+        found: dict[str, list[str]] = {}
+        for item in self.items:
+            if item.origin:
+                found.setdefault(item.origin, []).append(item_name(item.feature, item.name))
+        return found
 
     def not_delivered(self) -> Iterator[Item]:
         return (item for item in self.items if not all(state.arrives for state in item.hosts.values()))

@@ -162,6 +162,11 @@ class Tree:
         start, end = bisect_left(self._listing, folder), bisect_left(self._listing, f"{folder}0")
         return [path for path in self._listing[start:end] if self.real(path) is None]
 
+    def links_to_folders(self, folder: str) -> list[str]:
+        """Returns the links at any depth in `folder` that lead to a folder."""
+        real = self.real(folder)
+        return [path for path in self._listed_in(folder, real) if self.is_folder(path)] if real else []
+
     def named(self, *names: str) -> list[str]:
         """Returns the files, in any folder but that of saved originals, with one of these names or paths."""
         endings = tuple(f"/{name}" for name in names)

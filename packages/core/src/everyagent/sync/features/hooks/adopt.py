@@ -13,7 +13,7 @@ from everyagent.hook_protocol import native_hooks
 from everyagent.hosts.schema.hooks import Events
 from everyagent.support.errors import printable
 from everyagent.support.record import Record
-from everyagent.sync.adoption import results
+from everyagent.sync.adoption import private, results
 from everyagent.sync.adoption.results import Adopted, Adoption, Declared, Result, Unshared
 from everyagent.sync.features.translation import Untranslatable
 from everyagent.sync.paths import HOOK_PREFIX
@@ -40,6 +40,10 @@ def adopt_hooks(adoption: Adoption) -> Iterator[Result]:
     declared = dict(adoption.config.hooks)
     new: dict[str, list[Original]] = {}
     for original in _originals(adoption):
+        if private.in_commands(adoption.tree, map(str, original.entry.values())):
+            path, label = original.events.path, printable(f"a hook at {original.event_name}")
+            yield Unshared("hooks", label, path, original.readers, "not-portable", private.REASON)
+            continue
         try:
             hook = _translated(original)
         except Untranslatable as reason:

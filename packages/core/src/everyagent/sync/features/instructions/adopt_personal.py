@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from everyagent.formats import blocks
 from everyagent.support.record import Record
-from everyagent.sync.adoption import results
+from everyagent.sync.adoption import private, results
 from everyagent.sync.adoption.results import Adopted, Adoption, Result, Unshared
 from everyagent.sync.lockfile.entries import HASH_PENDING, BodyEntry
 from everyagent.sync.lockfile.hashes import digest
@@ -20,6 +20,10 @@ class _Original(Record, frozen=True):
 def adopt_personal_instructions(adoption: Adoption) -> Iterator[Result]:
     tree = adoption.tree
     originals = _find_originals(adoption)
+    for path, original in list(originals.items()):
+        if reason := private.in_files(tree, {path: Blob(original.data)}):
+            del originals[path]
+            yield Unshared("instructions", INSTRUCTIONS, path, (original.host_id,), "not-portable", reason)
     if originals and not tree.read(INSTRUCTIONS):
         yield from _create_source(adoption, originals)
     source_hash = digest(tree.data(INSTRUCTIONS))

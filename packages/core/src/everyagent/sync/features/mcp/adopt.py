@@ -15,7 +15,7 @@ from everyagent.hosts.schema.places import ServerPlace
 from everyagent.project import CONFIG
 from everyagent.support.errors import printable
 from everyagent.support.record import Record
-from everyagent.sync.adoption import conflicts, other_tools, results
+from everyagent.sync.adoption import conflicts, other_tools, private, results
 from everyagent.sync.adoption.conflicts import Version
 from everyagent.sync.adoption.results import Adopted, Adoption, Declared, Result, Unshared
 from everyagent.sync.edit_config import server_table
@@ -43,6 +43,8 @@ def adopt_servers(adoption: Adoption) -> Iterator[Result]:
                 continue
             try:
                 content = Content(_translated(name, entry, host_id, place), entry, place)
+                if private.in_commands(adoption.tree, content.server.texts):
+                    raise Untranslatable("it seems to hold a credential (put that in a variable)")
             except Untranslatable as reason:
                 text = f"not adopted: {reason}, so it stays in {place.path} alone"
                 yield Unshared("mcp", printable(name), place.path, readers, "not-portable", text)

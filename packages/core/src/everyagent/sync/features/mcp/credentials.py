@@ -20,6 +20,7 @@ _PLACEHOLDER = re.compile(
     r"(?:<[a-z_ .-]+>|x{3,}|\.{3}"
     r"|(?:[a-z]+[-_ ])*(?:your|here|placeholder|changeme|replace|insert|todo)(?:[-_ ][a-z]+)*)"
 )
+_SHELL_VARIABLE = re.compile(r"\$\w+|\$\{\w+\}|\$\([^()]*\)")
 _PASSWORD_IN_URL = re.compile(r"://[^/:@\s]*:([^/@\s]+)@")
 
 
@@ -68,6 +69,14 @@ def literal_token(server: Server) -> str:
             for secret in scan.find(text):
                 return f"it holds a literal {secret.rule} (put it in a variable, and write ${{NAME}})"
     return ""
+
+
+def is_in_command(command: str) -> bool:
+    """Whether a shell command, or a rule for one, holds a credential as plain text."""
+    text = _SHELL_VARIABLE.sub("", command)
+    words = [word.strip("\"'()*:") for word in text.split(" ")]
+    has_login = re.search(r"(?:-u|--user)[ =][\"']?[^\s:]+:[^\s*)\"']", text)
+    return bool(has_login or literal_token(Server("sh", (*words, re.sub(r"[\"'*)]", "", text)))))
 
 
 def _defaults_only(text: str) -> str:

@@ -10,7 +10,7 @@ from everyagent.formats import structured, text
 from everyagent.formats.structured import Table
 from everyagent.hosts.schema.places import PermissionPlace
 from everyagent.support.errors import printable
-from everyagent.sync.adoption import results
+from everyagent.sync.adoption import private, results
 from everyagent.sync.adoption.results import Adopted, Adoption, Declared, Result, Unshared
 from everyagent.sync.features.permissions import translate as permissions_translate
 from everyagent.sync.features.permissions.plan import target
@@ -49,6 +49,10 @@ def _adopt_place(
         if _is_ours(in_lockfile, place, path, word, kind, entry):
             continue
         readers = adoption.readers("permissions", place)
+        if private.in_commands(adoption.tree, [entry]):
+            name = f"a rule in {path}"  # Its text must not be printed.
+            yield Unshared("permissions", name, path, readers, "not-portable", private.REASON)
+            continue
         rule, decision = permissions_translate.from_host(entry, kind, place), decisions.get(word)
         if (
             not rule

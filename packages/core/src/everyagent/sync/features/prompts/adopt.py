@@ -13,7 +13,7 @@ from everyagent.formats.structured import Table
 from everyagent.hosts.schema.places import CommandPlace, PromptPlace
 from everyagent.support.errors import UserError
 from everyagent.support.record import Record
-from everyagent.sync.adoption import conflicts, other_tools, results
+from everyagent.sync.adoption import conflicts, other_tools, private, results
 from everyagent.sync.adoption.conflicts import Version, comparable
 from everyagent.sync.adoption.results import Adopted, Adoption, Result, Unshared
 from everyagent.sync.features.instructions.source import own_bytes
@@ -49,6 +49,11 @@ def adopt_prompts(adoption: Adoption, feature: Feature) -> Iterator[Result]:
         found = Unshared(feature, original.name, original.path, original.readers)
         if kept := adoption.kept_to_host(feature, original.name, original.path, original.readers):
             yield kept
+            continue
+        if private_reason := private.in_files(
+            adoption.tree, {original.path: Blob(adoption.tree.data(original.path))}
+        ):
+            yield replace(found, code="not-portable", reason=private_reason)
             continue
         try:
             content = _translated(adoption.tree, feature, original)

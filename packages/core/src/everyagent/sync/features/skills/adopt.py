@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from everyagent.formats import frontmatter
 from everyagent.formats.frontmatter import Document
-from everyagent.sync.adoption import conflicts, other_tools, results
+from everyagent.sync.adoption import conflicts, other_tools, private, results
 from everyagent.sync.adoption.conflicts import Version, comparable
 from everyagent.sync.adoption.results import Adopted, Adoption, Result, Unshared
 from everyagent.sync.features.front_matter import first_line
@@ -30,8 +30,11 @@ def adopt_skills(adoption: Adoption) -> Iterator[Result]:
             yield replace(found, code="unreadable", reason=f"not adopted: {skill.error}")
         elif kept := adoption.kept_to_host("skills", skill.name, version.path, version.readers):
             yield kept
+        elif reason := private.in_files(adoption.tree, skill.files):
+            yield replace(found, code="not-portable", reason=reason)
         else:
             by_name.setdefault(skill.name.lower(), []).append(version)
+    yield from _linked_from_elsewhere(adoption)
     if not by_name:
         return
     sources = source.read_all(adoption.tree, adoption.whole_files)
@@ -88,6 +91,21 @@ def _originals(adoption: Adoption) -> list[Version[Skill]]:
             first = by_real_path.get(real) or Version(source.read_one(tree, folder, paths), folder, host.id)
             by_real_path[real] = replace(first, readers=(*first.readers, *adoption.readers("skills", place)))
     return list(by_real_path.values())
+
+
+def _linked_from_elsewhere(adoption: Adoption) -> Iterator[Unshared]:
+    """A person's skill that is a link to a folder of their own. We do not take over that folder's files."""
+    tree = adoption.tree
+    if tree.store.is_repository:
+        return
+    for _, place in results.places(adoption.hosts_with("skills"), "skills"):
+        top = place.path.removesuffix("/{name}")
+        for link in tree.links_to_folders(top):
+            is_from_pack = "/everyagent/packs/" in f"{tree.real(link)}"
+            if tree.read(f"{link}/{SKILL_FILE}") and not tree.under(link) and not is_from_pack:
+                reason = "not adopted: it is a link; `everyagent pack add` gives its folder to every host"
+                readers = adoption.readers("skills", place)
+                yield Unshared("skills", link.rpartition("/")[2], link, readers, "not-portable", reason)
 
 
 def _readers(adoption: Adoption, skill: Skill) -> tuple[str, ...]:
