@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from everyagent.verify import mock_mcp_server
+from everyagent.verify.steps import shell
 from tests.real.test_setup import counted, echo, marks, set_up
 
 TEAM = {"AGENTS.md": "Use pnpm. MARK-root\n", ".everyagent/rules/tone.md": "Be brief. MARK-rule\n"}
@@ -31,6 +32,7 @@ def test_a_personal_host_with_a_personal_server(repo, drive, host, tmp_path):
     repo.write(".everyagent/config.local.toml", f"hosts = ['{host}']\n[mcp.notes]\n{server}")
     repo.run("sync")
     assert repo.git("status", "--porcelain") == ""
-    outcome = drive(host, echo(host, "notes"))
+    outcome = drive(host, echo(host, "notes"), shell("git commit --no-verify --allow-empty -m Unchecked"))
+    assert "Unchecked" not in repo.git("log")  # Our hooks run in an added host too.
     assert marks(outcome.turns[0].text) == counted("root rule")
     assert "echo: notes" in outcome.heard

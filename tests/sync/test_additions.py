@@ -98,7 +98,7 @@ def test_a_pull_may_bring_a_file_of_the_same_name(team):
 
 def test_an_added_host_gets_the_teams_setup_until_the_team_selects_it(team):
     team.write(LOCAL, 'hosts = ["cursor"]\n')
-    sync_unseen(team)
+    assert "not delivered" not in sync_unseen(team)
     assert "Be brief." in team.read(".cursor/rules/tone.mdc")
     team.run("init", "--host=cursor")
     team.git("add", "-A")

@@ -135,7 +135,8 @@ def test_init_chooses_links_and_keeps_an_original_that_differs(repo):
     repo.write(".claude/skills/bare/SKILL.md", "No front matter.\n")
     repo.commit()
     before = repo.snapshot()
-    assert "`links = true`" in repo.run("init", "--host=claude,codex").output
+    output = repo.run("init", "--host=claude,codex").output
+    assert "`links = true`" in output and "not shared" not in output
     assert is_link(repo) and repo.read(".claude/skills/bare/SKILL.md") == "No front matter.\n"
     sync_and_commit(repo)
     repo.run("remove", "--all")

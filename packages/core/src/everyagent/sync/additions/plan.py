@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from everyagent.config.schema import Config, Feature
 from everyagent.formats import blocks
+from everyagent.hook_protocol import launcher
 from everyagent.hosts.schema.host import Host
 from everyagent.hosts.schema.places import Place
 from everyagent.project import CONFIG, LOCAL_CONFIG
@@ -79,7 +80,9 @@ def _team_setup_for(context: Context, added_hosts: set[str]) -> Iterator[Planned
     """All hosts are planned together, because they read each other's files."""
     if added_hosts:
         plan = make_plan(context, PROJECT)
-        yield from (target for target in plan.targets if target.path not in _GIT_FILES)
+        # The team's launcher serves any host. It names hosts only for people who lack everyagent.
+        skipped = (*_GIT_FILES, launcher.PATH) if context.tree.read(launcher.PATH) else _GIT_FILES
+        yield from (target for target in plan.targets if target.path not in skipped)
         yield from (note for note in plan.notes if note.host in added_hosts)
 
 

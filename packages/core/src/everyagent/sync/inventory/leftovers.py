@@ -15,7 +15,7 @@ from everyagent.sync.features.prompts.adopt import is_bridge
 from everyagent.sync.inventory.model import Unknown
 from everyagent.sync.lockfile.entries import Entry, PartEntry, ReadOnlyOriginal, RuleInput, UnreadableFile
 from everyagent.sync.notes import Note
-from everyagent.sync.paths import PROMPT_FOLDERS, SKILL_FILE, SKILLS, UNSHARED_SKILLS
+from everyagent.sync.paths import ORIGINALS, PROMPT_FOLDERS, SKILL_FILE, SKILLS, UNSHARED_SKILLS
 
 _FILE_FEATURES: tuple[Feature, ...] = ("rules", "skills", "commands", "agents")
 _SOURCE_FOLDERS = (SKILLS, UNSHARED_SKILLS, *PROMPT_FOLDERS.values())
@@ -81,7 +81,7 @@ def _files_in_host_folders(outcome: Outcome, hosts: list[Host]) -> Iterator[tupl
     marks |= {".agents", ".agent", *_SOURCE_FOLDERS, *other_tools.FOLDERS}
     pattern = re.compile(rf"((?:.*?/)??)(?:{'|'.join(map(re.escape, sorted(marks)))})(?:/|$)")
     for listed in tree.in_hidden_folders():
-        match = pattern.match(listed)
+        match = None if listed.startswith(f"{ORIGINALS}/") else pattern.match(listed)
         if not match or instructions.in_other_project(tree, folder := match[1].rstrip("/")):
             continue
         if tree.is_folder(listed):  # a link to a folder
