@@ -198,3 +198,11 @@ def test_a_clone_without_symlinks_gets_copies_where_git_ignores_them(copied):
     clone.run("sync")
     assert is_link(copied) and clone.read(f"{LINK}/SKILL.md") == skill("ship")
     assert clone.git("status", "--porcelain") == ""
+
+
+def test_a_killed_switch_leaves_a_folder_that_has_files_again(copied):
+    link = {"path": LINK, "before": None, "after": {"data": TEXT.encode(), "is_link": True}}
+    copied.write(".git/everyagent/journal", msgspec.msgpack.encode({"version": 2, "writes": [link]}))
+    before = copied.snapshot()
+    copied.run("sync")
+    assert copied.snapshot() == before

@@ -169,8 +169,7 @@ def _write_all(disk: Disk, writes: list[Write]) -> set[str]:
     skipped: set[str] = set()
     for write in writes:
         path, after = _locate(disk, write), write.after
-        if not write.is_state and link_above(disk.root, write.path):
-            # A link has taken the folder's place, and the file that this path leads to is the source.
+        if _is_obstructed(disk, write):
             if after:
                 skipped.add(write.path)
             continue
@@ -194,6 +193,18 @@ def _write_all(disk: Disk, writes: list[Write]) -> set[str]:
             _delete_empty_folders(disk, os.path.dirname(write.path))
     os.unlink(project.worktree_store(disk.root).path(_JOURNAL))
     return skipped
+
+
+def _is_obstructed(disk: Disk, write: Write) -> bool:
+    """Whether a link has taken the place of the file's folder, or a link's place has files in it again.
+
+    Through such a link, the write would reach the source.
+    """
+    if write.is_state:
+        return False
+    if write.after and write.after.is_link and disk.kind(write.path) == "folder":
+        return bool(disk.every_file_in(write.path))
+    return bool(link_above(disk.root, write.path))
 
 
 def _write_skill_link(disk: Disk, path: str, text: bytes) -> None:
