@@ -278,3 +278,13 @@ def test_a_note_is_printed_when_it_is_new(team):
     assert "Notes" in team.run("sync").stdout
     assert team.run("sync").stdout == "Everything is up to date.\n"
     assert team.report("sync")["notes"]
+
+
+def test_a_hook_that_the_team_removed_is_not_run_for_that_host_by_ours(repo):
+    hook = {"type": "command", "command": "./lint.sh"}
+    repo.write(SETTINGS, json.dumps({"hooks": {"SessionStart": [{"hooks": [hook]}]}}))
+    repo.run("init", "--host=claude,codex")
+    change_json(repo, SETTINGS, lambda data: data["hooks"]["SessionStart"].pop(0))
+    assert "hooks lint: stays removed where it was removed. Still there for codex" in repo.run("sync").stdout
+    assert table(repo, CONFIG)["host"]["claude"]["skip"] == ["hooks:lint"]
+    assert_settled(repo)

@@ -123,12 +123,12 @@ def backups_of(tree: Tree, paths: Iterable[str]) -> dict[str, bytes]:
 
 
 def _without_removed(tree: Tree, before: Baseline) -> tuple[list[Entry], list[Note]]:
-    removed = removals.find(tree, before)
-    if not removed:
+    parts, hooks = removals.find(tree, before), removals.find_hooks(tree, before)
+    if not parts and not hooks:
         return before.entries, []
-    gone = {entry.identity for entry in removed}
+    gone = {entry.identity for entry in (*parts, *hooks)}
     entries = [entry for entry in before.entries if entry.identity not in gone]
-    return entries, list(removals.stage(tree, removed, entries))
+    return entries, [*removals.stage(tree, parts, entries), *removals.stage_hooks(tree, hooks, entries)]
 
 
 def _with_files_to_watch(entries: list[Entry], plan: Plan, notes: list[Note], adopting: bool) -> list[Entry]:

@@ -1,4 +1,4 @@
-"""Keeping removed what somebody removed from one host: a server, a permission, or a file of the team's own.
+"""Keeping removed what somebody removed from one host: a server, permission or hook, or a file of the team's own.
 
 The other hosts keep it, so the config gets a `skip` entry for that host. If no host is left, the source goes.
 """
@@ -8,15 +8,23 @@ from functools import partial
 
 from everyagent.config.schema import item_name
 from everyagent.formats.structured import Table
+from everyagent.project import CONFIG
 from everyagent.sync import edit_config
 from everyagent.sync.baseline import Baseline
 from everyagent.sync.context import make_context
 from everyagent.sync.inherited import state as inherited
 from everyagent.sync.levels import effective_config, level_of
-from everyagent.sync.lockfile.entries import CreatedContainer, Entry, FileEntry, Identity, PartEntry
+from everyagent.sync.lockfile.entries import (
+    CreatedContainer,
+    Entry,
+    FileEntry,
+    Identity,
+    PartEntry,
+    ReadOnlyOriginal,
+)
 from everyagent.sync.notes import Note
 from everyagent.sync.parts import PartReader, entry_for
-from everyagent.sync.paths import feature_of, is_config_source
+from everyagent.sync.paths import HOOK_PREFIX, feature_of, is_config_source
 from everyagent.sync.plan import Plan, make_plan
 from everyagent.sync.source_names import source_exists
 from everyagent.sync.targets import Source
@@ -38,6 +46,27 @@ def find(tree: Tree, baseline: Baseline) -> list[PartEntry]:
         if is_gone and is_known and source_exists(stored, entry.source) and source_exists(tree, entry.source):
             found.append(entry)
     return found
+
+
+def find_hooks(tree: Tree, baseline: Baseline) -> list[ReadOnlyOriginal]:
+    """Returns the entries of the adopted hooks that have gone from the host's settings."""
+    originals = (entry for entry in baseline.entries if isinstance(entry, ReadOnlyOriginal))
+    return [
+        entry
+        for entry in originals
+        if entry.source.startswith(HOOK_PREFIX) and source_exists(tree, entry.source)
+        if not tree.parse_error(entry.path) and entry.keyword.encode() not in tree.data(entry.path)
+    ]
+
+
+def stage_hooks(tree: Tree, removed: list[ReadOnlyOriginal], entries: list[Entry]) -> Iterator[Note]:
+    """Our hook would otherwise run such a hook in place of the original."""
+    for entry in removed:
+        source = Source("hooks", entry.source.removeprefix(HOOK_PREFIX), CONFIG, key=entry.source)
+        for host in make_context(tree, effective_config(tree), []).selected:
+            if host.events and host.events.path == entry.path:
+                _skip(tree, source, host.id, {})
+        yield _report(tree, _plan(tree, entries), source, entries)
 
 
 def _stays_removed(entry: PartEntry, created: set[str], tree: Tree) -> bool:
@@ -127,4 +156,6 @@ def _without(source: Source, table: Table) -> Table:
     if source.feature == "permissions":
         decision, _, rule = source.name.partition(" ")
         return edit_config.without_permission(decision, rule, table)
+    if source.feature == "hooks":
+        del table["hooks"][source.name]
     return table
