@@ -12,7 +12,7 @@ import tomlkit
 
 from everyagent.gate import state
 from everyagent.hosts import catalog
-from everyagent.verify import scratch_home
+from everyagent.verify import home_settings
 from tests.doctor.helpers import INSTRUCTIONS, SKILL, accepted_codex_hooks, amend, program
 
 
@@ -59,7 +59,7 @@ def trust_codex_hooks(repo, _finding):
 
 
 def accept_gemini_subagents(repo, _finding):
-    scratch_home.acknowledge(catalog.find("gemini").run.trust.acknowledge, repo.root, repo.home)
+    home_settings.acknowledge(catalog.find("gemini").run.trust.acknowledge, repo.root, repo.home)
 
 
 def forget_gate_python(repo, _finding):
@@ -91,6 +91,7 @@ def subagent(body, fields=""):
 
 CONFIG = ".everyagent/config.toml"
 SYNC = "everyagent sync"
+REPAIR = "everyagent doctor --fix || true"  # Unlike `sync`, it adopts nothing.
 SOURCE = ".agents/skills/deploy/SKILL.md"
 COPY = ".claude/skills/deploy/SKILL.md"
 LOCAL = ".claude/settings.local.json"
@@ -628,7 +629,7 @@ SERVERS = [
     Remedy(
         "server-variable-literal",
         hosts="codex",
-        provoke=[{".codex/config.toml": CODEX_SERVER}, SYNC],
+        provoke=[{".codex/config.toml": CODEX_SERVER}, REPAIR],
         says="to `[mcp]` in the config",
         follow=["rm .codex/config.toml", DECLARE_TRACKER, run_printed_commands],
     ),
@@ -761,7 +762,7 @@ INVENTORY = [
     Remedy(
         "no-main-instructions",
         hosts="claude,codex",
-        provoke=["mv AGENTS.md CLAUDE.md", SYNC],
+        provoke=["mv AGENTS.md CLAUDE.md", REPAIR],
         says="`everyagent init`",
         follow=[run_printed_commands],
     ),

@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 from everyagent.hosts import catalog
-from everyagent.verify import session
 from everyagent.verify.driver import Launch, drive
 
 INSTALL = Path(__file__).parents[2] / "scripts/install_hosts.py"

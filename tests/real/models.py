@@ -13,10 +13,10 @@ import platformdirs
 from everyagent.hosts import catalog
 from everyagent.hosts.placeholders import fill
 from everyagent.loops.host_run import subcommand
-from everyagent.verify import driver, session, session_process
+from everyagent.verify import driver, isolated_run, session_process
+from everyagent.verify.isolated_run import Request
 from everyagent.verify.mock_model import Model
 from everyagent.verify.model_protocols import LOOPBACK
-from everyagent.verify.session import Request
 from everyagent.verify.steps import Reply, translate
 from scripts import toolbox
 from tests.real.hosts import installed
@@ -46,8 +46,8 @@ def beside_models(repo, script, **steps):
     env |= repo.env | {"PATH": os.pathsep.join(map(str, filter(None, folders)))}
     job = (script.replace("$PASS", shlex.join(passed)), str(repo.root), env, models)
     argv = [sys.executable, "-P", __file__]
-    if prefix := session.namespace_command():
-        argv = [*prefix, *argv, session.IN_NAMESPACE]
+    if prefix := isolated_run.namespace_command():
+        argv = [*prefix, *argv, isolated_run.IN_NAMESPACE]
     here = {"PYTHONPATH": str(Path(__file__).parents[2])}
     done = subprocess.run(argv, input=msgspec.json.encode(job), capture_output=True, env=here, timeout=300)
     assert done.returncode == 0, done.stderr.decode()

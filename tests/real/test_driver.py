@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from everyagent.verify import session
+from everyagent.verify import isolated_run
 from everyagent.verify.steps import edit, fail, read, say, shell, write
 from tests.real.hosts import able_to, run_host
 from tests.scratch import Repo
@@ -66,7 +66,7 @@ def test_git_status_does_not_write_the_index(repo, drive):
 
 
 def test_the_host_has_a_network_of_its_own(drive):
-    if not session.namespace_command():
+    if not isolated_run.namespace_command():
         pytest.skip("this system allows no network namespace")
     listing = drive("pi", shell("readlink /proc/self/ns/net")).results[0]
     assert listing.startswith("net:")

@@ -5,7 +5,7 @@ import os
 import pytest
 
 from everyagent.hosts import catalog
-from everyagent.verify import session
+from everyagent.verify import isolated_run
 from everyagent.verify.steps import call, say, shell, write
 from scripts import toolbox
 from tests.hooks.agent import CONFLICT, TOKEN, set_up
@@ -35,7 +35,7 @@ def with_host(repo, host):
 
 
 def plugin(repo, host, verb, **options):
-    command = [*session.namespace_command(), PROGRAMS / "everyagent", "plugin", verb, "--host", host]
+    command = [*isolated_run.namespace_command(), PROGRAMS / "everyagent", "plugin", verb, "--host", host]
     return repo.call(*command, env=with_host(repo, host), **options).output
 
 

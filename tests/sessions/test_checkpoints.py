@@ -111,7 +111,13 @@ def test_the_reminder_reads_only_changed_transcripts_of_this_project(project, tm
         done = project.call(*argv, stdin=Agent(project, "claude").payload(None, None))
         assert "Write the lexer" in done.stdout
         modules = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
-        return modules & {"msgspec", "dataclasses", "kingfisher_sdk", "typing", "everyagent.sessions.session"}
+        return modules & {
+            "msgspec",
+            "dataclasses",
+            "kingfisher_sdk",
+            "typing",
+            "everyagent.sessions.session_facts",
+        }
 
     session, foreign = Codex(project).prompt("Write the lexer"), Claude(project, tmp_path).prompt("Other")
     reminder(project)
@@ -121,7 +127,7 @@ def test_the_reminder_reads_only_changed_transcripts_of_this_project(project, tm
     Claude(project, tmp_path).prompt("Another")
     assert imported() == {"typing"}
     session.prompt("And the parser")
-    assert imported() == {"typing", "everyagent.sessions.session"}
+    assert imported() == {"typing", "everyagent.sessions.session_facts"}
 
 
 def test_the_feature_can_be_switched_off(repo):

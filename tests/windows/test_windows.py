@@ -37,7 +37,7 @@ def test_a_rename_that_changes_only_the_case(windows):
 
 
 def test_a_file_that_a_host_holds_open(windows):
-    windows.run("init", "--host=claude")
+    windows.run("init", "--host=claude", "--docs")
     held = "import threading; held = open('.mcp.json')"
     old = windows.read(".mcp.json")
     refused = windows.run("mcp", "add", "a", "--", "a", before=held, expect=2)

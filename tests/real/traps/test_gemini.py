@@ -1,7 +1,7 @@
 import json
 
 from everyagent.hosts import catalog
-from everyagent.verify import scratch_home
+from everyagent.verify import home_settings
 from everyagent.verify.steps import shell
 from everyagent.verify.steps import write as write_file
 from tests.doctor.helpers import SKILL, amend, assert_named, findings, set_up, write
@@ -27,13 +27,13 @@ def test_doctor_names_what_gemini_gets_wrong(repo, drive):
     assert not drive("gemini", trust=False, expect=55).turns
     assert "not trusted" in json.dumps(findings(repo))
     write(repo, {"~/.gemini/trustedFolders.json": {str(repo.root.parent / "x"): "TRUST_PARENT"}})
-    scratch_home.acknowledge(catalog.find("gemini").run.trust.acknowledge, repo.root, repo.home)
+    home_settings.acknowledge(catalog.find("gemini").run.trust.acknowledge, repo.root, repo.home)
     write(repo, {".everyagent/agents/scribe.md": AGENT.format("scribe", "", "Write them well.")})
     write(repo, {".everyagent/agents/other.md": AGENT.format("other", "", "Do the rest.")})
     repo.run("sync")
     known = json.loads((repo.home / ".gemini/acknowledgments/agents.json").read_text())[str(repo.root)]
-    scratch_home.acknowledge(catalog.find("gemini").run.trust.acknowledge, repo.root, repo.home)
-    scratch_home.merge(repo.home / ".gemini/acknowledgments/agents.json", {str(repo.root): known})
+    home_settings.acknowledge(catalog.find("gemini").run.trust.acknowledge, repo.root, repo.home)
+    home_settings.merge(repo.home / ".gemini/acknowledgments/agents.json", {str(repo.root): known})
     amend(repo, ".gemini/settings.json", hooksConfig={"enabled": False})
     write(repo, {"GEMINI.md": "@AGENTS.md\n"})
     amend(repo, ".gemini/settings.json", context={"fileName": ["AGENTS.md"]})

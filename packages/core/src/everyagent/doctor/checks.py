@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from everyagent import project
 from everyagent.doctor import (
     approvals,
-    configs,
+    broken_configs,
     drift,
     gate,
     hook_trust,
@@ -60,7 +60,7 @@ def all_hosts(check: HostCheck) -> Find:
 
 # `--fix` goes through them in this order.
 CHECKS = (
-    Check("config", configs.unparsable, configs.reset, needs="project"),
+    Check("config", broken_configs.unparsable, broken_configs.reset, needs="project"),
     Check("drift", drift.in_project, drift.sync),
     Check("personal", user_setup.personal_drift, needs="nothing"),
     Check("plugin", user_setup.stale_plugins, needs="nothing"),
@@ -76,7 +76,7 @@ CHECKS = (
     Check("setting", selected_hosts(settings.wrong_values)),
     Check("shadow", selected_hosts(settings.replaced_by_project)),
     Check("subfolder", selected_hosts(settings.lost_in_subfolder)),
-    Check("strict-json", selected_hosts(configs.not_strict_json)),
+    Check("strict-json", selected_hosts(broken_configs.not_strict_json)),
     Check("stray", selected_hosts(ignored_files.never_read)),
     Check("stray", selected_hosts(ignored_files.listed_plugins)),
     Check("unshared", inventory.unshared),

@@ -109,7 +109,8 @@ def _changes(text: str, node: Node, old: Any, new: Any) -> Iterator[Splice]:
 
 def _member_changes(text: str, member: Member, old: Any, new: Any) -> Iterator[Splice]:
     is_block = member.value.members and text[member.value.start] not in "[{"
-    if is_block and not (new and type(old) is type(new)):
+    is_emptied_or_retyped = not new or type(old) is not type(new)
+    if is_block and is_emptied_or_retyped:
         yield member.start, member.value.end, _render(member.key, new, None)
     elif old != new:
         yield from _changes(text, member.value, old, new)

@@ -1,10 +1,6 @@
 """Running the checks on a set of changes. A problem that a file already had does not count.
 
-To add a check that looks at one file at a time:
-
-1. Write a function from a `Content` to a list of `Violation`s, in `file_checks.py`.
-2. Give it a setting in `config/gate.py`.
-3. Add it to `FILE_CHECKS` and to `_check_files` below.
+`AGENTS.md` has the steps for adding a check.
 """
 
 import os

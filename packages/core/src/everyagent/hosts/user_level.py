@@ -44,12 +44,15 @@ def at_user_level(host: Host, shorten: Callable[[str], str]) -> Host:
         for feature in FEATURES
     }
     limits = dict.fromkeys(FEATURES, "the host has no place for this at user level") | user.limits
-    own = replace(user, instructions=places.pop("instructions"))
+    # The places for instructions stay on `host.user`, since `host.instructions` has another form.
+    resolved = replace(user, instructions=places.pop("instructions"))
     if host.events and user.events:
         path = shorten(locate(user, user.events["path"]))
         changes: dict[str, Any] = {"manual_step": "", **user.events, "path": path}
         places["events"] = replace(host.events, **changes)
-    return Host(host.id, host.name, host.aliases, repeats=host.repeats, limits=limits, user=own, **places)
+    return Host(
+        host.id, host.name, host.aliases, repeats=host.repeats, limits=limits, user=resolved, **places
+    )
 
 
 def _expanded(path: str) -> str:

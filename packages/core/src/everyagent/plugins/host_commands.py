@@ -66,7 +66,11 @@ def containers_created_since(plugin: HostPlugin, before: Table | None) -> list[E
 
 
 def remove_empty_containers(plugin: HostPlugin, entries: Sequence[Entry]) -> None:
-    if not plugin.descriptor.enabled or not (blob := changes.read(path := _settings_file(plugin))):
+    """Deletes the empty tables that uninstalling has left in the host's settings."""
+    if not plugin.descriptor.enabled:
+        return
+    path = _settings_file(plugin)
+    if not (blob := changes.read(path)):
         return
     target = plugin.target(plugin.descriptor.enabled)
     containers = {

@@ -51,7 +51,7 @@ def _state(plugin: HostPlugin, installed: Receipt) -> State:
         return "older"
     if not host_commands.is_enabled(plugin):
         return "off"
-    # Our keys are defaults, which the user is free to replace.
+    # Keys are not checked, because they are defaults that the user may override.
     is_intact = all(
         changes.is_in_place(entry) for entry in installed.entries if isinstance(entry, FileEntry | ItemEntry)
     )

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from everyagent.sessions import budget, chain, git_state, notes, progress
 from everyagent.sessions.brief_model import Brief, Failure, SessionInfo, Step
 from everyagent.sessions.finder import Finder
-from everyagent.sessions.session import Session
+from everyagent.sessions.session_facts import Session
 from everyagent.support.errors import UserError
 
 NOTE_MAX_AGE_SECONDS = 3 * 24 * 3600  # counted back from the start of the work

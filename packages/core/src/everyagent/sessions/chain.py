@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from everyagent.sessions import brief_markers, session, storage
+from everyagent.sessions import brief_markers, handoff_state, session_facts
 from everyagent.sessions.finder import Finder, Source
-from everyagent.sessions.session import Session
+from everyagent.sessions.session_facts import Session
 from everyagent.support.errors import UserError
 
 MAX_LENGTH = 12
@@ -16,11 +16,11 @@ def read_sessions(finder: Finder, sources: Iterable[Source]) -> Iterator[Session
     """Reads the sessions one by one. It skips those without any work, such as a lone "hi"."""
     for source in sources:
         try:
-            found = session.read(finder, source)
+            found = session_facts.read(finder, source)
         except OSError as error:
             finder.note_unreadable(source.path, error)
             continue
-        has_real_prompt = not all(map(session.is_filler, found.prompts))
+        has_real_prompt = not all(map(session_facts.is_filler, found.prompts))
         if found.files or has_real_prompt or _predecessor_key(finder, found):
             yield found
 
@@ -75,7 +75,7 @@ def _predecessor_key(finder: Finder, found: Session) -> str:
         return brief_markers.origin(found.brief)
     # A brief that came as a file is not in the transcript. It went to the first session after the launch.
     source = found.source
-    for launch in reversed(storage.launches_of(source.root, source.host)):
+    for launch in reversed(handoff_state.launches_of(source.root, source.host)):
         launched = int(launch.time)  # Some hosts record whole seconds.
         if launch.as_file and launched <= source.started:
             return launch.origin if _is_first_after(finder, source, launched) else ""

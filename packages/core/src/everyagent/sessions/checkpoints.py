@@ -2,7 +2,7 @@
 
 import os
 
-from everyagent.sessions import git_state, storage
+from everyagent.sessions import git_state, handoff_state
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ def write(
         "transcript": transcript,
         "position": os.path.getsize(transcript) if os.path.isfile(transcript) else None,
     }
-    store = storage.handoff_store(root)
+    store = handoff_state.handoff_store(root)
     record = store.add_record("checkpoints", fields)
     store.prune_records("checkpoints", MAX_CHECKPOINTS)
     return record
@@ -36,4 +36,4 @@ def write(
 def read(root: str) -> list[dict[str, Any]]:
     """Returns the checkout's checkpoints, oldest first."""
     required = "reason", "host", "session", "branch", "head", "transcript"
-    return storage.handoff_store(root).read_records("checkpoints", *required)
+    return handoff_state.handoff_store(root).read_records("checkpoints", *required)

@@ -7,7 +7,7 @@ from typing import Literal
 
 from everyagent.hosts.placeholders import fill
 from everyagent.hosts.schema.sessions import Memory
-from everyagent.sessions import brief_markdown, brief_markers, budget, storage
+from everyagent.sessions import brief_markdown, brief_markers, budget, handoff_state
 from everyagent.sessions.brief_model import Brief
 from everyagent.support import programs
 from everyagent.support.errors import UserError
@@ -34,7 +34,7 @@ class Launch(Record, frozen=True):
 def plan(host: str, memory: Memory, brief: Brief, options: tuple[str, ...] = ()) -> Launch:
     """Returns how to start the host, without writing anything. `options` are passed on to the host."""
     text = brief_markdown.render(brief)
-    store = storage.handoff_store(brief.root)
+    store = handoff_state.handoff_store(brief.root)
     file, loader = store.path(f"{host}.md"), store.path(f"{host}.loader")
     takes_prompt = "{prompt}" in memory.launch
     prompt = _prompt(brief, text, file, memory.launch[0])
@@ -56,7 +56,7 @@ def prepare(launch: Launch) -> str:
         raise UserError(f"`{launch.argv[0]}` is not on the PATH. Install it, or use `handoff --copy`.")
     for path, text in launch.files.items():
         write_atomically(path, text.encode(errors="replace"), mode=0o600)
-    storage.log_launch(launch.cwd, launch.host, launch.origin, as_file=bool(launch.files))
+    handoff_state.log_launch(launch.cwd, launch.host, launch.origin, as_file=bool(launch.files))
     return os.path.abspath(program)
 
 

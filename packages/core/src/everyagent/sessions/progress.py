@@ -3,7 +3,7 @@
 from everyagent.sessions import brief_markers, chain, checkpoints, git_state
 from everyagent.sessions.finder import Finder
 from everyagent.sessions.redaction import excerpt
-from everyagent.sessions.session import Session, is_filler
+from everyagent.sessions.session_facts import Session, is_filler
 from everyagent.sessions.todos import Todo
 from everyagent.support import reflog
 from everyagent.support.light_record import LightRecord

@@ -8,7 +8,7 @@ import os
 import time
 
 from everyagent import project
-from everyagent.sessions import brief_markers, storage, transcript_files
+from everyagent.sessions import brief_markers, handoff_state, transcript_files
 from everyagent.sessions.relative_time import ago
 from everyagent.sessions.transcript_files import HostFormat, TranscriptFile
 from everyagent.support.files import stamp
@@ -35,7 +35,7 @@ def text(root: str, host: str, session: str, new_transcript: str = "") -> str:
     own_session = session if session in session_ids else ""
     head_stamp = _git_stamp(root, "HEAD", "logs/HEAD", "reftable")
     key = [[vars(file) for file in files], own_session, head_stamp]
-    work = storage.handoff_store(root).cached(
+    work = handoff_state.handoff_store(root).cached(
         "work.json", key, lambda: _newest_work(root, formats, files, since, own_session)
     )
     if not work or not work["unfinished"] or work["updated"] < since:
@@ -60,7 +60,7 @@ def _project_files(
     The cache has two parts. `foreign` lists the files of other projects, which are never looked at again.
     `seen` has the time, the size and the session ids of every other recent file.
     """
-    store = storage.handoff_store(root)
+    store = handoff_state.handoff_store(root)
     cache = store.read_cache("stores.json")
     if cache.get("root") != root:
         cache = {}
@@ -128,12 +128,12 @@ def _any_uncommitted(root: str, paths: list[str], head_stamp: str) -> bool:
         return git_state.any_uncommitted(root, paths)
 
     key = [paths, stamp([os.path.join(root, path) for path in paths]), _git_stamp(root, "index"), head_stamp]
-    return bool(storage.handoff_store(root).cached("uncommitted.json", key, ask_git))
+    return bool(handoff_state.handoff_store(root).cached("uncommitted.json", key, ask_git))
 
 
 def _just_got_a_brief(root: str, host: str, work_updated: float) -> bool:
     since = max(work_updated, time.time() - _JUST_LAUNCHED_SECONDS)
-    return any(launch.time > since for launch in storage.launches_of(root, host))
+    return any(launch.time > since for launch in handoff_state.launches_of(root, host))
 
 
 def _git_stamp(root: str, *names: str) -> str:

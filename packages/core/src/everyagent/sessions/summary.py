@@ -5,7 +5,7 @@ from itertools import islice
 
 from everyagent.sessions import chain, git_state, progress
 from everyagent.sessions.finder import Finder
-from everyagent.sessions.session import Session
+from everyagent.sessions.session_facts import Session
 from everyagent.support.record import Record
 
 

@@ -4,7 +4,7 @@ import os
 import stat
 
 from everyagent import hosts
-from everyagent.sessions import storage
+from everyagent.sessions import handoff_state
 from everyagent.support.files import stamp
 from everyagent.support.light_record import LightRecord
 
@@ -49,7 +49,7 @@ def cached_host_formats(root: str) -> dict[str, HostFormat]:
     """The same as `host_formats`, for hooks. Parsing every descriptor would make them slow."""
     descriptors = os.path.join(hosts.__path__[0], "descriptors")
     key = [descriptors, stamp([descriptors], strict=True)]
-    cached = storage.handoff_store(root).cached(
+    cached = handoff_state.handoff_store(root).cached(
         "formats.json", key, lambda: {host: one.as_dict() for host, one in host_formats().items()}
     )
     return {host: HostFormat(**fields) for host, fields in cached.items()}
@@ -60,7 +60,7 @@ def candidates(formats: dict[str, HostFormat], roots: list[str]) -> dict[str, st
     found = {}
     # A checkpoint also knows a transcript that was moved by a variable which only the host has.
     for root in roots:
-        for checkpoint in storage.handoff_store(root).read_records("checkpoints", "host", "transcript"):
+        for checkpoint in handoff_state.handoff_store(root).read_records("checkpoints", "host", "transcript"):
             if checkpoint["host"] in formats:
                 found[checkpoint["transcript"]] = checkpoint["host"]
     for host, host_format in formats.items():

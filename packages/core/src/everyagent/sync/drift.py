@@ -39,16 +39,16 @@ def in_git(root: str, revision: str | None) -> list[Drift]:
 
 
 def of(outcome: Outcome) -> list[Drift]:
-    """The drift that a staged run would fix. The lockfile is named only if nothing else is."""
+    """What applying this planned `sync` would fix. The lockfile is named only if nothing else is."""
     tree, changes = outcome.tree, outcome.tree.changes()
     # These two follow the team's own files as well, and no host reads them.
-    marks = {generated_marks.ATTRIBUTES, generated_marks.FORMATTER_IGNORE}
-    edited = [edit.entry for edit in outcome.edits if edit.entry.path not in marks]
+    unchecked = {generated_marks.ATTRIBUTES, generated_marks.FORMATTER_IGNORE}
+    edited = [edit.entry for edit in outcome.edits if edit.entry.path not in unchecked]
     found = [Drift(entry.path, entry.source, "edited by hand") for entry in edited]
     missing = {path for path in changes if not tree.stored(path)}
     # No clone can have a file that git ignores before its own first sync.
     excused = tree.ignored(missing) if tree.store.is_repository else set()
-    for path in changes.keys() - excused - marks:
+    for path in changes.keys() - excused - unchecked:
         problem = "missing" if path in missing else "out of date" if changes[path] else "no longer wanted"
         found.append(Drift(path, outcome.sources.get(path, ""), problem))
     found += [*_unexplained_differences(outcome), *_in_inherited(outcome)]

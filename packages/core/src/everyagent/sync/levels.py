@@ -15,7 +15,7 @@ from everyagent.sync.features import documents, generated_marks, gitignore
 from everyagent.sync.features.hooks.plan import plan_personal_hooks, plan_project_hooks
 from everyagent.sync.features.instructions import as_rules
 from everyagent.sync.features.instructions.plan import plan_instructions
-from everyagent.sync.features.instructions.plan_personal import plan_personal_instructions
+from everyagent.sync.features.instructions.plan_user_level import plan_personal_instructions
 from everyagent.sync.features.mcp.plan import plan_servers
 from everyagent.sync.features.permissions.plan import plan_permissions
 from everyagent.sync.features.prompts.plan import (

@@ -77,7 +77,7 @@ def stage(tree: Tree, outcome: Outcome, *, trust_copies: bool) -> Pulled:
 
 
 def _has_no_source(edit: HandEdit) -> bool:
-    """Whether all of its text is ours, as in a hook's command or a list of the rules' files."""
+    """Whether the text is wholly generated, so that no source can take the edit."""
     is_index = edit.entry.source == RULES and edit.wanted and rules.is_index(_text(content_of(edit.wanted)))
     return not edit.entry.source or bool(is_index)
 

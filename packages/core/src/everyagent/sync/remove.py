@@ -83,7 +83,7 @@ def remove_everything(tree: Tree) -> Outcome:
 
 
 def _delete_rewritten_originals(tree: Tree, before: Baseline) -> None:
-    """Frees the place of each saved file that `init` rewrote, unless somebody has edited it since."""
+    """Deletes the unedited files that `init` rewrote, so that their saved originals can be restored."""
     for entry in before.entries:
         if (
             isinstance(entry, FileEntry)

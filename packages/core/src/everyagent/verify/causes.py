@@ -6,8 +6,8 @@ from everyagent.doctor import inventory
 from everyagent.doctor.context import Setup
 from everyagent.doctor.finding import Finding, VerifyCode
 from everyagent.hosts.schema.host import Host
+from everyagent.verify.isolated_run import Outcome
 from everyagent.verify.results import Arrival, State
-from everyagent.verify.session import Outcome
 
 MAX_LISTED = 5
 MAX_QUOTED_CHARACTERS = 400

@@ -11,9 +11,9 @@ import platformdirs
 from everyagent.hosts.placeholders import fill
 from everyagent.hosts.schema.run import Grant, Run
 from everyagent.support.record import Record
-from everyagent.verify import scratch_home
+from everyagent.verify import home_settings
+from everyagent.verify.isolated_run import Job, Outcome, Session
 from everyagent.verify.model_protocols import LOOPBACK
-from everyagent.verify.session import Job, Outcome, Session
 from everyagent.verify.steps import Step, translate
 
 _PLAIN_OUTPUT = {"LANG": "C.UTF-8", "TERM": "dumb", "NO_COLOR": "1", "DO_NOT_TRACK": "1"}
@@ -73,10 +73,10 @@ def _write_home(run: Run, launch: Launch, grants: list[Grant], values: dict[str,
     (launch.home / "tmp").mkdir(parents=True, exist_ok=True)
     for files in (run.home, *(grant.home for grant in grants)):
         for name, settings in files.items():
-            scratch_home.merge(launch.home / name, fill(settings, values))
+            home_settings.merge(launch.home / name, fill(settings, values))
     for grant in grants:
         if grant.acknowledge:
-            scratch_home.acknowledge(grant.acknowledge, launch.project, launch.home)
+            home_settings.acknowledge(grant.acknowledge, launch.project, launch.home)
 
 
 def _arguments(run: Run, launch: Launch, grants: list[Grant], values: dict[str, str]) -> list[str]:

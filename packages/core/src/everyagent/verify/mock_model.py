@@ -13,7 +13,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from everyagent.verify import mock_mcp_server, model_protocols
-from everyagent.verify.session import Request
+from everyagent.verify.isolated_run import Request
 from everyagent.verify.steps import Reply
 
 DEFAULT_REPLY = Reply("Done.")

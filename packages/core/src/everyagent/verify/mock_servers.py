@@ -10,9 +10,9 @@ from everyagent.formats.structured import Table
 from everyagent.hosts.schema.places import ServerPlace
 from everyagent.support.record import Record
 from everyagent.verify import mock_mcp_server
+from everyagent.verify.isolated_run import Request
 from everyagent.verify.model_protocols import LOOPBACK, MCP_PATH
 from everyagent.verify.sanitize_text import is_plain_word
-from everyagent.verify.session import Request
 
 # Every variable in a server's entry is replaced with this one, in the same spelling. It is set in the run,
 # so if the mock server sees its name, the host did not fill it in.

@@ -8,10 +8,10 @@ from everyagent.hooks.handlers.gate import BYPASS_REASON
 from everyagent.hosts.schema.host import Host
 from everyagent.support.record import Record
 from everyagent.verify import mock_servers
+from everyagent.verify.isolated_run import Outcome
 from everyagent.verify.matching import ReceivedText, estimate_tokens
 from everyagent.verify.mock_servers import MockServers
 from everyagent.verify.script import BAD_COMMITS, Expected, Script
-from everyagent.verify.session import Outcome
 
 State = Literal["arrived", "not tried", "missing", "cut", "repeated", "unexpanded", "let through"]
 # A host passes on only the text of a refusal, so that is what we look for.

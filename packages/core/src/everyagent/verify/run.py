@@ -19,12 +19,12 @@ from everyagent.hosts.schema.run import Run
 from everyagent.support.errors import UserError
 from everyagent.support.record import Record
 from everyagent.sync.inventory.model import Item
-from everyagent.verify import causes, mock_servers, project_copy, results, session
+from everyagent.verify import causes, isolated_run, mock_servers, project_copy, results
 from everyagent.verify.driver import Launch, drive, free_port
+from everyagent.verify.isolated_run import Session
 from everyagent.verify.mock_servers import MockServers
 from everyagent.verify.results import Arrival, Evidence
 from everyagent.verify.script import Script, ScriptBuilder
-from everyagent.verify.session import Session
 
 
 class Options(Record, frozen=True):
@@ -73,7 +73,7 @@ def verify(root: str, options: Options, progress: Callable[[HostReport], object]
         ],
         not_delivered=list(setup.inventory.not_delivered()),
         inherited=setup.inventory.inherited(),
-        offline=bool(session.namespace_command()),
+        offline=bool(isolated_run.namespace_command()),
     )
 
 

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, cast
 
-from everyagent.doctor import configs
+from everyagent.doctor import broken_configs
 from everyagent.doctor.server_entries import entries_in
 from everyagent.formats import named_lists, structured
 from everyagent.formats.structured import Table, lookup
@@ -66,9 +66,9 @@ def sanitize(data: bytes, path: str, safe: SafeParts, servers: MockServers) -> b
             parent = parent.setdefault(name, {})
         parent[key[-1]] = value
 
-    is_json = path.endswith(configs.JSON_SUFFIXES)
+    is_json = path.endswith(broken_configs.JSON_SUFFIXES)
     start = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
-    if is_json and not configs.is_strict_json(data):
+    if is_json and not broken_configs.is_strict_json(data):
         start += b"// comment\n"
     if table:
         return start + structured.write(b"", path, table)

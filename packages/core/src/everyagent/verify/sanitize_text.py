@@ -20,7 +20,10 @@ _PROGRAM_START = re.compile(r"[\ufeff\s]*(#!|---[^\S\n]*[^\s-])")
 
 
 def sanitize(data: bytes, path: str) -> bytes:
-    """A safe text keeps its exact bytes and so its encoding, because a host may trip over those."""
+    """Disables anything in the text that a host would execute.
+
+    A safe text keeps its exact bytes and so its encoding, because a host may trip over those.
+    """
     content = data.decode(errors="surrogateescape")
     try:
         if path.endswith(".toml"):

@@ -13,8 +13,8 @@ import time
 import msgspec
 
 from everyagent.support import process
+from everyagent.verify.isolated_run import IN_NAMESPACE, Job, Outcome
 from everyagent.verify.mock_model import Model
-from everyagent.verify.session import IN_NAMESPACE, Job, Outcome
 
 
 def enable_loopback() -> None:

@@ -11,7 +11,7 @@ import msgspec
 from everyagent.cli.options import host_option, json_option
 from everyagent.cli.output import on_terminal, print_json, print_table, say
 from everyagent.hosts import catalog, detect
-from everyagent.plugins import install, locations, read_only_tool, status
+from everyagent.plugins import install, locations, model_tool, status
 from everyagent.plugins.locations import HostPlugin
 from everyagent.support.errors import UserError
 from everyagent.support.record import Record
@@ -103,7 +103,7 @@ def ask_command() -> None:
     Example: echo '{"arguments": ["status"]}' | everyagent plugin ask
     """
     try:
-        print_json(read_only_tool.ask(msgspec.json.decode(sys.stdin.buffer.read(), type=_Call).arguments))
+        print_json(model_tool.ask(msgspec.json.decode(sys.stdin.buffer.read(), type=_Call).arguments))
     except (msgspec.DecodeError, ValueError) as error:
         print_json({"deny": str(error)})
 

@@ -4,7 +4,7 @@ from everyagent.config.schema import Config
 from everyagent.sync.adoption.results import Adoption, Choices, Result
 from everyagent.sync.features.hooks.adopt import adopt_hooks
 from everyagent.sync.features.instructions.adopt import adopt_instructions
-from everyagent.sync.features.instructions.adopt_personal import adopt_personal_instructions
+from everyagent.sync.features.instructions.adopt_user_level import adopt_personal_instructions
 from everyagent.sync.features.mcp.adopt import adopt_servers
 from everyagent.sync.features.permissions.adopt import adopt_permissions
 from everyagent.sync.features.prompts.adopt import adopt_prompts

@@ -74,6 +74,7 @@ class Adoption:
     def __init__(self, tree: Tree, config: Config, entries: list[Entry], choices: Choices) -> None:
         self.tree, self.config, self.entries, self.choices = tree, config, entries, choices
         self.hosts = tree.catalog.every()  # all that we know, selected or not
+        self._readers: dict[Feature, dict[tuple[str | None, str], tuple[str, ...]]] = {}
 
     @cached_property
     def whole_files(self) -> set[str]:
@@ -90,8 +91,12 @@ class Adoption:
 
     def readers(self, feature: Feature, place: Place) -> tuple[str, ...]:
         """The hosts that read a place, also through a link to its folder."""
-        wanted = self._real_place(place)
-        return tuple(host.id for host in self.hosts if wanted in map(self._real_place, host.places(feature)))
+        if feature not in self._readers:
+            by_place = self._readers[feature] = {}
+            for host in self.hosts:
+                for real in {self._real_place(one) for one in host.places(feature)}:
+                    by_place[real] = (*by_place.get(real, ()), host.id)
+        return self._readers[feature].get(self._real_place(place), ())
 
     def places(self, feature: Feature, tools: Iterable[Host] = ()) -> list[tuple[Host, Place]]:
         """The places to look through. `tools` are other setup tools, described as if they were hosts."""

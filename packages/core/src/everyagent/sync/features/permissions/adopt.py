@@ -143,14 +143,17 @@ def _prefixes(tree: Tree, path: str) -> list[tuple[str, str]]:
 
 
 def _without_exceptions(table: Table) -> Iterator[tuple[str, str]]:
-    """In a table the last match wins; with us the strictest does. A rule with a later exception stays put."""
-    rules = [(pattern, word) for pattern, word in table.items() if word in DECISIONS]
-    for position, (pattern, word) in enumerate(rules, 1):
+    """Yields the rules that are safe to adopt: not `*`, and not loosened by a later rule.
+
+    In a host's table the last match wins, but in our config the strictest does.
+    """
+    rules = [(pattern, decision) for pattern, decision in table.items() if decision in DECISIONS]
+    for position, (pattern, decision) in enumerate(rules, 1):
         weaker = (
-            other for other, later in rules[position:] if DECISIONS.index(later) < DECISIONS.index(word)
+            other for other, later in rules[position:] if DECISIONS.index(later) < DECISIONS.index(decision)
         )
         if pattern != "*" and not any(_may_overlap(pattern, other) for other in weaker):
-            yield pattern, word
+            yield pattern, decision
 
 
 def _may_overlap(one: str, other: str) -> bool:
