@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from everyagent.hosts import catalog
+from everyagent.verify import isolated_run
 from everyagent.verify.driver import Launch, drive
 
 INSTALL = Path(__file__).parents[2] / "scripts/install_hosts.py"
@@ -15,7 +16,7 @@ INSTALL = Path(__file__).parents[2] / "scripts/install_hosts.py"
 @pytest.mark.parametrize("isolated", [True, False])
 def test_a_host_that_hangs_is_ended_with_its_children(repo, monkeypatch, isolated):
     if not isolated:
-        monkeypatch.setattr(session, "namespace_command", tuple)
+        monkeypatch.setattr(isolated_run, "namespace_command", tuple)
     os.mkfifo(repo.root / "held")
     held = os.open(repo.root / "held", os.O_RDONLY | os.O_NONBLOCK)
     script = "sleep 600 > held & echo started; wait"

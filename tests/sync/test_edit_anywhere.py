@@ -288,3 +288,19 @@ def test_a_hook_that_the_team_removed_is_not_run_for_that_host_by_ours(repo):
     assert "hooks lint: stays removed where it was removed. Still there for codex" in repo.run("sync").stdout
     assert table(repo, CONFIG)["host"]["claude"]["skip"] == ["hooks:lint"]
     assert_settled(repo)
+
+
+def test_the_teams_own_wording_stays_when_its_edit_is_carried(repo):
+    rule = ".cursor/rules/style.mdc"
+    repo.write(rule, "---\ndescription: \nglobs: \nalwaysApply: true\n---\nSee [more](more.txt). First.\n")
+    repo.write(".cursor/rules/more.txt", "More.\n")
+    repo.write(".mcp.json", '{"mcpServers": {"a": {"type": "stdio", "command": "First", "env": {}}}}\n')
+    init(repo, "claude", "cursor")
+    repo.commit()
+    for path in (rule, ".mcp.json"):
+        replace(repo, path, "First", "Second")
+    edited = repo.read(rule), repo.read(".mcp.json")
+    repo.run("sync")
+    assert (repo.read(rule), repo.read(".mcp.json")) == edited
+    assert "Second" in repo.read(".claude/rules/style.md") and "Second" in repo.read(".cursor/mcp.json")
+    assert_settled(repo)

@@ -43,8 +43,7 @@ def of(outcome: Outcome) -> list[Drift]:
     tree, changes = outcome.tree, outcome.tree.changes()
     # These two follow the team's own files as well, and no host reads them.
     unchecked = {generated_marks.ATTRIBUTES, generated_marks.FORMATTER_IGNORE}
-    edited = [edit.entry for edit in outcome.edits if edit.entry.path not in unchecked]
-    found = [Drift(entry.path, entry.source, "edited by hand") for entry in edited]
+    found = [Drift(edit.entry.path, edit.entry.source, "edited by hand") for edit in outcome.edits]
     missing = {path for path in changes if not tree.stored(path)}
     # No clone can have a file that git ignores before its own first sync.
     excused = tree.ignored(missing) if tree.store.is_repository else set()

@@ -15,6 +15,7 @@ from everyagent.config.load import parse
 from everyagent.config.schema import Config
 from everyagent.support import git, reflog
 from everyagent.support.errors import UserError
+from everyagent.sync.as_source import means_the_same
 from everyagent.sync.context import make_context
 from everyagent.sync.levels import PROJECT
 from everyagent.sync.lockfile.entries import Entry, Identity, PartEntry, UsersOwn
@@ -74,7 +75,8 @@ class Commit:
             meaning = meaning_of(content, entry)
             is_reformatted = meaning and meaning == meaning_of(content_of(target), entry)
             is_by_other_release = self._lockfile.version == VERSION and self._lockfile.revision != REVISION
-            if not (is_reformatted or is_by_other_release):
+            is_own_wording = entry.is_adopted_original and means_the_same(self.tree, target, content)
+            if not (is_reformatted or is_own_wording or is_by_other_release):
                 return
             entry = replace(entry, hash=digest_of(content), source_hash=entry.source_version)
         self.written[entry.identity] = entry

@@ -2,7 +2,6 @@
 
 import posixpath
 from collections.abc import Iterable
-from typing import cast
 
 from msgspec.structs import replace
 
@@ -10,17 +9,14 @@ from everyagent.config.schema import item_name
 from everyagent.formats import blocks, frontmatter
 from everyagent.formats.frontmatter import Document
 from everyagent.formats.structured import Table
-from everyagent.hosts.schema.places import PromptPlace
 from everyagent.project import RULES
 from everyagent.support.errors import UserError
 from everyagent.support.record import Record
-from everyagent.sync import edit_config
+from everyagent.sync import as_source, edit_config
 from everyagent.sync.adoption.conflicts import comparable
 from everyagent.sync.engine import Outcome
-from everyagent.sync.features.mcp import translate as mcp_translate
 from everyagent.sync.features.mcp.credentials import literal_token
 from everyagent.sync.features.prompts import rules
-from everyagent.sync.features.prompts import translate as prompts_translate
 from everyagent.sync.features.prompts.source import normalised
 from everyagent.sync.features.skills import source as skills_source
 from everyagent.sync.features.translation import Untranslatable
@@ -187,9 +183,7 @@ def _carry_gathered_rules(tree: Tree, edit: HandEdit, target: Target) -> None:
 
 def _carry_server(tree: Tree, edit: HandEdit, target: Target) -> None:
     name = target.source.removeprefix(SERVER_PREFIX)
-    place = next(place for place in tree.catalog.find(target.host).mcp if place.path == target.path)
-    written = mcp_translate.from_host(content_of(target), target.host, place)
-    edited = mcp_translate.from_host(edit.actual, target.host, place)
+    written, edited = (as_source.server(tree, target, one) for one in (content_of(target), edit.actual))
     if (advice := literal_token(edited)) and advice != literal_token(written):
         raise Untranslatable(f"the config is committed, and {advice}")
     source, before, after = map(edit_config.server_table, (read_config(tree).mcp[name], written, edited))
@@ -200,14 +194,7 @@ def _carry_server(tree: Tree, edit: HandEdit, target: Target) -> None:
 
 def _carry_prompt(tree: Tree, edit: HandEdit, target: Target) -> None:
     feature = feature_of(target.source)
-    places = cast(tuple[PromptPlace, ...], tree.catalog.find(target.host).places(feature))
-    place = next((place for place in places if prompts_translate.name_in(place, target.path)), places[0])
-
-    def as_source(content: Blob) -> Document:
-        data = tree.relinked(as_bytes(content), target.path, target.source)
-        return prompts_translate.from_host(data, target.path, target.host, place)
-
-    before, after = as_source(content_of(target)), as_source(edit.actual)
+    before, after = (as_source.prompt(tree, target, one) for one in (content_of(target), edit.actual))
     data = tree.data(target.source)
     source = frontmatter.read(data, target.source)
     fields = source.fields

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from everyagent.support.errors import UserError
 from everyagent.support.record import Record
+from everyagent.sync.as_source import means_the_same
 from everyagent.sync.features.instructions.source import with_blocks
 from everyagent.sync.lockfile.entries import (
     FOUND_IDENTICAL,
@@ -40,7 +41,7 @@ from everyagent.sync.parts import (
     open_parts,
 )
 from everyagent.sync.paths import feature_of, saved_file_path
-from everyagent.sync.targets import File, Item, Key, Target
+from everyagent.sync.targets import Block, File, Item, Key, Target
 from everyagent.sync.tree.staging import Tree
 from everyagent.sync.tree.stores import Blob
 
@@ -250,25 +251,33 @@ class Reconciler:
         ):
             return replace(new, meaning=written.meaning) if written and written.hash == new.hash else new
         if actual and actual.hash != new.hash:
-            is_unedited = written is not None and actual.hash == written.hash
-            if written and is_unedited and self._is_current(written, new, target, actual):
-                is_pending = written.source_hash == HASH_PENDING
-                return replace(written, source_hash=new.source_version) if is_pending else written
-            if not is_unedited and _is_default(target):
-                return UsersOwn.of(new)  # The user has set their own value.
-            if (
-                not is_unedited
-                and self._may_be_reformatted(new)
-                and _is_reformatted(actual.content, new, target)
-            ):
-                return replace(new, hash=actual.hash, source_hash=new.source_version)
-            if not is_unedited and not self._may_overwrite(written or new, actual, target):
-                return written
+            stays, entry = self._keep_other_content(new, target, written, actual)
+            if stays:
+                return entry
             if new.adopted_from:
                 self.backups.add(new.path)
         parts.put(target)
         self.sources[new.path] = new.source
         return new
+
+    def _keep_other_content(
+        self, new: PartEntry, target: Target, written: PartEntry | None, actual: _Actual
+    ) -> tuple[bool, Entry | None]:
+        """For a part that is not as the plan wants it: whether it stays so and, if it does, its entry."""
+        accepted = replace(new, hash=actual.hash, source_hash=new.source_version)
+        is_unedited = written is not None and actual.hash == written.hash
+        if written and is_unedited and self._is_current(written, new, target, actual):
+            is_pending = written.source_hash == HASH_PENDING
+            return True, replace(written, source_hash=new.source_version) if is_pending else written
+        if new.is_adopted_original and means_the_same(self.tree, target, actual.content):
+            return True, accepted
+        if is_unedited:
+            return False, None
+        if _is_default(target):
+            return True, UsersOwn.of(new)  # The user has set their own value.
+        if self._may_be_reformatted(new) and _is_reformatted(actual.content, new, target):
+            return True, accepted
+        return not self._may_overwrite(written or new, actual, target), written
 
     def _may_be_reformatted(self, entry: PartEntry) -> bool:
         return self.policy.accepts_reformatted_originals or not entry.is_adopted_original
@@ -316,11 +325,11 @@ class Reconciler:
 
     def _may_overwrite(self, written: PartEntry, actual: _Actual, target: Target | None) -> bool:
         """Records a hand edit or, if it is to be overwritten, that its file needs a backup."""
-        if self.policy.force:
+        if self.policy.force or (isinstance(target, Block) and target.is_disposable):
             self.backups.add(written.path)
-        else:
-            self.edits.append(HandEdit(written, actual.content, target))
-        return self.policy.force
+            return True
+        self.edits.append(HandEdit(written, actual.content, target))
+        return False
 
 
 def _drop_our_blocks(parts: Parts, written: PartEntry, actual: _Actual) -> None:

@@ -46,6 +46,7 @@ class Block(Target, frozen=True):
     name: str
     text: str
     inside: KeyPath = ()  # In a JSON, TOML or YAML file: the key whose text holds the block.
+    is_disposable: bool = False  # Whether it is simply written again if somebody has changed it.
 
 
 class Body(Target, frozen=True):

@@ -39,7 +39,7 @@ def plan_marks(context: Context, targets: list[Target]) -> Iterator[Block]:
     files = [file for file in files if tree.real(file.path) == file.path]
     generated = [file for file in files if file.path not in originals]
     if lines := list(_attributes(tree, generated)):
-        yield Block(_BLOCK, "".join(f"{line}\n" for line in lines), path=ATTRIBUTES)
+        yield Block(_BLOCK, "".join(f"{line}\n" for line in lines), is_disposable=True, path=ATTRIBUTES)
     if _uses_formatter(tree):
         # An original of AGENTS.md must be formatted along with it.
         copies = [one for one in files if one.path not in originals or is_copy_of_one_source(one.source)]
@@ -48,7 +48,12 @@ def plan_marks(context: Context, targets: list[Target]) -> Iterator[Block]:
         if any(feature_of(source) == "skills" for source in context.adopted):
             paths.add(SKILLS)  # `init` has put files there, perhaps from a folder that is not formatted.
         shown = sorted(path for path in paths if not path.startswith(f"{FOLDER}/"))
-        yield Block(_BLOCK, "".join(f"/{_escaped(path)}\n" for path in shown), path=FORMATTER_IGNORE)
+        yield Block(
+            _BLOCK,
+            "".join(f"/{_escaped(path)}\n" for path in shown),
+            is_disposable=True,
+            path=FORMATTER_IGNORE,
+        )
 
 
 def _attributes(tree: Tree, generated: list[File]) -> Iterator[str]:
