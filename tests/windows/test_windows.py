@@ -99,7 +99,8 @@ def test_a_clones_own_programs_are_not_started(windows):
     windows.write("claude.cmd", "echo > ran\r\n")
     assert "git is not on the PATH" in windows.run("init", "--host=claude", expect=2).stderr
     assert (
-        windows.program("from everyagent import programs; print(programs.find('claude'))").stdout == "None\n"
+        windows.program("from everyagent.support import programs; print(programs.find('claude'))").stdout
+        == "None\n"
     )
 
 
@@ -107,7 +108,7 @@ def test_text_is_not_passed_to_a_batch_file(windows):
     for path in ("npm/codex.cmd", "npm/codex", "npm/lone.cmd", "Git/cmd/git.exe", "Git/bin/sh.exe"):
         windows.write(path, "")
     code = (
-        "from everyagent import programs\n"
+        "from everyagent.support import programs\n"
         "os.environ['PATH'] = os.path.abspath('npm') + ';' + os.path.abspath('Git/cmd')\n"
         "try: print(*map(os.path.relpath, programs.command(programs.find(sys.argv[1]), sys.argv[2:])))\n"
         "except Exception as error: print(error)"

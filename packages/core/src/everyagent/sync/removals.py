@@ -1,4 +1,4 @@
-"""Keeping removed what somebody removed from one host: a server, permission or hook, or a file of the team's own.
+"""Leaving removed what somebody removed from one host: a server, permission, hook or adopted file.
 
 The other hosts keep it, so the config gets a `skip` entry for that host. If no host is left, the source goes.
 """
