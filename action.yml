@@ -46,5 +46,5 @@ runs:
           echo "::warning::There is no base commit, so only HEAD is checked."
           BASE=HEAD~1
         fi
-        everyagent check --range="$BASE..HEAD" || status=$?
+        everyagent check --trust --range="$BASE..HEAD" || status=$?
         exit "$status"

@@ -131,6 +131,15 @@ def test_a_blocking_check_goes_only_by_skip(repo, policy):
     assert "licence" in repo.call("git", "commit", "-m", "Add", expect=1).output
 
 
+def test_what_has_no_effect_is_explained(repo, policy):
+    repo.write(CONFIG, 'version = 1\nskip = ["skills:reveiw"]\n[gate]\njunk = "off"\n')
+    extend(repo, policy.url)
+    output = repo.run("doctor", expect=None).stdout
+    assert "Did you mean 'skills:review'?" in output and "overrules your gate:junk" in output
+    assert "out of `extends`" in repo.run("pack", "remove", "--project", "policy", expect=2).stderr
+    assert '"mcp:tracker" to `skip`' in repo.run("mcp", "remove", "tracker", expect=2).stderr
+
+
 def test_a_denial_removed_from_every_host_stays_a_stated_departure(repo, policy):
     extend(repo, policy.url, hosts="claude")
     replace(repo, ".claude/settings.json", '"Bash(touch denied:*)"', "")

@@ -75,6 +75,7 @@ def test_the_github_actions_steps(repo, policy):
     script = structured.read(action.read_bytes(), "action.yml")["runs"]["steps"][-1]["run"]
     extend(repo, policy.url)
     base = repo.git("rev-parse", "HEAD").strip()
+    repo = repo.clone()  # CI's clone trusts no command yet.
 
     def check(base, expect):
         return repo.call("bash", "-ec", script, env={"BASE": base, "CI": "true"}, expect=expect).output

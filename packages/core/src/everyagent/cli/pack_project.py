@@ -10,6 +10,7 @@ from everyagent.packs.personal import Options
 from everyagent.packs.sources import Origin
 from everyagent.packs.store import Pack
 from everyagent.project import CONFIG
+from everyagent.support.errors import UserError
 from everyagent.support.finding import Finding
 from everyagent.sync import transaction
 from everyagent.sync.engine import Outcome
@@ -37,6 +38,10 @@ def add(name: str, origin: Origin, options: Options, as_json: bool) -> None:
 
 
 def remove(names: tuple[str, ...], options: Options, as_json: bool) -> None:
+    for pin in pins.read(open_tree()).setups:
+        if pin.name in names and pin.name not in installed():
+            remedy = f"Take it out of `extends` in {CONFIG}, and run `everyagent sync`."
+            raise UserError(f"{pin.name!r} is an extended setup. {remedy}")
     _change(dict.fromkeys(personal.select(names, installed())), options, as_json, show_diff=False)
 
 

@@ -101,7 +101,7 @@ def _update_setup(
     if not request.as_json:
         pack_project.show_diffs(outcome)
         if request.dry_run:
-            setup_report.show_notes("Notes", (note for note in outcome.notes if note.code == "inherited"))
+            setup_report.show_notes("Inherited", (note for note in outcome.notes if note.code == "inherited"))
             pack_report.show_warnings(fetched)
             say("Nothing was written." if outcome.tree.changes() else "Everything is up to date.")
         else:

@@ -90,7 +90,9 @@ def report(outcome: Outcome, notes: Iterable[Note], gate: list[str], as_json: bo
     for line in gate:
         say(line)
     notes = [note for note in notes if not note.is_step]
-    setup_report.show_notes("Carried", (note for note in notes if note.is_change))
+    inherited = [note for note in notes if note.code == "inherited"]
+    setup_report.show_notes("Inherited", inherited)
+    setup_report.show_notes("Carried", (note for note in notes if note.is_change and note not in inherited))
     setup_report.show_notes("Notes", (note for note in notes if not note.is_change))
 
 

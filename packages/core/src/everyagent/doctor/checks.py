@@ -68,6 +68,7 @@ CHECKS = (
     Check("plan", inventory.undelivered_sources),
     Check("gate", gate.unwired, gate.wire),
     Check("extends", inherited.overruled_checks),
+    Check("extends", inherited.unknown_skips),
     Check("bypass", selected_hosts(gate.bypassed)),
     Check("untrusted", gate.untrusted),
     Check("trust", selected_hosts(approvals.missing)),

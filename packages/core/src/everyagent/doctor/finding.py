@@ -34,6 +34,7 @@ DoctorCode = Literal[
     "gate-bypassed",
     "command-untrusted",
     "overruled",
+    "unknown-skip",
     # What a host waits for the user to approve.
     "folder-untrusted",
     "hook-untrusted",

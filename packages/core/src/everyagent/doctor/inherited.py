@@ -1,4 +1,4 @@
-"""Settings of the project's that an extended setup overrules."""
+"""Settings about the extended setups that have no effect."""
 
 from collections.abc import Iterator
 
@@ -6,6 +6,8 @@ from everyagent.config import inherited
 from everyagent.doctor.context import Setup
 from everyagent.doctor.finding import Finding
 from everyagent.project import CONFIG
+from everyagent.support.errors import did_you_mean
+from everyagent.sync.inherited import state
 
 
 def overruled_checks(setup: Setup) -> Iterator[Finding]:
@@ -14,3 +16,12 @@ def overruled_checks(setup: Setup) -> Iterator[Finding]:
         yield Finding(
             problem, f'To depart from it, add "{item}" to `skip`.', "overruled", path=CONFIG, level="note"
         )
+
+
+def unknown_skips(setup: Setup) -> Iterator[Finding]:
+    offered = state.offered_items(setup.tree) if setup.config.skip else []
+    for item in setup.config.skip:
+        if item not in offered:
+            problem = f"`skip` names {item}, which no extended setup has."
+            remedy = did_you_mean(item, offered) if offered else "Take it out."
+            yield Finding(problem, remedy, "unknown-skip", path=CONFIG, level="note")

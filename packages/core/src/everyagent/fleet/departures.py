@@ -11,14 +11,11 @@ from everyagent.sync.tree.staging import Tree
 
 def find(tree: Tree, config: Config) -> list[str]:
     """Returns a phrase for each. Those that take protection away come first."""
-    found = pins.read(tree)
-    if not found.setups:
+    if not pins.read(tree).setups:
         return []
     table, origins = tree.table(CONFIG), state.origins(tree)
     phrases = loosening.of_config(load.from_table(_without_exceptions(table), tree.catalog), config)
-    offered = [item for pin in found.setups for item in pin.items]
-    offered += [item for layer in inherited.layers(table).values() for item in inherited.items_in(layer)]
-    for item in dict.fromkeys(offered):
+    for item in state.offered_items(tree):
         feature = item.partition(":")[0]
         if item.startswith(("permissions:deny", "gate:")):
             continue  # `loosening` has said so, if it matters.

@@ -98,6 +98,15 @@ def origins(tree: Tree) -> dict[str, str]:
     return inherited.origins(tree.table(CONFIG)) | found.copied if found.setups else {}
 
 
+def offered_items(tree: Tree) -> list[str]:
+    """Returns all that the extended setups have, whether or not it is in force here."""
+    items = [item for pin in pins.read(tree).setups for item in pin.items]
+    items += [
+        item for layer in inherited.layers(tree.table(CONFIG)).values() for item in inherited.items_in(layer)
+    ]
+    return list(dict.fromkeys(items))
+
+
 def item_at(tree: Tree, path: str) -> str:
     """Returns the inherited item that a file belongs to, or an empty string."""
     return next((item for item, hashes in pins.read(tree).copied_files().items() if path in hashes), "")
