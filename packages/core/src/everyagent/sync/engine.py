@@ -11,6 +11,7 @@ from everyagent.config.schema import Config
 from everyagent.support.errors import UserError
 from everyagent.support.record import Record
 from everyagent.sync import merge_conflicts, removals
+from everyagent.sync.adoption.results import Result
 from everyagent.sync.baseline import Baseline, read_baseline, selection_of
 from everyagent.sync.context import make_context
 from everyagent.sync.levels import effective_config, level_of, read_config
@@ -54,6 +55,7 @@ class Outcome(Record, frozen=True):
     state_files: dict[str, bytes]  # backups, and this clone's lockfile
     blocked: tuple[Blocked, ...] = ()
     before: Baseline | None = None
+    adoptable: list[Result] | None = None  # what `init` would do next, if the run has worked that out
 
 
 def stage(

@@ -8,9 +8,10 @@ from msgspec.structs import replace
 from everyagent.config.schema import item_name
 from everyagent.sync import edit_config, engine
 from everyagent.sync.adoption.adopt_all import adopt_all
-from everyagent.sync.adoption.results import Adopted, Choices, Declared
+from everyagent.sync.adoption.results import Adopted, Choices, Declared, Unshared
 from everyagent.sync.baseline import Baseline, read_baseline
 from everyagent.sync.engine import Outcome
+from everyagent.sync.inventory.collect import try_adoption
 from everyagent.sync.levels import level_of
 from everyagent.sync.lockfile.entries import Entry, PartEntry
 from everyagent.sync.notes import Note
@@ -35,13 +36,15 @@ def stage(tree: Tree, *, force: bool = False, trust_copies: bool = False) -> Out
 
 
 def _with_additions(outcome: Outcome, before: Baseline) -> Outcome:
-    tree = outcome.tree
+    tree, adoptable = outcome.tree, try_adoption(outcome)
+    if all(isinstance(result, Note | Unshared) for result in adoptable):
+        return replace(outcome, adoptable=adoptable)
     results = adopt_all(tree, outcome.config, outcome.entries, Choices(only_new=True))
     entries = [result for result in results if isinstance(result, Entry)]
     declared = [result for result in results if isinstance(result, Declared)]
     adopted = [result for result in results if isinstance(result, Adopted)]
     if not (entries or declared or adopted):
-        return outcome
+        return replace(outcome, adoptable=adoptable)
     if declared:
         edit_config.edit(tree, partial(edit_config.with_declared, declared))
     for item in _added_again(outcome, entries):

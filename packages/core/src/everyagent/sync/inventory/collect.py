@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from everyagent.config.schema import Config, item_name
 from everyagent.sync.adoption.adopt_all import adopt_all
-from everyagent.sync.adoption.results import Choices, Unshared
+from everyagent.sync.adoption.results import Choices, Result, Unshared
 from everyagent.sync.engine import Outcome
 from everyagent.sync.inherited import state as inherited
 from everyagent.sync.inventory import instructions, leftovers
@@ -17,12 +17,17 @@ from everyagent.sync.reconcile import Blocked
 from everyagent.sync.targets import Delivery, Source
 
 
+def try_adoption(outcome: Outcome) -> list[Result]:
+    """What `init` would do next. What is switched off is listed too, so every feature counts as on."""
+    options = {host_id: replace(one, without=()) for host_id, one in outcome.config.host.items()}
+    config = replace(outcome.config, without=(), host=options)
+    return adopt_all(outcome.tree.fork(), config, outcome.entries, Choices())
+
+
 def take_inventory(outcome: Outcome) -> Inventory:
     """Describes the repository as it is once the outcome's changes are written."""
     tree, config = outcome.tree, outcome.config
-    # What is switched off is listed too, so adoption is tried with every feature on.
-    options = {host_id: replace(one, without=()) for host_id, one in config.host.items()}
-    found = adopt_all(tree.fork(), replace(config, without=(), host=options), outcome.entries, Choices())
+    found = try_adoption(outcome) if outcome.adoptable is None else outcome.adoptable
     unshared = [result for result in found if isinstance(result, Unshared)]
     notes = list(outcome.notes)
     unknown: list[Unknown] = []

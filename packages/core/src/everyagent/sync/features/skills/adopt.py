@@ -49,24 +49,28 @@ def adopt_skills(adoption: Adoption) -> Iterator[Result]:
 def _new_files_in_copies(adoption: Adoption) -> Iterator[Result]:
     """A file that was added to a host's copy of a skill goes into the skill's source."""
     tree = adoption.tree
-    for main in adoption.entries:
-        if not isinstance(main, FileEntry) or not main.source.endswith(f"/{SKILL_FILE}"):
-            continue
-        folder, source_folder = posixpath.dirname(main.path), posixpath.dirname(main.source)
-        for path in tree.under(folder):
-            source_path = source_folder + path.removeprefix(folder)
-            if path in adoption.whole_files or tree.real(path) != path or tree.is_file(source_path):
+    files = (entry for entry in adoption.entries if isinstance(entry, FileEntry))
+    mains = {one.path.rpartition("/")[0]: one for one in files if one.source.endswith(f"/{SKILL_FILE}")}
+    for top in sorted({folder.rpartition("/")[0] for folder in mains}):
+        for path in tree.under(top):
+            if path in adoption.whole_files or tree.real(path) != path or path.endswith(RECEIPT):
                 continue
-            if (blob := tree.read(path)) and tree.is_file(main.source) and not path.endswith(RECEIPT):
-                yield Adopted("skills", path)
-                created = results.write_source(
-                    tree, source_path, source.relinked(tree, blob, path, source_path)
-                )
-                if main.is_adopted_original:
-                    yield created
-                yield FileEntry(
-                    path, hash=digest_of(blob), source=source_path, adopted_from=main.adopted_from
-                )
+            folder = path
+            while folder and folder not in mains:
+                folder = posixpath.dirname(folder)
+            if folder and folder != path:
+                yield from _add_to_source(tree, mains[folder], path, path.removeprefix(folder))
+
+
+def _add_to_source(tree: Tree, main: FileEntry, path: str, within_skill: str) -> Iterator[Result]:
+    source_path, blob = posixpath.dirname(main.source) + within_skill, tree.read(path)
+    if not blob or tree.is_file(source_path) or not tree.is_file(main.source):
+        return
+    yield Adopted("skills", path)
+    created = results.write_source(tree, source_path, source.relinked(tree, blob, path, source_path))
+    if main.is_adopted_original:
+        yield created
+    yield FileEntry(path, hash=digest_of(blob), source=source_path, adopted_from=main.adopted_from)
 
 
 def _originals(adoption: Adoption) -> list[Version[Skill]]:
