@@ -120,6 +120,8 @@ def test_examples_are_no_secrets_and_a_split_word_is_only_named(home, kit):
         "ig\u200bnore",
     ]
     kit.write("skills/a/notes.md", "\n".join([*lines, "AIza" + "SyA1B2C3D4E5F6G7H8I9J0K1L2M3N4O5P6Q"]))
+    kit.write("skills/a/logo.svg", f'<image href="data:image/png;base64,AA/{TOKEN}/AA"/>')
+    kit.write("skills/a/database.md", "postgres://user:password@db.internal/app")
     [finding] = home.report("pack", "add", kit.root)["findings"]
     assert finding.startswith("a/notes.md:3: it holds invisible characters in a word")
 
@@ -127,8 +129,11 @@ def test_examples_are_no_secrets_and_a_split_word_is_only_named(home, kit):
 def test_two_skills_of_one_name_are_named_and_the_others_installed(home, kit):
     kit.write("old/b/SKILL.md", skill("b", "Old."))
     kit.write("new/b/SKILL.md", skill("b", "New."))
+    kit.write("other/b/SKILL.md", skill("b", "Other."))
     report = home.report("pack", "add", kit.root)
-    assert report["added"] == ["a"] and "both the skill 'b'" in report["not_installed"][0]
+    assert (
+        report["added"] == ["a"] and "new/b/ and old/b/ and other/b/ are each" in report["not_installed"][0]
+    )
 
 
 def test_a_skill_at_the_top_hides_none_below(home, kit):

@@ -1,16 +1,19 @@
 """Checking many repositories at once."""
 
 import os
+import sys
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from functools import cache
+from multiprocessing import get_context
 from tempfile import TemporaryDirectory
 
 from msgspec.structs import replace
 
 from everyagent.fleet import repository
 from everyagent.fleet.repository import Policy, Row
+from everyagent.hosts import catalog
 from everyagent.support import git
 from everyagent.support.errors import UserError
 
@@ -28,7 +31,9 @@ def rows(targets: list[str], jobs: int | None) -> Iterator[Row]:
     """Yields the rows in the order of `targets`. It changes this process's environment for git."""
     _restrict_git()
     workers = min(jobs or os.process_cpu_count() or 1, len(targets))
-    pool = ProcessPoolExecutor(workers)
+    catalog.every()
+    # A forked worker has our modules and the hosts' descriptors already. Only on Linux is forking safe.
+    pool = ProcessPoolExecutor(workers, get_context("fork" if sys.platform == "linux" else None))
     try:
         for row in pool.map(repository.check, targets):
             yield replace(row, policies=tuple(map(_with_distance, row.policies)))

@@ -123,7 +123,9 @@ def _wanted_folders(tree: Tree, paths: list[str], origin: Origin) -> tuple[dict[
             other for other in others if tree.data(other + SKILL_FILE) != tree.data(first + SKILL_FILE)
         ]
         if rivals := [other for other in differing if not _is_hidden(other)]:
-            clashes.append(f"{first} and {rivals[0]} are both the skill {name!r}; choose one with --path")
+            clashes.append(
+                f"{first} and {' and '.join(rivals)} are each the skill {name!r}; choose one with --path"
+            )
         else:
             wanted[name] = first
             left_out += [f"{other}: it is another version of {first or name}" for other in differing]

@@ -11,6 +11,7 @@ from everyagent.sync.tree.stores import Blob
 
 _MOST_SHOWN = 20
 _SCRIPT_PATH = re.compile(r".*\.(sh|bash|zsh|py|js|mjs|cjs|ts|rb|pl|ps1|bat|cmd|exe)")
+_EMBEDDED_IMAGE = re.compile(rb"data:image/[\w+.-]+;base64,[\w+/=]+")
 _DOWNLOAD = rb"\b(?:curl|wget|iwr|irm|Invoke-WebRequest|Invoke-RestMethod)\b"
 # An interpreter that is given a program of its own, as in `python -m json.tool`, only reads data.
 _INTERPRETER = (
@@ -57,6 +58,7 @@ def describe(finding: Finding) -> str:
 def _secrets(path: str, data: bytes, accepted: Container[str]) -> Iterator[Finding]:
     from everyagent.secrets import development, scan
 
+    data = _EMBEDDED_IMAGE.sub(b"", data)  # Given enough of them, random letters match some rule.
     if b"\0" in data[:8000] or scan.is_clear(data, path):
         return
     for secret in scan.find(data, path):
@@ -71,7 +73,9 @@ def _is_example(value: str) -> bool:
     """Skills are full of examples, such as `YOUR_API_KEY` or a key whose letters follow the alphabet."""
     letters = re.sub("[^a-z]", "", value.lower())
     runs = (ascii_lowercase[start : start + 8] for start in range(19))
-    return bool(re.search(r"(?i)your[-_]|example|x{6}", value)) or any(run in letters for run in runs)
+    return bool(re.search(r"(?i)your[-_]|example|x{6}|^pass(word)?$", value)) or any(
+        run in letters for run in runs
+    )
 
 
 def _downloads(path: str, data: bytes) -> Iterator[Finding]:
