@@ -138,6 +138,9 @@ def test_what_has_no_effect_is_explained(repo, policy):
     assert "Did you mean 'skills:review'?" in output and "overrules your gate:junk" in output
     assert "out of `extends`" in repo.run("pack", "remove", "--project", "policy", expect=2).stderr
     assert '"mcp:tracker" to `skip`' in repo.run("mcp", "remove", "tracker", expect=2).stderr
+    replace(repo, CONFIG, '"skills:reveiw"', '"skills:review", "gate:junk"')
+    repo.run("sync")
+    assert "extends" not in {found["check"] for found in repo.report("doctor", expect=None)["findings"]}
 
 
 def test_a_denial_removed_from_every_host_stays_a_stated_departure(repo, policy):

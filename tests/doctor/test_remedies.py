@@ -14,6 +14,8 @@ from tests.doctor.remedies import REMEDIES
 DOCTOR_CODES = {*get_args(DoctorCode), *inventory.ABOUT_SOURCES, *inventory.ABOUT_UNSHARED}
 # The advice for these changes no file: "Do without it", "Do not rely on it", "Start it in the root".
 ONLY_ADVICE = {"unsupported", "not-enforced", "hook-event-skipped", "lost-in-subfolder"}
+# These need a second repository, so tests/company follows their remedies.
+ABOUT_EXTENDS = {"overruled", "unknown-skip"}
 
 
 def take_steps(repo, steps, finding=None):
@@ -51,7 +53,7 @@ def test_following_the_remedy_ends_the_finding_and_loses_nothing(repo, remedy):
 
 
 def test_every_code_has_a_remedy_that_is_tested():
-    assert {remedy.code for remedy in REMEDIES} == DOCTOR_CODES - ONLY_ADVICE
+    assert {remedy.code for remedy in REMEDIES} == DOCTOR_CODES - ONLY_ADVICE - ABOUT_EXTENDS
 
 
 def test_every_code_is_in_the_manual():
