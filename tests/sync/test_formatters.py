@@ -72,3 +72,16 @@ def test_the_repositorys_formatter_is_told_to_skip_our_output(repo):
     assert repo.snapshot().keys() - skipped == {*before, ".prettierignore", ".gitattributes"}
     repo.run("remove", "--all")
     assert repo.snapshot() == before
+
+
+def test_the_marks_are_stable_and_removable_if_git_ignores_one_copy(repo):
+    repo.write(".gitignore", "/.claude/skills/build/\n")
+    repo.write(SOURCE, skill("a"))
+    repo.write(".agents/skills/build/SKILL.md", skill("build"))
+    init(repo, "claude")
+    assert "build" not in repo.read(".gitattributes")
+    repo.write(".claude/skills/notes.txt", "Added without sync, so the marks are behind.\n")
+    repo.commit()
+    clone = repo.clone()
+    clone.run("remove", "--all")
+    assert not clone.exists(".gitattributes")

@@ -25,7 +25,7 @@ from everyagent.sync.parts import PartReader, containers_for, content_of, digest
 from everyagent.sync.paths import INSTRUCTIONS, SKILLS
 from everyagent.sync.plan import make_plan
 from everyagent.sync.source_names import file_of, source_exists
-from everyagent.sync.targets import File, Target
+from everyagent.sync.targets import Block, File, Target
 from everyagent.sync.tree.git_snapshot import Snapshot
 from everyagent.sync.tree.staging import Tree
 
@@ -76,7 +76,8 @@ class Commit:
             is_reformatted = meaning and meaning == meaning_of(content_of(target), entry)
             is_by_other_release = self._lockfile.version == VERSION and self._lockfile.revision != REVISION
             is_own_wording = entry.is_adopted_original and means_the_same(self.tree, target, content)
-            if not (is_reformatted or is_own_wording or is_by_other_release):
+            is_disposable = isinstance(target, Block) and target.is_disposable
+            if not (is_reformatted or is_own_wording or is_by_other_release or is_disposable):
                 return
             entry = replace(entry, hash=digest_of(content), source_hash=entry.source_version)
         self.written[entry.identity] = entry

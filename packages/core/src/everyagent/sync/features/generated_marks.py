@@ -66,7 +66,8 @@ def _attributes(tree: Tree, generated: list[File]) -> Iterator[str]:
     # The folder of the source skills is left out, though a command may be written there as a skill.
     for folder in sorted({_folder_of(file) for file in generated} - {"", SKILLS}):
         yield f"/{_escaped(folder)}/** linguist-generated"
-        teams = [path.removeprefix(f"{folder}/") for path in tree.under(folder) if path not in paths]
+        others = {path for path in tree.under(folder) if path not in paths}
+        teams = [path.removeprefix(f"{folder}/") for path in others - tree.ignored(others)]
         known = {path.removeprefix(f"{folder}/").partition("/")[0] for path in paths}
         for pattern in sorted({_team_pattern(path, known) for path in teams}):
             yield f"/{_escaped(folder)}/{pattern} -linguist-generated"
