@@ -21,9 +21,10 @@ def refuse_write(event: Event) -> Reply | None:
     sources = _sources_of_copies(event.root, names)
     for name in names:
         if name in sources:
+            source = sources[name] or project.CONFIG
             return Reply(
                 deny=f"everyagent: {name} is generated, so a change there would count as drift."
-                f" Nothing was written. Edit {sources[name] or project.CONFIG} instead, then run `everyagent sync`."
+                f" Nothing was written. Edit {source} instead, then run `everyagent sync`."
             )
     return None
 
