@@ -197,3 +197,15 @@ def test_a_bad_option_is_refused_and_leaves_nothing(project, option, message):
     assert message in project.run(*start_arguments(option), expect=2).output
     assert project.git("branch", "--list", "loop/*") == ""
     assert "has no loop" in project.run("loop", "status", expect=2).output
+
+
+@pytest.mark.parametrize("path", ["out/report.txt", "vendor/patch.txt"])
+def test_work_in_ignored_files_or_a_submodule_keeps_the_worktree(project, path):
+    project.write(".gitignore", "out/\n")
+    project.commit()
+    project.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},vendor")
+    project.git("commit", "-qnm", "Add a submodule")
+    script = f"mkdir -p {os.path.dirname(path)}; echo work > {path}"
+    project.script_turns(script, script, script)
+    report = project.start(expect=1)
+    assert os.path.isfile(os.path.join(report["place"]["worktree"], path))

@@ -83,7 +83,7 @@ def remove_if_unused(loop: Loop) -> Loop:
     place = loop.place
     if not place.has_own_worktree or unstaged_work(loop) or nested_repositories(place):
         return loop
-    if loop.rounds and loop.state == "done":  # The agent changed something, if only files that git ignores.
+    if loop.rounds and (loop.state == "done" or _has_files_outside_commits(place)):
         return loop
     tips = text(place, "rev-parse", "HEAD", f"refs/heads/{place.branch}").split()
     if {*tips, loop.head} != {place.base} or text(place, "diff-index", "--cached", "--name-only", "HEAD"):
@@ -91,6 +91,28 @@ def remove_if_unused(loop: Loop) -> Loop:
     git.run(place.checkout, "worktree", "remove", "--force", place.worktree)
     git.run(place.checkout, "branch", "--quiet", "-D", place.branch)
     return replace(loop, git_dir="")
+
+
+def _has_files_outside_commits(place: Workspace) -> bool:
+    """Whether there are ignored files, or files in a submodule's folder. Either may be the agent's work."""
+    if run(
+        place,
+        "ls-files",
+        "-z",
+        "--others",
+        "--ignored",
+        "--exclude-standard",
+        "--directory",
+        "--no-empty-directory",
+    ):
+        return True
+    rows = git.split(run(place, "ls-files", "-z", "--stage"))
+    folders = (
+        os.path.join(place.worktree, row.partition("\t")[2])
+        for row in rows
+        if row.startswith(git.SUBMODULE_MODE)
+    )
+    return any(os.path.isdir(folder) and os.listdir(folder) for folder in folders)
 
 
 def unstaged_work(loop: Loop) -> list[str]:
