@@ -85,3 +85,12 @@ def test_the_marks_are_stable_and_removable_if_git_ignores_one_copy(repo):
     clone = repo.clone()
     clone.run("remove", "--all")
     assert not clone.exists(".gitattributes")
+
+
+def test_a_reformatted_plugin_is_no_drift_but_a_broken_one_is(repo):
+    plugin = ".opencode/plugins/everyagent.js"
+    repo.run("init", "--host=opencode")
+    repo.write(plugin, repo.read(plugin).replace('"', "'").replace(";\n", "\n").replace("  ", "\t"))
+    repo.run("sync", "--check")
+    repo.write(plugin, repo.read(plugin) + "}")
+    repo.run("sync", "--check", expect=1)

@@ -84,7 +84,10 @@ def test_a_persons_setup_and_a_pack_with_a_script(windows):
     (windows.home / ".config/everyagent/AGENTS.md").write_text("Be brief.\n")
     before = snapshot(windows.home)
     windows.run("init", "--global")
-    windows.run("pack", "add", "kit.zip")
+    no_scanner = "import sys; sys.modules['kingfisher_sdk'] = None"  # Wine cannot load it in any case.
+    refused = windows.run("pack", "add", "kit.zip", before=no_scanner, expect=2)
+    assert "not checked for secrets" in refused.output
+    windows.run("pack", "add", "kit.zip", "--accept-findings")
     windows.run("pack", "verify")
     assert "Be brief." in (windows.home / ".codex/AGENTS.md").read_text()
     assert (windows.home / ".agents/skills/a/go.sh").read_text() == "exit 0\n"

@@ -36,12 +36,12 @@ def test_doctor_names_what_qwen_gets_wrong(repo, drive):
         ".everyagent/agents/enough.md": AGENT.format("enough", "", "1234567890"),
     }
     set_up(repo, "qwen", files=agents)
+    declare(repo, team_hook(repo, "post-tool") + team_hook(repo, "stop"))
     write(repo, {".mcp.json": servers(repo, "tracker", env={"T": "${TOKEN}"}), "QWEN.md": "@AGENTS.md\n"})
     port = free_port()
     wiki = {"type": "http", "url": f"http://127.0.0.1:{port}/mcp"}
     theirs = {"wiki": wiki, "chat": server(repo, "chat", env={"T": "${TOKEN:-none}"})}
     amend(repo, ".qwen/settings.json", general={"gitCoAuthor": {"commit": True}}, mcpServers=theirs)
-    declare(repo, team_hook(repo, "post-tool") + team_hook(repo, "stop"))
     outcome = drive("qwen", shell('git commit --allow-empty -m "Work"'), env=TOKEN, port=port)
     assert (fired(repo), passed(repo, "chat")) == ({"stop"}, ["${TOKEN:-none}"])
     heard = marks(outcome.heard)

@@ -39,7 +39,9 @@ def of_markdown(text: str) -> str:
 
 def of_javascript(data: bytes) -> str:
     """This ignores too much for any script but our own."""
-    return re.sub(r"""[\s'"`;,(){}]+""", "", data.decode(errors="surrogateescape"))
+    text = re.sub(r"[\s;]+", "", data.decode(errors="surrogateescape")).replace("'", '"')
+    text = re.sub(r",(?=[]})])", "", text)
+    return re.sub(r"\((\w+)\)=>", r"\1=>", text)
 
 
 def _of_prose(text: str) -> str:

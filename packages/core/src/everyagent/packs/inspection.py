@@ -52,16 +52,21 @@ def refuse_blocking(findings: list[Finding], source: str, remedy: str) -> None:
 
 
 def describe(finding: Finding) -> str:
-    return f"{finding.path}:{finding.line}: {finding.problem}"
+    place = f"{finding.path}:{finding.line}" if finding.line else finding.path
+    return f"{place}: {finding.problem}"
 
 
 def _secrets(path: str, data: bytes, accepted: Container[str]) -> Iterator[Finding]:
     from everyagent.secrets import development, scan
 
     data = _EMBEDDED_IMAGE.sub(b"", data)  # Given enough of them, random letters match some rule.
-    if b"\0" in data[:8000] or scan.is_clear(data, path):
+    try:
+        found = [] if b"\0" in data[:8000] or scan.is_clear(data, path) else scan.find(data, path)
+    except ImportError as error:
+        problem = f"it was not checked for secrets, because the scanner does not load ({error})"
+        yield Finding("secrets", "block", problem, path, checked=False)
         return
-    for secret in scan.find(data, path):
+    for secret in found:
         value = data[secret.start : secret.end].decode(errors="replace")
         line = b"".join(data.split(b"\n")[secret.line - 1 : secret.line]).decode(errors="replace")
         is_made_up = development.is_development_login(value, line) or _is_example(value)
