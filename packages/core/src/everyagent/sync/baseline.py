@@ -115,9 +115,8 @@ def _with_committed(tree: Tree, baseline: Baseline, commits: list[Commit]) -> Ba
 def _still_valid(tree: Tree, lockfiles: Lockfiles, changed: set[str] | None) -> list[Entry]:
     """The entries of the clone's own lockfile, without those for files that git has since replaced."""
     entries = lockfiles.local.entries
-    if not tree.read(project.LOCK) or (changed is None and lockfiles.local.version < VERSION):
-        return _in_ignored_files(tree, entries)
-    if changed is None and lockfiles.local.head:
+    is_from_unknown_commit = changed is None and (lockfiles.local.head or lockfiles.local.version < VERSION)
+    if is_from_unknown_commit or not tree.read(project.LOCK):
         return _in_ignored_files(tree, entries)
     # An adoption that was never committed may have been undone, by `git clean` or `git stash -u`.
     recorded = {entry.identity for entry in lockfiles.shared}

@@ -12,6 +12,7 @@ from everyagent.sync.features import generated_marks
 from everyagent.sync.inherited import state as inherited
 from everyagent.sync.levels import level_of
 from everyagent.sync.lockfile.entries import UsersOwn
+from everyagent.sync.lockfile.shared_and_local import is_whole
 from everyagent.sync.targets import File
 from everyagent.sync.tree.git_snapshot import Snapshot
 from everyagent.sync.tree.staging import Tree
@@ -54,7 +55,7 @@ def of(outcome: Outcome) -> list[Drift]:
     found.sort(key=lambda drift: drift.path)
     if isinstance(tree.store, Disk) and is_unfinished(tree.root):
         found.append(Drift(project.LOCK, "", "left half done by a run that was stopped"))
-    if not tree.data(project.LOCK) or b"<<<<<<<" in tree.data(project.LOCK):
+    if not is_whole(tree.data(project.LOCK)):
         found.append(Drift(project.LOCK, "", "out of date" if tree.read(project.LOCK) else "missing"))
     return [drift for drift in found if drift.path != project.LOCK] or found
 

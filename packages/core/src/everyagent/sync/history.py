@@ -21,7 +21,14 @@ from everyagent.sync.levels import PROJECT
 from everyagent.sync.lockfile.entries import Entry, Identity, PartEntry, UsersOwn
 from everyagent.sync.lockfile.json_format import REVISION, VERSION
 from everyagent.sync.lockfile.shared_and_local import read_lockfiles
-from everyagent.sync.parts import PartReader, containers_for, content_of, digest_of, entry_for, meaning_of
+from everyagent.sync.parts import (
+    PartReader,
+    containers_for,
+    digest_of,
+    entry_for,
+    is_reformatted,
+    meaning_of,
+)
 from everyagent.sync.paths import INSTRUCTIONS, SKILLS
 from everyagent.sync.plan import make_plan
 from everyagent.sync.source_names import file_of, source_exists
@@ -72,12 +79,11 @@ class Commit:
         if content is None:
             return
         if digest_of(content) != entry.hash:
-            meaning = meaning_of(content, entry)
-            is_reformatted = meaning and meaning == meaning_of(content_of(target), entry)
+            is_other_layout = is_reformatted(content, entry, target)
             is_by_other_release = self._lockfile.version == VERSION and self._lockfile.revision != REVISION
             is_own_wording = entry.is_adopted_original and means_the_same(self.tree, target, content)
             is_disposable = isinstance(target, Block) and target.is_disposable
-            if not (is_reformatted or is_own_wording or is_by_other_release or is_disposable):
+            if not (is_other_layout or is_own_wording or is_by_other_release or is_disposable):
                 return
             entry = replace(entry, hash=digest_of(content), source_hash=entry.source_version)
         self.written[entry.identity] = entry

@@ -87,6 +87,12 @@ def meaning_of(content: Any, entry: PartEntry) -> str:
     return "" if form is None else digest(form.encode(errors="surrogatepass"))[:12]
 
 
+def is_reformatted(content: Any, entry: PartEntry, target: Target) -> bool:
+    """Whether the content is what the target asks for, in another layout."""
+    meaning = meaning_of(content, entry)
+    return bool(meaning) and meaning == meaning_of(content_of(target), entry)
+
+
 def as_bytes(content: Any) -> bytes:
     """Returns a result of `Parts.get` or `content_of` as text for a person to read, as in a diff."""
     if isinstance(content, Blob):

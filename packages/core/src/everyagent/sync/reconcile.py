@@ -34,9 +34,9 @@ from everyagent.sync.parts import (
     Containers,
     KeysAndItems,
     Parts,
-    content_of,
     digest_of,
     entry_for,
+    is_reformatted,
     meaning_of,
     open_parts,
 )
@@ -182,7 +182,7 @@ class Reconciler:
 
     def _is_users_version(self, file: File, actual: Blob) -> bool:
         new, actual_hash = entry_for(file), digest_of(actual)
-        if actual_hash == new.hash or _is_reformatted(actual, new, file):
+        if actual_hash == new.hash or is_reformatted(actual, new, file):
             return False
         return UsersOwn(file.group) in self._users_own or not self.policy.recall(new, None, actual_hash)
 
@@ -275,7 +275,7 @@ class Reconciler:
             return False, None
         if _is_default(target):
             return True, UsersOwn.of(new)  # The user has set their own value.
-        if self._may_be_reformatted(new) and _is_reformatted(actual.content, new, target):
+        if self._may_be_reformatted(new) and is_reformatted(actual.content, new, target):
             return True, accepted
         return not self._may_overwrite(written or new, actual, target), written
 
@@ -286,7 +286,7 @@ class Reconciler:
         """The user has something where we want to write for the first time. It is never overwritten."""
         if _is_default(target) or isinstance(new, ItemEntry):
             return UsersOwn.of(new)
-        if actual.hash == new.hash or _is_reformatted(actual.content, new, target):
+        if actual.hash == new.hash or is_reformatted(actual.content, new, target):
             source_hash = new.source_hash if actual.hash == new.hash else new.source_version
             return replace(new, hash=actual.hash, source_hash=source_hash, adopted_from=FOUND_IDENTICAL)
         self.blocked.append(_occupied(target, f"{target.path} {'.'.join(new.identity.key)}".strip()))
@@ -297,7 +297,7 @@ class Reconciler:
         if written.adopted_from and written.source_hash == HASH_PENDING:
             return True
         same_source = written.source_version == new.source_version
-        if same_source and (written.adopted_from or _is_reformatted(actual.content, new, target)):
+        if same_source and (written.adopted_from or is_reformatted(actual.content, new, target)):
             return True
         return self.policy.is_up_to_date(written)
 
@@ -341,12 +341,6 @@ def _drop_our_blocks(parts: Parts, written: PartEntry, actual: _Actual) -> None:
     ):
         data = with_blocks(actual.content.data, written.path, {})
         parts.put(File(data, actual.content.executable, path=written.path))
-
-
-def _is_reformatted(content: Any, new: PartEntry, target: Target) -> bool:
-    """Whether the content is what the target asks for, in another layout."""
-    meaning = meaning_of(content, new)
-    return bool(meaning) and meaning == meaning_of(content_of(target), new)
 
 
 def _is_default(target: Target) -> bool:

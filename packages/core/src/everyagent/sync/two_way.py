@@ -31,11 +31,11 @@ def stage(tree: Tree, *, force: bool = False, trust_copies: bool = False) -> Out
         outcome = _continued(outcome, before, pulled.entries, pulled.notes)
         outcome.state_files.update(engine.backups_of(tree, pulled.backups))
     if level_of(tree).is_project and not outcome.edits:
-        outcome = _with_additions(outcome, before)
+        outcome = _with_new_pieces_shared(outcome, before)
     return outcome
 
 
-def _with_additions(outcome: Outcome, before: Baseline) -> Outcome:
+def _with_new_pieces_shared(outcome: Outcome, before: Baseline) -> Outcome:
     tree, adoptable = outcome.tree, try_adoption(outcome)
     if all(isinstance(result, Note | Unshared) for result in adoptable):
         return replace(outcome, adoptable=adoptable)

@@ -94,7 +94,7 @@ def stage_lockfiles(tree: Tree, before: Lockfiles, wanted: Lockfile, *, rewrite:
 
 def _is_in_use(tree: Tree, before: Lockfile, wanted: Lockfile) -> bool:
     """Whether the main file is there, in one piece, and as this release would start it."""
-    return _is_whole(tree.data(LOCK)) and replace(before, entries=()) == wanted
+    return is_whole(tree.data(LOCK)) and replace(before, entries=()) == wanted
 
 
 def _to_commit(entries: Iterable[Entry]) -> Iterator[Entry]:
@@ -157,11 +157,12 @@ def _was_deleted(tree: Tree, old: PartEntry) -> bool:
 
 
 def _stage(tree: Tree, path: str, before: Lockfile, wanted: Lockfile) -> None:
-    if not _say_the_same(before, wanted) or not _is_whole(tree.data(path)):
+    if not _say_the_same(before, wanted) or not is_whole(tree.data(path)):
         tree.stage(path, Blob(encode(wanted)))
 
 
-def _is_whole(data: bytes) -> bool:
+def is_whole(data: bytes) -> bool:
+    """Whether a lockfile is there, and has no merge conflict."""
     return bool(data) and b"<<<<<<<" not in data
 
 
