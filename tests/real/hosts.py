@@ -50,8 +50,17 @@ def run_host(repo, name, *steps, expect=0, path=None, env=None, **launch):
     folders = inherited.pop("PATH").split(os.pathsep)
     node = filter(None, [toolbox.find_node()])
     path = tuple(str(folder) for folder in [*node, *(folders if path is None else path)])
+    if name == "qwen":
+        inherited |= _pause_before_a_shell_exits(repo)
     launch = Launch(program, repo.root, repo.home, path=path, env=inherited | (env or {}), **launch)
     outcome = drive(catalog.find(name).run, launch, steps)
     if expect is not None:
         assert (outcome.status, outcome.unused) == (expect, 0), outcome.output
     return outcome
+
+
+def _pause_before_a_shell_exits(repo):
+    """Qwen Code stops reading a command's output when the shell exits, and so may lose its last part."""
+    file = repo.home / ".pause-at-exit"
+    file.write_text("unset BASH_ENV; trap 'sleep 0.3' EXIT\n")
+    return {"BASH_ENV": str(file)}

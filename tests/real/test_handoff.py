@@ -68,7 +68,7 @@ def on_terminal(repo, host, argv, *steps, keys=(), until=DONE):
 
 @pytest.mark.parametrize("host", WITH_MEMORY)
 def test_a_task_cut_off_in_this_host_is_in_the_brief(repo, drive, host):
-    repo.write("check.sh", f"echo 'unexpected indent, with {TOKEN}'; sleep 0.3; exit 3\n")
+    repo.write("check.sh", f"echo 'unexpected indent, with {TOKEN}'; exit 3\n")
     repo.run("init", f"--host={host}")
     repo.commit(date="2020-01-01T00:00:00Z")  # in the session's first second, it would count as its work
     (Pi if host == "codex" else Codex)(repo).prompt("An older task").age(60)
