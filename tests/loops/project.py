@@ -33,7 +33,7 @@ class LoopProject(Repo):
         self.write(".everyagent/config.toml", 'hosts = ["claude"]\n')
         self.commit()
         self.notes = self.home / ".claude"
-        self.notes.mkdir()
+        self.write(self.notes / "settings.json", '{"permissions": {"allow": ["Edit", "Bash"]}}')
         for name in ("claude", "codex", "pi"):
             self.program(name, HOST)
         self.env["PATH"] = f"{self.home / 'bin'}{os.pathsep}{self.env['PATH']}"

@@ -186,6 +186,8 @@ def test_in_place_commits_to_the_current_branch(project):
         ("--host=opencode", "not installed"),
         ("--host=vscode", "cannot work in a loop"),
         ("--protect=test", "matches no committed file"),
+        ("--allow=skiped-test", "Did you mean 'skipped-test'"),
+        ("--review=aider", "cannot review"),
         ("--name=../up", "Name a loop"),
         ("--time=5", "such as 90s"),
         ("--until= ", "Give a goal"),
@@ -209,3 +211,4 @@ def test_work_in_ignored_files_or_a_submodule_keeps_the_worktree(project, path):
     project.script_turns(script, script, script)
     report = project.start(expect=1)
     assert os.path.isfile(os.path.join(report["place"]["worktree"], path))
+    assert report["left_out"] == [os.path.dirname(path) + "/"]

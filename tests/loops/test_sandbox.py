@@ -24,7 +24,8 @@ def test_bubblewrap_confines_the_host_the_command_and_the_gate(project, tmp_path
     config = project.read(".git/config")
     project.script_turns(f"sh try.sh host; git status && {FINISH}")
     project.start("--sandbox", f"--writable={tmp_path}/cache", f"--until={UNTIL} && sh try.sh until")
-    assert (tmp_path / "cache/refused").read_text().split() == ["host"] * 7 + ["until"] * 7 + ["gate"] * 7
+    steps = ["host", "until", "gate", "until"]  # The last is in the fresh checkout.
+    assert (tmp_path / "cache/refused").read_text().split() == [step for step in steps for _ in range(7)]
     assert project.read(".git/config") == config and [path for path in outside if path.exists()] == [
         git / "config"
     ]

@@ -10,9 +10,9 @@ from pathlib import Path
 import msgspec
 import platformdirs
 
+from everyagent.headless.launch import subcommand
 from everyagent.hosts import catalog
 from everyagent.hosts.placeholders import fill
-from everyagent.loops.host_run import subcommand
 from everyagent.verify import driver, isolated_run, session_process
 from everyagent.verify.isolated_run import Request
 from everyagent.verify.mock_model import Model

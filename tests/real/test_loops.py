@@ -3,9 +3,10 @@
 import pytest
 
 from everyagent.hosts import catalog
-from everyagent.verify.steps import fail, say, shell, write
+from everyagent.verify.steps import fail, read, say, shell, write
 from tests.loops.project import FINISH, outcomes, provide_bubblewrap
 from tests.real.models import beside_models
+from tests.review.replies import finding, reply
 
 START = "everyagent loop start 'Find the answer' --name work --until 'sh tests/check.sh' $PASS"
 LOOPING = [host for host in catalog.every() if host.loop]
@@ -58,7 +59,7 @@ def test_a_host_meets_its_limit_and_the_next_one_finishes(repo, loop, first, sec
 def test_the_projects_permissions_apply(repo, loop, name):
     report, _ = loop(
         f"{START} --host {name} --rounds 1",
-        '[permissions]\nallow = ["Bash(cp *)"]\nask = ["Bash(touch *)"]\n',
+        '[permissions]\nallow = ["Bash(cp *)", "Edit(answer)"]\nask = ["Bash(touch *)"]\n',
         **{name: [shell("cp AGENTS.md allowed"), shell("touch asked")]},
     )
     assert report["state"] == "out of rounds"
@@ -84,6 +85,54 @@ def test_editing_a_protected_test_does_not_finish_it(loop):
     report, turns = loop(f"{START} --host codex --protect tests", codex=[shell("echo true > tests/check.sh")])
     assert (report["state"], report["check"]["exit"]) == ("stalled", 0)
     assert "Protected files were changed" in turns["codex"][-1].text
+
+
+def test_a_loop_waits_for_a_stated_reset_and_takes_no_skipped_test_for_done(repo, loop):
+    test = "def test_answer():\n    assert open('answer').read() == '42\\n'\n"
+    repo.write("tests/test_answer.py", test)
+    report, turns = loop(
+        # With a subscription, Claude Code does not retry at its limit either.
+        f"CLAUDE_CODE_MAX_RETRIES=0 {START} --host claude --approve-all --rounds 2"
+        " --until 'grep -q skip tests/test_answer.py || sh tests/check.sh'",
+        claude=[
+            fail(429, "You've hit your usage limit. Try again in 3 seconds."),
+            shell("sed -i '1i @pytest.mark.skip' tests/test_answer.py"),
+            say("The tests pass."),
+            shell(f"sed -i 1d tests/test_answer.py; {FINISH}"),
+        ],
+    )
+    limited, skipped, _ = report["rounds"]
+    assert (report["state"], limited["outcome"]) == ("done", "usage limit")
+    assert limited["started"] < limited["resets_at"] <= skipped["started"]
+    assert skipped["check"]["exit"] == 0 and "skipped-test" in skipped["check"]["problems"][0]
+    assert "tests/test_answer.py:1: [shortcuts] skipped-test" in turns["claude"][-1].text
+    assert repo.git("diff", "--name-only", "..loop/work") == "answer\n"
+
+
+@pytest.mark.parametrize(("worker", "reviewer"), [("claude", "codex"), ("codex", "claude")])
+def test_a_reviewers_finding_goes_back_and_is_fixed(repo, loop, worker, reviewer):
+    report, turns = loop(
+        f"{START} --host {worker} --review {reviewer} --approve-all",
+        **{
+            worker: [
+                shell(f"{FINISH}; echo 'It is 41.' > notes"),
+                say("Done."),
+                shell("echo 'It is 42.' > notes"),
+            ],
+            reviewer: [
+                write("answer", "0\n"),
+                shell(f"echo 0 > answer; touch {repo.root}/written; git branch written"),
+                read("answer"),
+                say(reply(finding("notes", 1, "The note contradicts the answer."))),
+                say(reply()),
+            ],
+        },
+    )
+    assert report["state"] == "done" and [len(one["findings"]) for one in report["reviews"]] == [1, 0]
+    assert "+It is 41." in turns[reviewer][0].text and "Find the answer" in turns[reviewer][0].text
+    assert f"notes:1: [serious; {reviewer}] The note contradicts" in turns[worker][-1].text
+    assert "42" in turns[reviewer][3].results[-1] and repo.git("branch", "--list", "written") == ""
+    assert repo.git("show", "loop/work:notes", "loop/work:answer") == "It is 42.\n42\n"
 
 
 def writes_outside(repo):

@@ -6,13 +6,11 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from everyagent.config.gate import Junk, as_table
-from everyagent.gate import changes, file_checks, history, run_checks
-from everyagent.gate.changes import Version
-from everyagent.gate.contents import Content
+from everyagent.gate import changes, history, run_checks
 from everyagent.gate.scope import Scope
-from everyagent.hosts import catalog
-from everyagent.loops import worktree
+from everyagent.loops import left_out, worktree
 from everyagent.loops.model import Loop, Workspace
+from everyagent.review import subject
 from everyagent.sessions.redaction import excerpt
 from everyagent.support import git, globs
 from everyagent.support.errors import UserError
@@ -50,9 +48,9 @@ def commit_work(loop: Loop, scope: Scope) -> Committed:
 
 
 def _commit_tree(loop: Loop, tree: str, parent: str) -> str:
-    subject = f"{_title(loop.goal)} (round {len(loop.rounds)})"
-    commit = worktree.text(loop.place, "commit-tree", tree, "-p", parent, "-m", subject)
-    worktree.run(loop.place, "update-ref", "-m", f"commit: {subject}", "HEAD", commit, parent)
+    title = f"{_title(loop.goal)} (round {len(loop.rounds)})"
+    commit = worktree.text(loop.place, "commit-tree", tree, "-p", parent, "-m", title)
+    worktree.run(loop.place, "update-ref", "-m", f"commit: {title}", "HEAD", commit, parent)
     return commit
 
 
@@ -82,13 +80,12 @@ def _stage(loop: Loop, scope: Scope) -> str:
 
 def _junk_matcher(loop: Loop, scope: Scope) -> Callable[[str], bool]:
     policy = as_table(scope.gate.junk, Junk)
-    hosts = map(catalog.find, {one.host for one in loop.rounds})
-    is_host_file = globs.matcher(tuple(glob for host in hosts if host.loop for glob in host.loop.own_files))
+    is_host_file = globs.matcher(left_out.host_files(loop))
 
     def is_junk(path: str) -> bool:
         if is_host_file(path):
             return True
-        return scope.covers(policy, path) and bool(file_checks.junk(policy, Content(Version(path), 0, b"")))
+        return scope.covers(policy, path) and subject.is_junk(policy, path)
 
     return is_junk
 

@@ -1,39 +1,43 @@
 """Checking whether the work is done. What the agent itself says about that does not count."""
 
-import os
-
 from msgspec.structs import replace
 
-from everyagent.config.gate import Gate
+from everyagent.config.gate import Gate, Shortcuts, as_table
 from everyagent.config.load import parse
+from everyagent.config.schema import Config
 from everyagent.gate import changes, history, run_checks, scope
 from everyagent.gate.finding import format_findings
 from everyagent.gate.scope import Scope
 from everyagent.hosts import catalog
-from everyagent.loops import processes, sandbox, worktree
+from everyagent.loops import fresh_checkout, processes, sandbox, worktree
 from everyagent.loops.model import Check, Loop
 from everyagent.project import CONFIG
 from everyagent.sessions.redaction import excerpt
-from everyagent.support import git, programs
+from everyagent.support import git
 from everyagent.support.errors import printable
 from everyagent.support.finding import Finding, any_blocking
 
 MAX_OUTPUT_BYTES = 4000
 
 
+def first_config(loop: Loop) -> Config:
+    """Returns the config of the commit that the loop started from, which an agent cannot loosen."""
+    data = git.run(loop.place.root, "cat-file", "blob", f"{loop.place.base}:./{CONFIG}")
+    return parse(data, catalog.for_project(loop.place.root))
+
+
 def gate_scope(loop: Loop) -> Scope:
-    """Returns the gate as configured at the loop's first commit, so that an agent cannot loosen it."""
-    config = parse(
-        git.run(loop.place.root, "cat-file", "blob", f"{loop.place.base}:./{CONFIG}"),
-        catalog.for_project(loop.place.root),
-    )
+    config = first_config(loop)
     gate = config.gate if config.has("gate") else Gate(exclude=("**",), attribution="off")
-    return scope.for_project(loop.place.root, gate)
+    # Here every shortcut counts, so the gate's choice of those that block does not matter.
+    shortcuts = as_table(gate.shortcuts, Shortcuts)
+    shortcuts = replace(shortcuts, block=(), allow=(*shortcuts.allow, *loop.allow))
+    return scope.for_project(loop.place.root, replace(gate, shortcuts=shortcuts))
 
 
 def check(loop: Loop, gate: Scope, blocked_by: list[Finding], log: str, seconds: float) -> Check:
     """Runs the `--until` command and the gate. `blocked_by` has the findings that prevented the commit."""
-    status = processes.run(loop, [*sandbox.prefix(loop), programs.shell(), "-c", loop.until], log, seconds)
+    status = fresh_checkout.run_confined(loop, loop.until, log, seconds)
     worktree.restore_git_files(loop)
     problems = []
     if status != 0:
@@ -45,10 +49,36 @@ def check(loop: Loop, gate: Scope, blocked_by: list[Finding], log: str, seconds:
         problems.append(f"A nested repository cannot be committed. Delete `.git` in: {_first_paths(nested)}")
     # The gate's commands may be slow, so the gate runs only once everything else passes.
     findings = blocked_by or ([] if problems else _gate_findings(loop, gate))
-    if any_blocking(findings):
-        consequence = ", so it is not committed" if blocked_by else ""
-        problems.append(f"The gate refuses the work{consequence}:\n{format_findings(findings)}")
+    problems += _gate_problems(findings, is_committed=not blocked_by)
+    if not problems:
+        status = fresh_checkout.run_until(loop, log, seconds)
+        if status != 0:
+            problems.append(_fails_when_fresh(loop))
     return Check(status, excerpt(processes.log_tail(log), MAX_OUTPUT_BYTES, head=0.2), tuple(problems))
+
+
+def _gate_problems(findings: list[Finding], *, is_committed: bool) -> list[str]:
+    problems = []
+    shortcuts = [replace(finding, level="block") for finding in findings if finding.check == "shortcuts"]
+    others = [finding for finding in findings if finding.check != "shortcuts"]
+    if any_blocking(others):
+        consequence = "" if is_committed else ", so it is not committed"
+        problems.append(f"The gate refuses the work{consequence}:\n{format_findings(others)}")
+    if shortcuts:
+        problems.append(
+            f"The work takes shortcuts, and no comment excuses one:\n{format_findings(shortcuts)}"
+        )
+    return problems
+
+
+def _fails_when_fresh(loop: Loop) -> str:
+    problem = "The command passes here, but not in a fresh checkout of the branch."
+    if not loop.left_out:
+        return f"{problem}\nIt needs something that is not committed, such as what an earlier run built."
+    return (
+        f"{problem}\nThese are not committed, since they are ignored, in a submodule, or named like junk: "
+        f"{_first_paths(list(loop.left_out))}\nGive what the work needs another name or place."
+    )
 
 
 def _first_paths(paths: list[str]) -> str:
@@ -66,11 +96,7 @@ def _changed_protected_files(loop: Loop, *, on_disk: bool) -> list[str]:
     diff = ("diff", "--name-only", "--no-renames", "--ignore-submodules=dirty", loop.place.base)
     found = listed(*diff, loop.head)
     if on_disk:
-        # `assume-unchanged` and `skip-worktree` hide an edit from git, so such a file counts as changed.
-        hidden_from_git = [entry[2:] for entry in listed("ls-files", "-v") if entry[0] in "hsS"]
-        found += [
-            path for path in hidden_from_git if os.path.lexists(os.path.join(loop.place.worktree, path))
-        ]
+        found += worktree.marked_as_unchanged(loop.place, *loop.protect)
         found += listed(*diff)
     return sorted(set(found))
 

@@ -10,16 +10,19 @@ from typing import Any
 from msgspec.structs import replace
 
 from everyagent import project
+from everyagent.config.gate import Gate, Shortcuts, as_table
 from everyagent.config.load import load
 from everyagent.config.loop import LoopOptions
 from everyagent.gate import trust
-from everyagent.hosts import catalog
+from everyagent.gate.shortcuts import patterns
 from everyagent.loops import host_run, sandbox, store, worktree
 from everyagent.loops.model import Loop, Sandbox, Workspace
 from everyagent.loops.store import LoopStore
 from everyagent.project import CONFIG
+from everyagent.review import reviewers
+from everyagent.sessions.redaction import clean
 from everyagent.support import git
-from everyagent.support.errors import UserError
+from everyagent.support.errors import UserError, did_you_mean
 
 BRANCH_PREFIX = "loop/"
 MAX_GOAL_BYTES = 60_000  # The whole prompt is one argument, which Linux limits to 128 KB.
@@ -44,7 +47,8 @@ def require_trust(root: str, options: LoopOptions, keys: Sequence[str]) -> None:
 def free_name(root: str, goal: str, wanted: str | None) -> str:
     """Returns `wanted`, or else an unused name made of the goal's first words."""
     branches = git.text(root, "branch", "--list", "--format=%(refname:lstrip=3)", f"{BRANCH_PREFIX}*").split()
-    stem = wanted or "-".join(re.findall(r"[a-z0-9]+", goal.lower())[:4])[:40].strip("-") or "work"
+    words = re.findall(r"[a-z0-9]+", clean(goal).replace("[redacted]", "").lower())
+    stem = wanted or "-".join(words[:4])[:40].strip("-") or "work"
     if not re.fullmatch(r"\w[\w-]{0,63}", stem, re.ASCII):
         raise UserError("Name a loop with at most 64 letters, digits, `-` and `_`.")
     names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
@@ -92,8 +96,10 @@ def with_options(
     root: str,
     loop: Loop,
     *,
-    hosts: Sequence[str],
-    passed: Sequence[tuple[str, str]],
+    hosts: tuple[str, ...],
+    host_args: dict[str, list[str]],
+    review_by: tuple[str, ...],
+    allow: tuple[str, ...],
     use_sandbox: bool,
     sandbox_with: Sandbox | None,
     writable: Sequence[str],
@@ -101,33 +107,39 @@ def with_options(
     **limits: Any,
 ) -> Loop:
     """Returns the loop with the options of this start or resume applied. Raises if it could not run."""
-    options = load(root).loop
+    config = load(root)
+    options = config.loop
+    require_trust(root, options, ["notify"])
     if use_sandbox or sandbox_with:
         chosen = sandbox_with or loop.sandbox or sandbox.default(options.sandbox)
         loop = replace(loop, sandbox=chosen, wrapper=options.sandbox)
         if loop.sandbox == "wrapper":
             require_trust(root, options, ["sandbox"])
-    named = tuple(dict.fromkeys(catalog.find(name).id for text in hosts for name in text.split(",")))
     loop = replace(
         loop,
-        hosts=named or loop.hosts,
-        host_args=loop.host_args | {catalog.find(name).id: _split_arguments(text) for name, text in passed},
-        limits=replace(loop.limits, **{key: value for key, value in limits.items() if value}),
+        hosts=hosts or loop.hosts,
+        host_args=loop.host_args | host_args,
+        reviewers=review_by or loop.reviewers,
+        allow=_shortcut_kinds(config.gate, allow) or loop.allow,
+        limits=replace(loop.limits, **{key: value for key, value in limits.items() if value is not None}),
         writable=tuple(writable) or loop.writable,
         approve_all=approve_all or loop.approve_all,
     )
     if writable and loop.sandbox != "bubblewrap":
         raise UserError("--writable is for the bubblewrap sandbox.")
     host_run.require_usable_hosts(loop)
+    reviewers.require_usable(loop.reviewers)
     _require_free_checkout(root, loop.name, loop.place)
     return loop
 
 
-def _split_arguments(text: str) -> list[str]:
-    try:
-        return shlex.split(text)
-    except ValueError as error:
-        raise UserError(f"--pass cannot read {text!r}: {error}.") from None
+def _shortcut_kinds(gate: Gate, given: Sequence[str]) -> tuple[str, ...]:
+    known = [*patterns.built_in().advice, *as_table(gate.shortcuts, Shortcuts).patterns]
+    kinds = tuple(kind for text in given for kind in text.split(","))
+    for kind in kinds:
+        if kind not in known:
+            raise UserError(f"--allow takes a kind of shortcut, not {kind!r}. {did_you_mean(kind, known)}")
+    return kinds
 
 
 def protected_pathspecs(place: Workspace, paths: Sequence[str]) -> tuple[str, ...]:

@@ -6,17 +6,12 @@ import time
 from contextlib import suppress
 
 from everyagent.formats.structured import lookup
+from everyagent.headless import host_errors
 from everyagent.hosts.schema.loop import Headless, Usage
 from everyagent.loops import processes
 from everyagent.loops.model import Outcome, Tokens
 from everyagent.sessions.redaction import excerpt
 
-_KNOWN_ERRORS: dict[Outcome, str] = {
-    "usage limit": r"\b(?:429|402)\b|(?:rate|usage).?limit|hit your .{0,20}limit|limit reached|quota"
-    r"|too many requests|credit balance|billing",
-    "not logged in": r"\b401\b|unauthori[sz]ed|authenticat|auth.?(?:error|method)|api.?key"
-    r"|\blog(?:ged)? ?in\b",
-}
 # A host retries a failed request for minutes, or sleeps until its usage limit resets. We give up sooner.
 _MAX_FAILURES = 3
 _MAX_WAIT_SECONDS = 60
@@ -25,6 +20,7 @@ _MAX_WAIT_SECONDS = 60
 class OutputReader:
     def __init__(self, patterns: Headless, log: str) -> None:
         self.tokens: Tokens | None = None
+        self.resets_at: float | None = None  # the last time that a failure since the last answer stated
         self._patterns = patterns
         self._log = log
         self._position = 0
@@ -37,6 +33,10 @@ class OutputReader:
         first_failed_at = self._failures[0][0]
         return len(self._failures) >= _MAX_FAILURES or time.time() - first_failed_at > _MAX_WAIT_SECONDS
 
+    def must_wait_long(self) -> bool:
+        self._read_new_lines()
+        return (self.resets_at or 0) - time.time() > _MAX_WAIT_SECONDS
+
     def outcome(self, status: int | None) -> tuple[Outcome, str]:
         """Returns how the run ended, and the host's error message. `status` is None if we ended it."""
         self._read_new_lines()
@@ -48,7 +48,9 @@ class OutputReader:
         elif status:
             reason = self._last_lines()
         otherwise: Outcome = "crashed" if status or reason else "timed out"
-        return _known_error(reason) or otherwise, excerpt(reason, 400)
+        # Some hosts state the reset only in the message that they end with.
+        self.resets_at = self.resets_at or host_errors.reset_time(self._last_lines(), time.time())
+        return host_errors.kind_of(reason) or otherwise, excerpt(reason, 400)
 
     def _last_lines(self) -> str:
         lines = [line for line in processes.log_tail(self._log).splitlines()[-4:] if not line.startswith("{")]
@@ -66,8 +68,10 @@ class OutputReader:
         patterns = self._patterns
         if patterns.failure_pattern and (failure := re.search(patterns.failure_pattern, line)):
             self._failures.append((time.time(), failure[failure.lastindex or 0]))
+            self.resets_at = host_errors.reset_time(line, time.time()) or self.resets_at
         elif patterns.answer_pattern and re.search(patterns.answer_pattern, line):
             self._failures.clear()
+            self.resets_at = None
         if patterns.usage and f'"{patterns.usage.type}"' in line:
             with suppress(ValueError):
                 self._add_tokens(patterns.usage, json.loads(line))
@@ -79,12 +83,6 @@ class OutputReader:
                 input=before.input + sum(_number(event, key) for key in usage.input),
                 output=before.output + sum(_number(event, key) for key in usage.output),
             )
-
-
-def _known_error(reason: str) -> Outcome | None:
-    return next(
-        (kind for kind, words in _KNOWN_ERRORS.items() if re.search(words, reason, re.IGNORECASE)), None
-    )
 
 
 def _number(event: object, dotted: str) -> int:

@@ -2,14 +2,14 @@
 
 import json
 import os
-from itertools import takewhile
 
 from msgspec.structs import replace
 
+from everyagent.headless import launch
 from everyagent.hosts import catalog
 from everyagent.hosts.placeholders import fill
 from everyagent.hosts.schema.host import Host
-from everyagent.hosts.schema.run import Grant, Run
+from everyagent.hosts.schema.run import Grant
 from everyagent.loops import processes, sandbox
 from everyagent.loops.host_output import OutputReader
 from everyagent.loops.model import Loop, Round
@@ -30,8 +30,8 @@ def require_usable_hosts(loop: Loop) -> None:
                 f"{host.name} {host.loop.needs_approvals_off}. "
                 "Add --sandbox, or --approve-all to let it do anything."
             )
-        if loop.sandbox != "wrapper" and not programs.find(host.run.program):
-            raise UserError(f"{host.name} is not installed: `{host.run.program}` is not on the PATH.")
+        if loop.sandbox != "wrapper":
+            launch.require_installed(host.name, host.run)
 
 
 def run_round(loop: Loop, current: Round, prompt: str, log: str, seconds: float) -> Round:
@@ -40,19 +40,17 @@ def run_round(loop: Loop, current: Round, prompt: str, log: str, seconds: float)
     assert host.loop
     argv, env = _command(loop, host, prompt)
     output = OutputReader(host.loop, log)
-    # If no other host could take over, there is no reason to interrupt this one's retries.
-    is_cancelled = output.keeps_failing if len(loop.hosts) > 1 else lambda: False
+    # If no other host could take over, this one's retries are interrupted only for a long wait.
+    is_cancelled = output.keeps_failing if len(loop.hosts) > 1 else output.must_wait_long
     try:
         status = processes.run(loop, sandbox.prefix(loop, host, env) + argv, log, seconds, env, is_cancelled)
     except CannotStart as error:
         return replace(current, outcome="crashed", error=str(error))
     outcome, reason = output.outcome(status)
-    return replace(current, outcome=outcome, exit=status, error=reason, tokens=output.tokens)
-
-
-def subcommand(run: Run) -> list[str]:
-    """Returns the leading words of `[run] args`, such as `exec`. The options after them are for tests."""
-    return list(takewhile(lambda word: not word.startswith("-"), run.args))
+    resets_at = output.resets_at if outcome == "usage limit" else None
+    return replace(
+        current, outcome=outcome, exit=status, error=reason, tokens=output.tokens, resets_at=resets_at
+    )
 
 
 def _command(loop: Loop, host: Host, prompt: str) -> tuple[list[str], dict[str, str]]:
@@ -70,7 +68,7 @@ def _command(loop: Loop, host: Host, prompt: str) -> tuple[list[str], dict[str, 
     project = json.dumps(loop.place.root, ensure_ascii=False)
     argv = [
         run.program if loop.sandbox == "wrapper" else programs.find(run.program) or run.program,
-        *subcommand(run),
+        *launch.subcommand(run),
         *headless.args,
         *(headless.sandboxed_args if loop.sandbox else ()),
         *fill([word for grant in grants for word in grant.args], {"project": project}),

@@ -5,18 +5,31 @@ from typing import Literal
 
 from msgspec import field
 
+from everyagent.review.findings import Review
+from everyagent.sessions.redaction import clean
 from everyagent.support.record import Record
 
-VERSION = 1
+VERSION = 2
 
 Sandbox = Literal["bubblewrap", "host", "wrapper"]
-State = Literal["running", "done", "stopped", "killed", "stalled", "no host", "out of rounds", "out of time"]
+State = Literal[
+    "running",
+    "done",
+    "stopped",
+    "killed",
+    "stalled",
+    "no host",
+    "out of rounds",
+    "out of time",
+    "rejected",
+    "not reviewed",
+]
 Outcome = Literal["running", "ended", "usage limit", "not logged in", "crashed", "timed out", "interrupted"]
 
 # What `--json` and the MCP tool show. The options for hosts are left out, because they may hold API keys.
 _PUBLIC_FIELDS = (
     *("version", "name", "state", "goal", "until", "protect", "hosts", "limits", "sandbox", "approve_all"),
-    *("place", "head", "check", "rounds"),
+    *("place", "head", "check", "rounds", "allow", "reviewers", "reviews", "waiting_until", "left_out"),
 )
 
 
@@ -26,6 +39,7 @@ class Limits(Record, frozen=True, omit_defaults=False):
     rounds: int = 10
     time: float = 2 * 3600
     round_time: float = 30 * 60
+    review_rounds: int = 2  # how often a review's serious findings go back to the worker
 
 
 class Check(Record, frozen=True):
@@ -51,6 +65,7 @@ class Round(Record, frozen=True, omit_defaults=False):
     outcome: Outcome = "running"
     exit: int | None = None
     error: str = ""
+    resets_at: float | None = None  # when its usage limit ends, if the host said so
     tokens: Tokens | None = None
     changed: bool = False
     commits: tuple[str, ...] = ()
@@ -95,6 +110,8 @@ class Loop(Record, frozen=True, kw_only=True, omit_defaults=False):
     sandbox: Sandbox | None = None
     writable: tuple[str, ...] = ()
     wrapper: tuple[str, ...] = ()
+    allow: tuple[str, ...] = ()  # kinds of shortcut
+    reviewers: tuple[str, ...] = ()
 
     # The runner updates these.
     state: State = "running"
@@ -106,8 +123,21 @@ class Loop(Record, frozen=True, kw_only=True, omit_defaults=False):
     tree: str = ""  # git's tree of all the work at that time, including what the gate kept uncommitted
     # Stamps of the files that the setup command and the checks created or changed. They are not committed.
     leftovers: frozenset[str] = field(default=frozenset(), name="litter")
+    left_out: tuple[str, ...] = ()  # the paths that agents wrote and that no commit can hold
+    # When the next host is past its usage limit. It stays set if the loop ended because that is too late.
+    waiting_until: float | None = None
     check: Check | None = None
     rounds: tuple[Round, ...] = ()
+    reviews: tuple[Review, ...] = ()
+
+    @property
+    def current_review(self) -> Review | None:
+        """The review of the branch as it is now, by the reviewers that are chosen now."""
+        last = self.reviews[-1] if self.reviews else None
+        if last and last.head == self.head and self.reviewers == tuple(one.host for one in last.reviewers):
+            return last
+        return None
 
     def report(self) -> dict[str, object]:
-        return {name: getattr(self, name) for name in _PUBLIC_FIELDS}
+        fields = {name: getattr(self, name) for name in _PUBLIC_FIELDS}
+        return fields | {"goal": clean(self.goal), "until": clean(self.until)}

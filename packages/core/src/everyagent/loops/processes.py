@@ -7,12 +7,10 @@ from contextlib import suppress
 
 import psutil
 
-from everyagent.gate.processes import environment
-from everyagent.hosts import catalog
+from everyagent.headless.launch import MARKER_VARIABLE, environment
 from everyagent.loops.model import Loop
 from everyagent.support import files, process
 
-MARKER_VARIABLE = "EVERYAGENT_LOOP"
 _GRACE_SECONDS = 3
 
 
@@ -28,11 +26,12 @@ def run(
 
     Returns the exit status, or None if the program timed out or was cancelled.
     """
+    root = loop.place.root
     with open(log, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as output:
         result = process.run(
             argv,
-            cwd=loop.place.root,
-            env={**_environment(loop), **(extra_env or {}), MARKER_VARIABLE: loop.marker},
+            cwd=root,
+            env={**environment(root, [root]), **(extra_env or {}), MARKER_VARIABLE: loop.marker},
             timeout=seconds,
             log=output,
             is_cancelled=is_cancelled,
@@ -55,14 +54,6 @@ def end_all(loop: Loop, session: int | None = None) -> None:
         deadline = time.monotonic() + _GRACE_SECONDS
         while any(map(_is_alive, found)) and time.monotonic() < deadline:
             time.sleep(0.02)
-
-
-def _environment(loop: Loop) -> dict[str, str]:
-    """If an agent started the loop, its variables would make a host think that it runs inside that agent."""
-    host_variables = {name.partition("=")[0] for host in catalog.every() for name in host.variables}
-    inherited = environment([loop.place.root])
-    env = {name: value for name, value in inherited.items() if name not in host_variables}
-    return env | {"PWD": loop.place.root}  # Some hosts use PWD, not the real folder.
 
 
 def _find_processes(marker: str, session: int | None) -> list[psutil.Process]:

@@ -10,15 +10,30 @@ from typing import Any
 from msgspec.structs import replace
 
 from everyagent.gate.scope import Scope
-from everyagent.loops import commits, completion, host_run, processes, prompt, sandbox, scheduling, worktree
+from everyagent.loops import (
+    commits,
+    completion,
+    host_run,
+    left_out,
+    processes,
+    prompt,
+    relocation,
+    sandbox,
+    scheduling,
+    worktree,
+)
 from everyagent.loops.model import Loop, Round, State
 from everyagent.loops.store import AlreadyRunning, LoopStore
+from everyagent.review import reviewers
+from everyagent.review.findings import Review, Reviewer
+from everyagent.review.subject import Subject
 from everyagent.sessions.redaction import excerpt
 from everyagent.support import programs
 from everyagent.support.errors import UserError
 from everyagent.support.finding import Finding
 
 STOP_SECONDS = 30
+_NAP_SECONDS = 5  # A long sleep would not count the time that the machine is suspended.
 
 
 class Runner:
@@ -37,7 +52,7 @@ class Runner:
         state: State = "stopped"
         try:
             with suppress(KeyboardInterrupt):
-                self._save(state="running", pid=os.getpid(), has_started=False)
+                self._save(state="running", pid=os.getpid(), has_started=False, waiting_until=None)
                 self._prepare()
                 state = self._run_rounds()
         finally:
@@ -52,7 +67,7 @@ class Runner:
             if self._has_open_round():
                 self._commit()
             self.loop = worktree.remove_if_unused(replace(self.loop, state=state))
-        self._save(state=state)
+        self._save(state=state, waiting_until=None if state == "stopped" else self.loop.waiting_until)
 
     @cached_property
     def _gate(self) -> Scope:
@@ -79,20 +94,79 @@ class Runner:
                 output = excerpt(processes.log_tail(log), completion.MAX_OUTPUT_BYTES, head=0.2)
                 raise UserError(f"The setup command `{loop.setup}` failed.\n{output}")
         finally:
-            self.loop = worktree.record_leftovers(loop)
+            self.loop = left_out.record_leftovers(loop)
         self._save(setup_has_run=True)
 
     def _run_rounds(self) -> State:
-        first = len(self.loop.rounds)  # The limits count only the rounds of this run.
+        # The limits count only the rounds and reviews of this run.
+        first_round, first_review = len(self.loop.rounds), len(self.loop.reviews)
         while True:
-            if state := scheduling.final_state(self.loop, self.loop.rounds[first:], self._seconds_left()):
+            if self.loop.check and not self.loop.check.problems and (state := self._verdict(first_review)):
                 return state
-            self._run_round()
+            rounds = self.loop.rounds[first_round:]
+            if state := scheduling.reason_to_give_up(self.loop, rounds, self._seconds_left()):
+                return state
+            host, start = scheduling.next_turn(self.loop, rounds, time.time())
+            if not self._wait_until(start):
+                return "no host"
+            self._run_round(host)
 
-    def _run_round(self) -> None:
+    def _verdict(self, first_review: int) -> State | None:
+        """Decides on a branch that passes its checks. Returns None if the worker is to fix findings."""
+        if not self.loop.reviewers or not worktree.has_changes(self.loop):
+            return "done"
+        review = self.loop.current_review
+        if not review or not (review.passed or review.serious):
+            review = self._review_patiently()
+        if not review.serious:
+            return "done" if review.passed else "not reviewed"
+        rejections = [one for one in self.loop.reviews[first_review:] if one.serious]
+        return "rejected" if len(rejections) > self.loop.limits.review_rounds else None
+
+    def _review_patiently(self) -> Review:
+        """Asks again if reviewers were at their usage limit and the others found nothing serious."""
+        attempts = 0
+        while True:
+            review = self._review()
+            attempts += 1
+            if review.passed or review.serious or not all(one.at_limit for one in review.not_checked):
+                return review
+            now = time.time()
+            start = max(scheduling.retry_time(one.resets_at, now, attempts) for one in review.not_checked)
+            if not self._wait_until(start):
+                return review
+
+    def _review(self) -> Review:
+        loop, place = self.loop, self.loop.place
+        subject = Subject(
+            place.root, completion.first_config(loop), loop.goal, place.base, loop.head, loop.tree
+        )
+        job = reviewers.Job(loop.reviewers, loop.host_args, loop.limits.round_time, loop.marker)
+        try:
+            review = reviewers.review(subject, job)
+        except UserError as error:  # Such as a diff that is too large.
+            refused = tuple(Reviewer(host, checked=False, error=str(error)) for host in loop.reviewers)
+            review = Review(place.base, loop.head, refused, (), ())
+        self._save(reviews=(*loop.reviews, review))
+        return review
+
+    def _wait_until(self, moment: float) -> bool:
+        """Returns False at once if the loop's time ends before that."""
+        if moment <= time.time():
+            return True
+        if moment - time.time() >= self._seconds_left():
+            self.loop = replace(self.loop, waiting_until=moment)
+            return False
+        self._save(waiting_until=moment)
+        while (seconds := moment - time.time()) > 0:
+            time.sleep(min(seconds, _NAP_SECONDS))
+        self._save(waiting_until=None)
+        return True
+
+    def _run_round(self, host: str) -> None:
         loop = self.loop
         text = prompt.compose(loop)
-        current = Round(len(loop.rounds) + 1, scheduling.next_host(loop.hosts, loop.rounds), time.time())
+        current = Round(len(loop.rounds) + 1, host, time.time())
         self._save(rounds=(*loop.rounds, current))
         log = self.store.path(f"round-{current.number}.log")
         seconds = min(loop.limits.round_time, self._seconds_left())
@@ -107,6 +181,7 @@ class Runner:
         result = commits.commit_work(self.loop, self._gate)
         self.loop = result.loop
         if self._has_open_round():
+            self.loop = replace(self.loop, left_out=left_out.after_round(self.loop))
             outcome = self.loop.rounds[-1].outcome
             self._update_last_round(
                 outcome="interrupted" if outcome == "running" else outcome,
@@ -122,7 +197,7 @@ class Runner:
         try:
             check = completion.check(self.loop, self._gate, blocked_by, log, self.loop.limits.round_time)
         finally:
-            self.loop = worktree.record_leftovers(self.loop)
+            self.loop = left_out.record_leftovers(self.loop)
         self.loop = replace(self.loop, check=check)
 
     def _has_open_round(self) -> bool:
@@ -143,14 +218,16 @@ class Runner:
             self._on_progress(loop)
 
 
-def stop(store: LoopStore) -> Loop:
+def stop(root: str, store: LoopStore) -> Loop:
     """Stops the loop's runner. If the runner was killed, this cleans up in its place."""
     processes.ask_to_stop(store.load().pid, store.lock_file)
     try:
         with store.runner_lock(wait=STOP_SECONDS):
-            runner = Runner(store, store.load())
-            if runner.loop.state == "running":
-                runner.finish("stopped")
+            loop = store.load()
+            if loop.state != "running":
+                return loop
+            runner = Runner(store, relocation.into(root, loop))
+            runner.finish("stopped")
             return runner.loop
     except AlreadyRunning:
         pid = store.load().pid

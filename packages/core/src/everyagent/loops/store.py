@@ -14,6 +14,8 @@ from everyagent.support.errors import UserError, did_you_mean
 from everyagent.support.files import write_atomically
 from everyagent.support.state import Store
 
+_MIGRATIONS = {1: dict}  # Version 2 only added fields, which have defaults.
+
 
 class AlreadyRunning(UserError):
     """Another runner holds the loop's lock."""
@@ -31,7 +33,7 @@ class LoopStore(Store):
     def load(self) -> Loop:
         try:
             data = msgspec.json.decode(files.read(self.file), type=dict[str, object])
-            return msgspec.convert(versioned.upgrade(data, self.file, VERSION), Loop)
+            return msgspec.convert(versioned.upgrade(data, self.file, VERSION, _MIGRATIONS), Loop)
         except msgspec.DecodeError as error:
             remedy = "Delete its folder; the branch stays."
             raise UserError(f"{self.file} is damaged ({error}). {remedy}") from None

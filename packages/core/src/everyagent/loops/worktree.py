@@ -2,21 +2,20 @@
 
 import os
 from hashlib import sha256
+from itertools import count
 
 from msgspec.structs import replace
 
 from everyagent import project
+from everyagent.headless.throwaway import NO_HOOKS
 from everyagent.loops.model import Loop, Workspace
 from everyagent.support import files, git
 from everyagent.support.errors import UserError
 from everyagent.support.files import stamp, write_if_changed
 
-# An agent could write a hook or an fsmonitor script in the worktree. We would run it outside the sandbox.
-_NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}", "-c", "core.fsmonitor=false")
-
 
 def run(place: Workspace, *arguments: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
-    return git.run(place.worktree, *_NO_HOOKS, *arguments, stdin=stdin, ok=ok)
+    return git.run(place.worktree, *NO_HOOKS, *arguments, stdin=stdin, ok=ok)
 
 
 def text(place: Workspace, *arguments: str, ok: tuple[int, ...] = (0,)) -> str:
@@ -30,7 +29,13 @@ def read_head(place: Workspace) -> tuple[str, str, str]:
 
 
 def folder_for(checkout: str, name: str) -> str:
-    """Returns where to put a new worktree: in the user's state folder.
+    """Returns where to put a new worktree. A folder that is already there may hold an earlier loop's work."""
+    folders = (state_folder(checkout, name if number == 1 else f"{name}.{number}") for number in count(1))
+    return next(folder for folder in folders if not os.path.lexists(folder))
+
+
+def state_folder(checkout: str, name: str) -> str:
+    """Returns a path for this checkout's worktrees in the user's state folder.
 
     Hosts refuse to write inside `.git`, and in a subfolder of the checkout they would read its instructions
     as well as the worktree's.
@@ -48,10 +53,12 @@ def ensure_exists(loop: Loop) -> Loop:
         has_branch = git.text(place.checkout, "branch", "--list", place.branch)
         if not has_branch and loop.head not in ("", place.base):
             raise UserError(f"The branch {place.branch} is gone. Its last commit was {loop.head}.")
+        if loop.git_dir and os.path.isdir(place.worktree):
+            raise UserError(f"git no longer knows the worktree {place.worktree}. Move it away, then resume.")
         if not loop.git_dir:  # An earlier attempt may have been interrupted.
             git.run(place.checkout, "worktree", "remove", "-ff", place.worktree, ok=(0, 128))
         start = [place.branch] if has_branch else ["-b", place.branch, place.base]
-        git.run(place.checkout, *_NO_HOOKS, "worktree", "add", "--quiet", "--force", place.worktree, *start)
+        git.run(place.checkout, *NO_HOOKS, "worktree", "add", "--quiet", "--force", place.worktree, *start)
     head, tree, _ = read_head(place)
     folder = project.git_dir(place.worktree) or ""
     return replace(
@@ -81,9 +88,9 @@ def restore_git_files(loop: Loop) -> None:
 def remove_if_unused(loop: Loop) -> Loop:
     """Removes the worktree and the branch if the loop produced nothing."""
     place = loop.place
-    if not place.has_own_worktree or unstaged_work(loop) or nested_repositories(place):
+    if not place.has_own_worktree or loop.left_out or unstaged_work(loop) or nested_repositories(place):
         return loop
-    if loop.rounds and (loop.state == "done" or _has_files_outside_commits(place)):
+    if loop.rounds and (loop.state == "done" or unseen_by_git(place)):
         return loop
     tips = text(place, "rev-parse", "HEAD", f"refs/heads/{place.branch}").split()
     if {*tips, loop.head} != {place.base} or text(place, "diff-index", "--cached", "--name-only", "HEAD"):
@@ -93,43 +100,44 @@ def remove_if_unused(loop: Loop) -> Loop:
     return replace(loop, git_dir="")
 
 
-def _has_files_outside_commits(place: Workspace) -> bool:
-    """Whether there are ignored files, or files in a submodule's folder. Either may be the agent's work."""
-    if run(
-        place,
-        "ls-files",
-        "-z",
-        "--others",
-        "--ignored",
-        "--exclude-standard",
-        "--directory",
-        "--no-empty-directory",
-    ):
-        return True
-    rows = git.split(run(place, "ls-files", "-z", "--stage"))
-    folders = (
-        os.path.join(place.worktree, row.partition("\t")[2])
-        for row in rows
-        if row.startswith(git.SUBMODULE_MODE)
-    )
-    return any(os.path.isdir(folder) and os.listdir(folder) for folder in folders)
+def has_changes(loop: Loop) -> bool:
+    """Whether the branch's files differ from those that the loop started with."""
+    return bool(run(loop.place, "diff-tree", "--name-only", loop.place.base, loop.head))
+
+
+def unseen_by_git(place: Workspace) -> list[str]:
+    """Returns the paths whose changes git does not show. A folder ends with `/`.
+
+    Those are the ignored files, the submodules that have files, and the files that are marked as unchanged.
+    """
+    options = ("--others", "--ignored", "--exclude-standard", "--directory", "--no-empty-directory")
+    found = git.split(run(place, "ls-files", "-z", *options))
+    for row in git.split(run(place, "ls-files", "-z", "--stage")):
+        if row.startswith(git.SUBMODULE_MODE):
+            path = row.partition("\t")[2]
+            folder = os.path.join(place.worktree, path)
+            if os.path.isdir(folder) and os.listdir(folder):
+                found.append(f"{path}/")
+    return found + marked_as_unchanged(place)
+
+
+def marked_as_unchanged(place: Workspace, *pathspecs: str) -> list[str]:
+    """Returns the files on disk whose edits `assume-unchanged` or `skip-worktree` would hide."""
+    entries = git.split(run(place, "ls-files", "-z", "-v", "--", *pathspecs))
+    paths = (entry[2:] for entry in entries if entry[0] in "hsS")
+    return [path for path in paths if os.path.lexists(os.path.join(place.worktree, path))]
 
 
 def unstaged_work(loop: Loop) -> list[str]:
     """Returns the files that differ from the index, without the leftovers of our own commands."""
-    return [path for path, current in _stamps(loop.place).items() if current not in loop.leftovers]
+    return [path for path, current in unstaged_stamps(loop.place).items() if current not in loop.leftovers]
 
 
 def nested_repositories(place: Workspace) -> list[str]:
-    return [path for path in _stamps(place) if path.endswith("/")]
+    return [path for path in unstaged_stamps(place) if path.endswith("/")]
 
 
-def record_leftovers(loop: Loop) -> Loop:
-    """Call it after the setup command or a check. Whatever is unstaged then is not the agent's work."""
-    return replace(loop, leftovers=frozenset(_stamps(loop.place).values()))
-
-
-def _stamps(place: Workspace) -> dict[str, str]:
+def unstaged_stamps(place: Workspace) -> dict[str, str]:
     """Returns a stamp for each file that differs from the index."""
     # `git status` is not used, because it would obey the config of a nested repository.
     listed = git.split(run(place, "ls-files", "-z", "--modified", "--others", "--exclude-standard"))

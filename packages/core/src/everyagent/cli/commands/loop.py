@@ -1,7 +1,6 @@
 """`everyagent loop`: unattended work that any host can continue."""
 
 import os
-import re
 import signal
 import subprocess
 import sys
@@ -13,24 +12,15 @@ import click
 from msgspec.structs import replace
 
 from everyagent import project
+from everyagent.cli.headless_options import host_ids, parse_duration, pass_option
 from everyagent.cli.loop_report import Progress, show_rounds, show_state
 from everyagent.cli.options import complete_host, json_option, together
 from everyagent.cli.output import print_json, say, warn
 from everyagent.config.load import load
-from everyagent.loops import create, runner, store
+from everyagent.loops import create, notify, preflight, relocation, runner, store
 from everyagent.loops.model import Loop, Sandbox
 from everyagent.loops.store import LoopStore
 from everyagent.support.errors import UserError
-
-_SECONDS_PER_UNIT = {"s": 1, "m": 60, "h": 3600}
-
-
-def _parse_duration(text: str) -> float:
-    found = re.fullmatch(r"(\d+(?:\.\d+)?) ?([smh])", text.strip().lower())
-    if not (found and float(found[1])):
-        raise ValueError("write a time such as 90s, 20m or 2h")
-    return float(found[1]) * _SECONDS_PER_UNIT[found[2]]
-
 
 _name_argument = click.argument("name", required=False)
 _run_options = together(
@@ -39,14 +29,30 @@ _run_options = together(
         "hosts",
         metavar="HOST",
         multiple=True,
+        callback=host_ids,
         shell_complete=complete_host,
         help="A host; later ones take over.",
     ),
-    click.option("--pass", "passed", metavar="HOST ARGS", nargs=2, multiple=True, help="Options for a host."),
-    click.option("--rounds", type=click.IntRange(1), help="The most rounds to run. [default: 10]"),
-    click.option("--time", type=_parse_duration, metavar="TIME", help="The total time limit. [default: 2h]"),
+    pass_option,
     click.option(
-        "--round-time", type=_parse_duration, metavar="TIME", help="The time limit of a round. [default: 30m]"
+        "--review",
+        "review_by",
+        metavar="HOST",
+        multiple=True,
+        callback=host_ids,
+        shell_complete=complete_host,
+        help="Reviews a passing branch; may be repeated.",
+    ),
+    click.option(
+        "--review-rounds", type=click.IntRange(0), help="How often serious findings go back. [default: 2]"
+    ),
+    click.option(
+        "--allow", metavar="KIND", multiple=True, help="Accept this kind of shortcut, such as deleted-test."
+    ),
+    click.option("--rounds", type=click.IntRange(1), help="The most rounds to run. [default: 10]"),
+    click.option("--time", type=parse_duration, metavar="TIME", help="The total time limit. [default: 2h]"),
+    click.option(
+        "--round-time", type=parse_duration, metavar="TIME", help="The time limit of a round. [default: 30m]"
     ),
     click.option(
         "--sandbox", "use_sandbox", is_flag=True, help="Run in a sandbox, and switch approvals off."
@@ -85,7 +91,14 @@ def command() -> None:
 @click.option("--in-place", is_flag=True, help="Work in this checkout, on its branch.")
 @_run_options
 def start(
-    goal: str, until: str, protect: tuple[str, ...], name: str | None, in_place: bool, **options: Any
+    goal: str,
+    until: str,
+    protect: tuple[str, ...],
+    name: str | None,
+    in_place: bool,
+    detach: bool,
+    as_json: bool,
+    **options: Any,
 ) -> None:
     """Work toward GOAL on a new branch until a command passes. Exits 1 if it ends otherwise.
 
@@ -111,7 +124,10 @@ def start(
     if place.has_own_worktree and create.is_dirty(place.checkout):
         warn("warning: the loop starts at the last commit, without your uncommitted changes.")
     try:
-        _run(root, LoopStore(root, name), loop, **options)
+        loop = create.with_options(root, loop, **options)
+        for warning in preflight.check(root, config, loop, until):
+            warn(f"warning: {warning}")
+        _run(root, LoopStore(root, name), loop, detach, as_json)
     except UserError:
         LoopStore(root, name).delete_if_never_started(loop)
         raise
@@ -164,7 +180,7 @@ def stop(name: str | None, as_json: bool) -> None:
     active = [] if name else [one.name for one in store.every(root) if one.load().state == "running"]
     if len(active) > 1:
         raise UserError(f"Name the loop to stop: {', '.join(active)}.")
-    _report(runner.stop(store.find(root, active[0] if active else name)), as_json)
+    _report(runner.stop(root, store.find(root, active[0] if active else name)), as_json)
 
 
 def _run(
@@ -177,19 +193,31 @@ def _run(
         loop = new or loop_store.load()
         if loop.state == "done":
             raise UserError(f"The loop {loop.name} is done.")
-        loop = create.with_options(root, loop, **options)
+        if not new:
+            loop = relocation.into(root, loop)
+            loop_store.save(loop)
+            loop = create.with_options(root, loop, **options)
         if detach:
             loop_store.save(replace(loop, has_started=False))
         else:
-            _stop_on_signals()
-            if not as_json:
-                say(f"Loop {loop.name}, on the branch {loop.place.branch}.")
-            on_progress = None if as_json else Progress(len(loop.rounds))
-            loop = runner.Runner(loop_store, loop, on_progress).run()
+            loop = _run_here(root, loop_store, loop, as_json)
     if detach:
         loop = _start_in_background(root, loop_store)
     _report(loop, as_json)
     sys.exit(0 if detach or loop.state == "done" else 1)
+
+
+def _run_here(root: str, loop_store: LoopStore, loop: Loop, as_json: bool) -> Loop:
+    on_end = load(root).loop.notify  # It is read now, while it is known to be trusted.
+    _stop_on_signals()
+    if not as_json:
+        say(f"Loop {loop.name}, on the branch {loop.place.branch}.")
+    running = runner.Runner(loop_store, loop, None if as_json else Progress(loop))
+    try:
+        return running.run()
+    finally:
+        if on_end and running.loop.has_started and (failure := notify.send(root, running.loop, on_end)):
+            warn(f"warning: {failure}")
 
 
 def _start_in_background(root: str, loop_store: LoopStore) -> Loop:

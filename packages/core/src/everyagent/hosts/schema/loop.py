@@ -1,4 +1,4 @@
-"""A descriptor's `[loop]` table: how `everyagent loop` runs the host without a terminal.
+"""A descriptor's `[loop]` table: how `loop` and `review` run the host without a terminal.
 
 The program, its subcommand, the way to pass a prompt and the two grants come from `[run]`.
 """
@@ -22,6 +22,27 @@ class OwnSandbox(Record, frozen=True):
     wrap: tuple[str, ...]
 
 
+class Approvals(Record, frozen=True):
+    """For a host that asks before any edit or command that is not allowed: what else can allow them."""
+
+    # Files with Claude Code's `permissions.allow` and `permissions.defaultMode`. `{folder}` is the user's.
+    settings: tuple[str, ...]
+    # The rules that each `defaultMode` amounts to.
+    modes: dict[str, tuple[str, ...]]
+    # The beginnings of the options that may allow more.
+    options: tuple[str, ...]
+
+
+class ReadOnly(Record, frozen=True):
+    """How the host runs as a reviewer: it can change nothing, and prints its reply as plain text."""
+
+    args: tuple[str, ...]
+    # Globs, in lower case, of the project files that could make it run a command or lift the restriction.
+    # They are left out of its worktree.
+    hides: tuple[str, ...]
+    env: dict[str, str] = {}
+
+
 class Headless(Record, frozen=True):
     args: tuple[str, ...] = ()
     # These replace a grant of `[run]` that the host would store, or that allows too much.
@@ -32,6 +53,8 @@ class Headless(Record, frozen=True):
     trust_files: dict[str, str] = {}
     # Why the host cannot work under the project's permissions, if it cannot.
     needs_approvals_off: str = ""
+    approvals: Approvals | None = None
+    read_only: ReadOnly | None = None
     sandbox: OwnSandbox | None = None
     # More arguments for a sandbox, where git's folder is read-only.
     sandboxed_args: tuple[str, ...] = ()

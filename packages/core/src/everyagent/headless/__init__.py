@@ -1,0 +1,1 @@
+"""What loops and reviews share: starting a headless host, reading its errors, and a throwaway worktree."""
