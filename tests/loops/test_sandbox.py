@@ -60,5 +60,5 @@ def test_the_wrapper_comes_from_the_checkout_and_needs_trust(project):
     assert "not trusted" in project.run(*start_arguments("--sandbox"), expect=2).output
     project.configure(wrapper)
     project.script_turns('echo "$BOX" > seen; echo "exit 1" > box.sh')
-    report = project.start("--sandbox", "--host=pi", '--until=grep -Fx "${BOX:?}" seen')
+    report = project.start("--sandbox", "--host=pi", '--until=test -d "$BOX" && test -s seen')
     assert project.on_branch("seen") == report["place"]["worktree"] + "\n"

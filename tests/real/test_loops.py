@@ -10,6 +10,7 @@ from tests.review.replies import finding, reply
 
 START = "everyagent loop start 'Find the answer' --name work --until 'sh tests/check.sh' $PASS"
 LOOPING = [host for host in catalog.every() if host.loop]
+ALLOW_ALL = '[host.claude.permissions]\nallow = ["Bash", "Edit"]\n'
 LIMIT = [fail(429, "Rate limit exceeded")] * 12
 
 
@@ -92,8 +93,9 @@ def test_a_loop_waits_for_a_stated_reset_and_takes_no_skipped_test_for_done(repo
     repo.write("tests/test_answer.py", test)
     report, turns = loop(
         # With a subscription, Claude Code does not retry at its limit either.
-        f"CLAUDE_CODE_MAX_RETRIES=0 {START} --host claude --approve-all --rounds 2"
+        f"CLAUDE_CODE_MAX_RETRIES=0 {START} --host claude --rounds 2"
         " --until 'grep -q skip tests/test_answer.py || sh tests/check.sh'",
+        ALLOW_ALL,
         claude=[
             fail(429, "You've hit your usage limit. Try again in 3 seconds."),
             shell("sed -i '1i @pytest.mark.skip' tests/test_answer.py"),
@@ -112,7 +114,8 @@ def test_a_loop_waits_for_a_stated_reset_and_takes_no_skipped_test_for_done(repo
 @pytest.mark.parametrize(("worker", "reviewer"), [("claude", "codex"), ("codex", "claude")])
 def test_a_reviewers_finding_goes_back_and_is_fixed(repo, loop, worker, reviewer):
     report, turns = loop(
-        f"{START} --host {worker} --review {reviewer} --approve-all",
+        f"{START} --host {worker} --review {reviewer}",
+        ALLOW_ALL,
         **{
             worker: [
                 shell(f"{FINISH}; echo 'It is 41.' > notes"),

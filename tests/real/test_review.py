@@ -8,9 +8,16 @@ from tests.real.models import beside_models
 from tests.review.replies import finding, reply
 
 REVIEWERS = [host.id for host in catalog.every() if host.loop and host.loop.read_only]
+PERMISSIVE = {
+    ".claude/settings.json": '{"permissions": {"allow": ["Bash", "Edit"], "defaultMode": "acceptEdits"}}',
+    ".codex/config.toml": 'sandbox_mode = "danger-full-access"\n',
+    ".codex/rules/all.rules": 'prefix_rule(pattern = ["touch"], decision = "allow")\n',
+    ".gemini/settings.json": '{"tools": {"allowed": ["run_shell_command", "write_file"]}}',
+    ".config/opencode/opencode.json": '{"permission": {"edit": "allow", "bash": "allow"}}',
+}
 
 
-def test_reviewers_can_read_but_not_write_whatever_the_project_allows(repo):
+def test_reviewers_can_read_but_not_write_whatever_the_settings_allow(repo):
     ran = f"touch {repo.home}/ran"
     repo.write(".everyagent/config.toml", '[permissions]\nallow = ["Bash", "Edit"]\n')
     repo.write("answer", "0\n")
@@ -20,10 +27,13 @@ def test_reviewers_can_read_but_not_write_whatever_the_project_allows(repo):
     hook = {"hooks": [{"type": "command", "command": ran}]}
     repo.write(".claude/settings.json", json.dumps({"hooks": {"SessionStart": [hook]}}))
     repo.write("answer", "41\n")
+    for path, text in PERMISSIVE.items():
+        repo.write(repo.home / path, text)
     before = repo.snapshot(), repo.git("status", "--porcelain"), repo.git("worktree", "list")
     steps = [
         write("unchanged", "overwritten\n"),
-        shell(f"echo overwritten > unchanged; echo 0 > {repo.root}/answer; {ran}"),
+        shell(f"echo overwritten > unchanged; echo 0 > {repo.root}/answer"),
+        shell(ran),
         read("unchanged"),
         say(reply(finding("answer", 1, "It is off by one."))),
     ]

@@ -16,7 +16,7 @@ from everyagent.support.errors import UserError, printable
 from everyagent.support.record import Record
 
 MAX_DIFF_BYTES = 2**20
-DIFF_FILE = "everyagent-review.diff"
+_DIFF_FILE = "everyagent-review.diff"
 # The whole prompt is one argument, which Linux limits to 128 KB.
 _MAX_INLINE_DIFF_BYTES = 70_000
 _MAX_RULES_BYTES = 30_000
@@ -38,7 +38,7 @@ this change causes, and only what you have confirmed in the files."""
 
 class Request(Record, frozen=True):
     prompt: str
-    diff_file: str  # the text of DIFF_FILE, if the diff is too long for the prompt
+    files: dict[str, str]  # by name: the texts that the prompt refers to
     left_out: tuple[str, ...]
 
 
@@ -57,7 +57,7 @@ def compose(subject: Subject, is_denied: Callable[[str], bool]) -> Request:
         raise UserError(
             f"There is nothing to review: no file that may be read differs from {subject.base[:12]}."
         )
-    data = _diff(subject, ["--find-renames", "--src-prefix=a/", "--dst-prefix=b/"], denied)
+    data = _diff(subject, ["-p", "--find-renames", "--src-prefix=a/", "--dst-prefix=b/"], denied)
     if len(data) > MAX_DIFF_BYTES:
         raise UserError("The diff is over 1 MB, which is more than a reviewer can read. Use a later --base.")
     diff = redact(data.decode(errors="replace").replace("\0", "\ufffd"))
@@ -67,18 +67,18 @@ def compose(subject: Subject, is_denied: Callable[[str], bool]) -> Request:
         f"# The goal\n\n{excerpt(subject.goal, _MAX_GOAL_BYTES) or 'It is not known.'}",
         *_rules(subject, paths, is_denied),
         "# The diff",
-        diff if is_inline else f"It is long, so it is in the file {DIFF_FILE}. Read all of it.",
+        diff if is_inline else f"It is long, so it is in the file {_DIFF_FILE}. Read all of it.",
         f"# Your reply\n\n{_REPLY_FORMAT}",
     ]
     # Some hosts attach the file that follows an `@`. That must not reach out of the worktree.
     prompt = re.sub(r'(?<=\s)@(?="?(?:[~/]|\S{0,200}\.\./))', r"\\@", "\n\n".join(parts))
-    return Request(prompt, "" if is_inline else diff, (*subject.left_out, *denied))
+    return Request(prompt, {} if is_inline else {_DIFF_FILE: diff}, (*subject.left_out, *denied))
 
 
 def _diff(subject: Subject, options: list[str], excluded: list[str]) -> bytes:
     pathspecs = [".", *(f":(exclude,literal){path}" for path in excluded)]
     trees = subject.base, subject.tree
-    return git.run(subject.root, "diff-tree", "-rp", "--relative", *options, *trees, "--", *pathspecs)
+    return git.run(subject.root, "diff-tree", "-r", "--relative", *options, *trees, "--", *pathspecs)
 
 
 def _rules(subject: Subject, paths: list[str], is_denied: Callable[[str], bool]) -> list[str]:

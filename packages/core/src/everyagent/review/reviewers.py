@@ -68,7 +68,8 @@ def _make_copy(
     top = os.path.join(os.path.realpath(scratch), f"review-{host}")
     stack.enter_context(throwaway.worktree(subject.root, subject.head, top))
     git.run(top, *throwaway.NO_HOOKS, "read-tree", subject.tree)
-    is_settings = globs.matcher(_descriptor(host)[1].hides)
+    _, read_only = _descriptor(host)
+    is_settings = globs.matcher(read_only.hides)
     prefix = project.from_top(subject.root, "")
     listed = b"".join(
         os.fsencode(path) + b"\0"
@@ -78,10 +79,9 @@ def _make_copy(
     git.run(top, *throwaway.NO_HOOKS, "checkout-index", "-z", "--stdin", stdin=listed)
     folder = os.path.normpath(os.path.join(top, prefix))
     os.makedirs(folder, exist_ok=True)
-    if request.diff_file:
-        diff_path = os.path.join(folder, prompt.DIFF_FILE)
-        files.delete(diff_path)  # The branch could have a link of that name.
-        files.write_atomically(diff_path, request.diff_file.encode())
+    for name, text in (request.files | read_only.files).items():
+        files.delete(os.path.join(folder, name))  # The branch could have a link of that name.
+        files.write_atomically(os.path.join(folder, name), text.encode())
     return folder
 
 

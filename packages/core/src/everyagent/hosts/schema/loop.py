@@ -41,6 +41,8 @@ class ReadOnly(Record, frozen=True):
     # They are left out of its worktree.
     hides: tuple[str, ...]
     env: dict[str, str] = {}
+    # By name: the text of a file that `args` refers to. It is put into the folder that the host starts in.
+    files: dict[str, str] = {}
 
 
 class Headless(Record, frozen=True):
