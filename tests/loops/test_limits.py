@@ -16,7 +16,7 @@ NOW = datetime.fromisoformat("2026-12-30T22:10:20Z").timestamp()
     ("message", "reset"),
     [
         ("You're out of extra usage · resets 9am (UTC)", "2026-12-31T09:01Z"),
-        ("You've hit your session limit · resets 8:30pm (Asia/Tokyo)", "2026-12-31T20:31+09:00"),
+        ("You've hit your 5-hour limit · resets 8:30pm (Asia/Tokyo)", "2026-12-31T20:31+09:00"),
         ("You've hit your limit · resets 12am (Europe/Berlin)", "2026-12-31T00:01+01:00"),
         ("Weekly limit reached · resets Jan 2, 10:59am (America/New_York)", "2027-01-02T11:00-05:00"),
         ("Claude AI usage limit reached|1798761600", "2027-01-01T00:00Z"),

@@ -119,6 +119,7 @@ def test_a_slash_command(repo, drive, host, launch):
     plugin(set_up(repo, "aider"), host, "install")
     outcome = drive(host, shell("echo caller=$EVERYAGENT_HOST"), say("Done."), **launch)
     assert f"Run `everyagent check {launch['prompt'].split()[-1]}`" in outcome.heard
+    assert "review this branch" not in outcome.heard  # Only a person may start it.
     assert ("caller=opencode" in outcome.results[0]) == (host == "opencode")
 
 

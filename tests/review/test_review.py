@@ -6,6 +6,7 @@ from everyagent.review.findings import read_reply
 from tests.loops.project import LoopProject
 from tests.loops.test_rounds import TOKEN
 from tests.review.replies import finding, reply
+from tests.sessions.transcripts import Claude
 
 REVIEWER = """#!/bin/sh
 name=$HOME/$(basename "$0")
@@ -87,12 +88,7 @@ def test_equal_findings_are_merged_and_an_unreadable_reply_is_not_a_pass(project
 
 def test_the_goal_comes_from_the_latest_session_and_no_setup_is_needed(project):
     project.git("rm", "-rq", ".everyagent")
-    folder = "".join(char if char.isalnum() else "-" for char in str(project.root))
-    record = f'"cwd": "{project.root}", "sessionId": "s", "timestamp": "2026-01-01T00:00:00Z"'
-    message = '"message": {"role": "user", "content": "Take the setup out of this repository"}'
-    project.write(
-        project.notes / "projects" / folder / "s.jsonl", f'{{"type": "user", {record}, {message}}}\n'
-    )
+    Claude(project).prompt("Take the setup out of this repository").reply("It is gone.")
     answers(project, codex=reply())
     project.run("review", "--host=codex")
     assert "Take the setup out" in project.read(project.home / "codex.prompt")

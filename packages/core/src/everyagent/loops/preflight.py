@@ -62,6 +62,9 @@ def _allowed_by_host(root: str, host: Host, arguments: list[str]) -> list[str]:
     approvals = host.loop and host.loop.approvals
     if not (approvals and host.user) or any(word.startswith(approvals.options) for word in arguments):
         return ["Bash"]
+    for name, pattern in approvals.other_settings.items():
+        if re.search(pattern.encode(), files.read(user_level.locate(host.user, name))):
+            return ["Bash"]
     allowed = []
     for name in approvals.settings:
         path = os.path.join(root, user_level.locate(host.user, name))

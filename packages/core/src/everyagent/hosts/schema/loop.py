@@ -31,6 +31,8 @@ class Approvals(Record, frozen=True):
     modes: dict[str, tuple[str, ...]]
     # The beginnings of the options that may allow more.
     options: tuple[str, ...]
+    # By user-level file in another format: a regular expression for text that may allow more.
+    other_settings: dict[str, str] = {}
 
 
 class ReadOnly(Record, frozen=True):
