@@ -6,6 +6,7 @@ python3 scripts/dev.py lint                 ruff, strict mypy, import layers, an
 python3 scripts/dev.py fmt                  format the code, and write the generated parts of the docs
 python3 scripts/dev.py bench [ARGS]         the benchmark, beside the peers
 python3 scripts/dev.py stress ARGS          faults, random sequences and fuzzing, in full
+python3 scripts/dev.py latest [ARGS]        the real-host tests on the hosts' latest releases
 python3 scripts/dev.py release|publish ARGS see docs/releasing.md
 python3 scripts/dev.py pin                  rewrite requirements-dev.txt
 """
@@ -41,6 +42,7 @@ TASKS = {
     "fmt": ["-m ruff check --fix-only -q .", "-m ruff format -q .", "scripts/render_docs.py"],
     "bench": ["scripts/benchmark.py"],
     "stress": ["-m tests.stress"],
+    "latest": ["scripts/latest_hosts.py"],
     "release": ["scripts/release.py"],
     "publish": ["scripts/publish.py"],
     "pin": [

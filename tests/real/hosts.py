@@ -4,12 +4,15 @@ import os
 from functools import cache
 
 import pytest
+from msgspec.structs import replace
 
 from everyagent.hosts import catalog
 from everyagent.verify.driver import Launch, drive
 from scripts import toolbox
 
 HOSTS = [host.id for host in catalog.every() if host.run]
+# For `other_releases.py`: the versions to run in place of the pins, and the hosts that a test asked for.
+RELEASES, USED = {}, set()
 
 
 def able_to(action):
@@ -23,6 +26,7 @@ def verified(feature):
 
 def installed(name):
     """Returns the path of a host's program, which is installed when a test first needs it."""
+    USED.add(name)
     program, error = _try_to_install(name)
     if not program:
         give_up = pytest.fail if os.environ.get("CI") else pytest.skip
@@ -33,8 +37,9 @@ def installed(name):
 @cache  # A failure is remembered too, so that it is not repeated for each test.
 def _try_to_install(name):
     run = catalog.find(name).run
+    package = replace(run.package, version=RELEASES.get(name, run.package.version))
     try:
-        return toolbox.install(run.package, run.program), None
+        return toolbox.install(package, run.program), None
     except toolbox.Unavailable as error:
         return None, error
 
