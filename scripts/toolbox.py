@@ -57,8 +57,8 @@ def latest_version(package: Package) -> str:
     if package.registry == "pypi":
         options = ("--json", "--ignore-requires-python", package.name.partition("[")[0])
         return str(json.loads(_call(sys.executable, "-m", "pip", "index", "versions", *options))["latest"])
-    options = ("--dry-run", "--json", "--no-deps", "--override-channels", "--channel=conda-forge")
-    plan = json.loads(_call("micromamba", "create", "-p", CACHE / "never-made", *options, package.name))
+    dry_run = ("--dry-run", "--json", "--no-deps", "--override-channels", "--channel=conda-forge")
+    plan = json.loads(_call("micromamba", "create", "-p", CACHE / "never-made", *dry_run, package.name))
     return str(plan["actions"]["LINK"][0]["version"])
 
 

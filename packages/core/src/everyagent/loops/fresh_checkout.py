@@ -3,6 +3,7 @@
 import os
 import re
 from shutil import rmtree
+from uuid import uuid4
 
 from msgspec.structs import replace
 
@@ -14,11 +15,11 @@ from everyagent.support import files, programs
 
 def run_until(loop: Loop, log: str, seconds: float) -> int | None:
     """Returns the exit status of the command, or of the setup command if that fails first."""
-    # The path is always the same, so that one that a killed runner left is replaced.
     parent = worktree.state_folder(loop.place.checkout, f"{loop.name}.check")
-    folder = os.path.join(parent, os.path.basename(loop.place.worktree))
+    rmtree(parent, ignore_errors=True)  # A runner that was killed leaves its checkout here.
+    # The path is new each time, because a container may leave files that we cannot delete.
+    folder = os.path.join(parent, uuid4().hex[:8], os.path.basename(loop.place.worktree))
     fresh = replace(loop, place=replace(loop.place, worktree=folder))
-    rmtree(parent, ignore_errors=True)
     try:
         with throwaway.worktree(loop.place.checkout, loop.head, folder):
             if loop.setup and loop.place.has_own_worktree:
