@@ -15,7 +15,8 @@ from scripts import toolbox
 from tests.real.hosts import HOSTS, installed
 from tests.sessions.transcripts import TOKEN, Claude, Codex, Pi, stored_state
 
-WITH_MEMORY = [host for host in HOSTS if catalog.find(host).memory]
+READ = [host for host in HOSTS if catalog.find(host).memory]
+STARTED = [host for host in READ if catalog.find(host).memory.launch]
 GOAL = 'Write the "lexer".\n\nKeep it small.'
 CORRECTION = "No, indent with tabs"
 FAILING = "sh check.sh"
@@ -66,7 +67,7 @@ def on_terminal(repo, host, argv, *steps, keys=(), until=DONE):
     return outcome
 
 
-@pytest.mark.parametrize("host", WITH_MEMORY)
+@pytest.mark.parametrize("host", STARTED)
 def test_a_task_cut_off_in_this_host_is_in_the_brief(repo, drive, host):
     repo.write("check.sh", f"echo 'unexpected indent, with {TOKEN}'; exit 3\n")
     repo.run("init", f"--host={host}")
@@ -105,11 +106,23 @@ def test_a_task_cut_off_in_this_host_is_in_the_brief(repo, drive, host):
     assert TOKEN not in repo.run("handoff").output + stored_state(repo)
     events = catalog.find(host).events
     if events and events.layout != "user":
-        assert first.heard.count("Its goal, quoted: An older task") == 1
+        assert first.heard.count("Its last request, quoted: An older task") == 1
         assert f'"host": "{host}", "session": "{brief["sessions"][0]["id"]}"' in stored_state(repo)
 
 
-@pytest.mark.parametrize("host", WITH_MEMORY)
+@pytest.mark.parametrize("host", [host for host in READ if host not in STARTED])
+def test_the_session_of_a_host_that_resume_cannot_start_is_read(repo, drive, host):
+    repo.write("check.sh", "echo 'unexpected indent'; sleep 0.3; exit 3\n")
+    drive(host, write("lexer.py", "x = 1\n"), shell(FAILING), say("Half way."), prompt=GOAL)
+    brief = repo.report("handoff")
+    assert [origin["host"] for origin in brief["sessions"]] == [host]
+    assert (brief["request"], brief["files"], brief["reply"]) == (GOAL, ["lexer.py"], "Half way.")
+    if host != "continue":  # It records no exit status.
+        assert brief["failure"]["command"] == FAILING and "unexpected indent" in brief["failure"]["output"]
+    assert [hit["excerpt"] for hit in repo.report("sessions", "search", "check")["hits"]] == [FAILING]
+
+
+@pytest.mark.parametrize("host", STARTED)
 def test_this_hosts_model_receives_the_brief(repo, host):
     settled = {"hasCompletedOnboarding": True, "customApiKeyResponses": {"approved": ["dummy"]}}
     settled["projects"] = {str(repo.root): {"hasTrustDialogAccepted": True}}

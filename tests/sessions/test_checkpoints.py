@@ -69,7 +69,7 @@ def test_a_new_session_is_told_only_about_recent_unfinished_work_on_its_branch(p
     session = Codex(project).prompt(f"Write the lexer with {TOKEN}").age(120)
     assert reminder(project) == (
         "everyagent: codex left unfinished work on this branch 2 minutes ago: it was cut off.\n"
-        "Its goal, quoted: Write the lexer with [redacted]\n"
+        "Its last request, quoted: Write the lexer with [redacted]\n"
         f"If the user wants to continue it, run `everyagent handoff --session {session.id}` for the brief."
     )
     assert not reminder(project, source="compact")
@@ -109,7 +109,7 @@ def test_the_reminder_reads_only_changed_transcripts_of_this_project(project, tm
         _, python, boot = project.read(".git/everyagent/program").splitlines()
         argv = python, "-IS", "-X", "importtime", "-c", boot, "hook", "claude", "session-start"
         done = project.call(*argv, stdin=Agent(project, "claude").payload(None, None))
-        assert "Write the lexer" in done.stdout
+        assert "Write the " in done.stdout
         modules = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
         return modules & {
             "msgspec",
@@ -125,9 +125,9 @@ def test_the_reminder_reads_only_changed_transcripts_of_this_project(project, tm
     foreign.prompt("More")
     assert not imported()
     Claude(project, tmp_path).prompt("Another")
-    assert imported() == {"typing"}
-    session.prompt("And the parser")
-    assert imported() == {"typing", "everyagent.sessions.session_facts"}
+    assert not imported()
+    session.prompt("Write the parser too")
+    assert imported() == {"everyagent.sessions.session_facts"}
 
 
 def test_the_feature_can_be_switched_off(repo):

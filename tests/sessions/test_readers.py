@@ -5,6 +5,7 @@ import sqlite3
 import pytest
 
 from everyagent.sessions import brief, brief_markdown
+from everyagent.sessions.finder import BRIEF_WINDOW
 from everyagent.sessions.readers import json_records
 from everyagent.support.errors import UserError
 from tests.scratch import Repo, snapshot
@@ -24,6 +25,8 @@ def test_each_format_gives_the_users_words_and_changes_no_host_file(repo, kind):
     assert (found["goal"], found["corrections"]) == ("Write the lexer", ["Use tabs"])
     assert (found["reply"], found["cut_off"]) == ("Tabs it is.", False)
     assert snapshot(repo.home) == before
+    (hit,) = repo.report("sessions", "search", "tabs")["hits"]
+    assert (hit["session"], hit["turn"], hit["excerpt"]) == (found["sessions"][0]["id"], 2, "Use tabs")
 
 
 def test_injected_text_compaction_and_subagents_are_not_the_user(repo):
@@ -46,7 +49,7 @@ def test_prompts_plans_and_rewinds_count_in_the_middle_of_a_long_transcript(repo
         session.shell("ls")
     session.prompt_and_rewind("Delete everything").prompt("Use tabs")
     session.call("TodoWrite", {"todos": [{"content": "Lex numbers", "status": "pending"}]})
-    session.shell("cat big", "x" * json_records.RECENT_BYTES).shell(
+    session.shell("cat big", "x" * BRIEF_WINDOW.recent_bytes).shell(
         "cat bigger", "x" * json_records.MAX_LINE_BYTES
     )
     found = repo.report("handoff")

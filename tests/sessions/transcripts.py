@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sqlite3
 import time
 from contextlib import closing
@@ -68,7 +69,7 @@ class Claude(JsonLines):
         return self.message("assistant", parts(text))
 
     def call(self, name, given, output="", failed=False):
-        call = uuid4().hex
+        call = self.last_call = uuid4().hex
         self.message("assistant", [{"type": "tool_use", "id": call, "name": name, "input": given}])
         result = {"type": "tool_result", "tool_use_id": call, "content": output, "is_error": failed}
         return self if output is None else self.message("user", [result])
@@ -108,11 +109,20 @@ class Pi(Claude):
 
 
 class Codex(JsonLines):
-    def __init__(self, repo, source="cli"):
-        self.id = str(uuid4())
-        self.start(repo, None, f".codex/sessions/2027/01/02/rollout-{self.id}.jsonl")
+    def __init__(self, repo, source="cli", thread="", **more):
+        self.file_id, self.ordinal = str(uuid4()), more.get("history_base", {}).get("end_ordinal_exclusive", 0)
+        self.id, name = thread or self.file_id, f"{thread}_{self.file_id}" if thread else self.file_id
+        self.start(repo, None, f".codex/sessions/2027/01/02/rollout-{name}.jsonl")
         meta = {"id": self.id, "cwd": self.cwd, "timestamp": five_minutes_ago(), "source": source}
-        self.add({"type": "session_meta", "payload": meta})
+        self.add({"type": "session_meta", "payload": meta | more})
+
+    def add(self, record):
+        self.ordinal += 1
+        return super().add({"ordinal": self.ordinal - 1} | record)
+
+    def here(self):
+        """What a fork or a rewind from this point has as its `history_base`."""
+        return {"thread_id": self.file_id, "end_ordinal_exclusive": self.ordinal}
 
     def item(self, kind, text):
         return self.add(
@@ -272,4 +282,46 @@ class Hermes(Database):
         return self.add(text, "user", compacted=0)
 
 
-FORMATS = (Aider, Claude, Cline, Codex, Copilot, Gemini, Hermes, Kimi, OpenCode, Pi, Qwen)
+class OlderCodex(Codex):
+    def prompt(self, text):
+        return self.add({"type": "event_msg", "payload": {"type": "user_message", "message": text}})
+
+    def reply(self, text):
+        return self.add({"type": "event_msg", "payload": {"type": "agent_message", "message": text}})
+
+    def shell(self, command, output):
+        call = {"type": "function_call", "name": "exec_command", "arguments": json.dumps({"cmd": command})}
+        self.add({"payload": call | {"call_id": "c"}})
+        return self.add({"payload": {"type": "function_call_output", "call_id": "c", "output": output}})
+
+
+class OlderGemini(Gemini):
+    def __init__(self, repo):
+        self.start(repo, None, ".gemini/tmp/any/chats/session-one.json")
+        (self.path.parents[1] / ".project_root").write_text(self.cwd)
+        self.messages = []
+
+    def add(self, record):
+        self.messages.append(record)
+        self.path.write_text(json.dumps({"sessionId": "one", "messages": self.messages}, indent=2))
+        return self
+
+
+class Cursor(JsonLines):
+    def __init__(self, repo):
+        self.id, folder = str(uuid4()), re.sub("[^A-Za-z0-9]", "-", str(repo.root).lstrip("/"))
+        self.start(repo, None, f".cursor/projects/{folder}/agent-transcripts/{self.id}/{self.id}.jsonl")
+
+    def prompt(self, text):
+        text = f"<timestamp>Monday, Aug 24, 2026, 3:01 PM (UTC-5)</timestamp>\n<user_query>\n{text}\n</user_query>"
+        return self.add({"role": "user", "message": {"content": parts(text)}})
+
+    def reply(self, text):
+        return self.add({"role": "assistant", "message": {"content": parts(f"{text}\n\n[REDACTED]")}})
+
+    def call(self, name, given):
+        block = {"type": "tool_use", "name": name, "input": given}
+        return self.add({"role": "assistant", "message": {"content": [block]}})
+
+
+FORMATS = (Aider, Claude, Cline, Codex, OlderCodex, Copilot, Cursor, Gemini, OlderGemini, Hermes, Kimi, OpenCode, Pi, Qwen)

@@ -32,8 +32,12 @@ brief_options = together(
 
 
 def build_brief(from_hosts: tuple[str, ...], session: str, tokens: int) -> Brief:
-    root = project.find_root()
-    chosen = brief.build(root, hosts=catalog.ids_in(from_hosts), session=session.strip(), tokens=tokens)
+    root, session = project.find_root(), session.strip()
+    if session:
+        from everyagent.sessions.history import lookup
+
+        root = lookup.finder_for(root, session).root
+    chosen = brief.build(root, hosts=catalog.ids_in(from_hosts), session=session, tokens=tokens)
     for problem in chosen.problems:
         warn(f"warning: {problem}")
     return chosen

@@ -3,8 +3,9 @@
 import json
 import sqlite3
 
-from everyagent.documents import files, fts_query, model, parsing, scopes
+from everyagent.documents import files, model, parsing, scopes
 from everyagent.documents.model import RULE, Document
+from everyagent.support import full_text
 
 
 def update(db: sqlite3.Connection, root: str, indexed: files.Stamps, on_disk: files.Stamps) -> None:
@@ -58,7 +59,7 @@ def _add(db: sqlite3.Connection, document: Document, stamp: str) -> None:
         texts = f"{document.title} {document.id}", "\n".join([document.body, *document.paths])
         db.execute(
             "INSERT INTO words (rowid, title, body) VALUES (?, ?, ?)",
-            (row_id, *map(fts_query.normalise, texts)),
+            (row_id, *map(full_text.normalise, texts)),
         )
 
 

@@ -1,14 +1,9 @@
 """Listing and searching documents, and formatting the results."""
 
-import re
-
-from everyagent.documents import fts_query
 from everyagent.documents.index import Index
 from everyagent.documents.model import RULE, Document, id_of
-from everyagent.support.errors import UserError
+from everyagent.support import full_text
 
-MAX_QUERY_LENGTH = 2000
-_EXCERPT_LENGTH = 160
 _EFFECTIVE_STATUS = "CASE superseded_by WHEN '' THEN status ELSE 'superseded' END"
 # Its two parameters are a type and a status. An empty one matches every document.
 _FILTER = f"type != 'rule' AND ? IN ('', type) AND ? IN ('', {_EFFECTIVE_STATUS})"
@@ -27,29 +22,16 @@ def list_documents(index: Index, kind: str = "", status: str = "", path: str = "
 
 def search(index: Index, query: str, kind: str = "", status: str = "", limit: int = 10) -> list[Document]:
     """Returns the best matches. Superseded, rejected and deprecated documents come last."""
-    if len(query) > MAX_QUERY_LENGTH or not fts_query.terms(query):
-        raise UserError(f"A query needs a word, and at most {MAX_QUERY_LENGTH:,} characters.")
     condition, values = "", []
     if kind or status:
         # The `+` keeps SQLite from running the full-text match once for each row of the subquery.
         condition, values = f"AND +rowid IN (SELECT id FROM documents WHERE {_FILTER})", [kind, status]
     sql = f"SELECT rowid FROM words WHERE words MATCH ? {condition} ORDER BY bm25(words, 8, 1) LIMIT ?"
-    for attempt in fts_query.strict_to_loose(query):
+    for attempt in full_text.queries(query):
         if rows := index.db.execute(sql, (attempt, *values, limit)).fetchall():
             found = [document for (row_id,) in rows for document in index.select("id = ?", row_id)]
             return sorted(found, key=lambda one: one.effective_status not in ("accepted", "open", "draft"))
     return []
-
-
-def excerpt(document: Document, query: str) -> str:
-    """Returns a line of the body that starts a little before the first search term, at a word if it can."""
-    text = " ".join(document.body.split())
-    start = 0
-    if found := re.search("|".join(map(re.escape, fts_query.terms(query))), text, re.IGNORECASE):
-        word_start = text.rfind(" ", 0, max(found.start() - 40, 0)) + 1
-        start = max(word_start, found.start() - 60)
-    end = start + _EXCERPT_LENGTH
-    return ("…" if start else "") + text[start:end] + ("…" if len(text) > end else "")
 
 
 def as_data(document: Document) -> dict[str, object]:
@@ -74,7 +56,7 @@ def format_line(document: Document) -> str:
 
 
 def format_match(document: Document, query: str) -> str:
-    return f"{format_line(document)}\n    {excerpt(document, query)}"
+    return f"{format_line(document)}\n    {full_text.excerpt(document.body, query)}"
 
 
 def format_document(document: Document) -> str:

@@ -1,7 +1,5 @@
 """The prompt that a host gets at the start of its round."""
 
-from msgspec.structs import replace
-
 from everyagent.loops.model import Loop
 from everyagent.sessions import brief, brief_markdown, budget, chain
 from everyagent.sessions.finder import Finder
@@ -39,7 +37,7 @@ def _brief(loop: Loop) -> str:
     last = next(chain.read_sessions(finder, in_worktree), None)
     if not last:
         return ""
-    full = replace(brief.gather(finder, last), goal="", corrections=[])
+    full = brief.without_prompts(brief.gather(finder, last))
     return brief_markdown.render(budget.fit(full, budget.DEFAULT_TOKENS))
 
 

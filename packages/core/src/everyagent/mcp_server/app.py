@@ -10,7 +10,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
 from everyagent.config.docs import SERVER_NAME
-from everyagent.mcp_server import documents, reports
+from everyagent.mcp_server import documents, reports, sessions
 from everyagent.support.errors import UserError
 
 READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
@@ -23,6 +23,8 @@ TOOLS: list[tuple[Callable[..., str], ToolAnnotations]] = [
     (documents.read_document, READS),
     (documents.create_document, ADDS),
     (documents.update_document, REPLACES),
+    (sessions.search_sessions, READS),
+    (sessions.show_session, READS),
     (reports.check, READS),
     (reports.status, READS),
     (reports.doctor, READS),

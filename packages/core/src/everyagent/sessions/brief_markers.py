@@ -7,6 +7,8 @@ user's own words, and find the session that it describes.
 import re
 
 CLOSING_LINE = "</everyagent-handoff>"
+REQUEST_HEADING = "Current request, in the user's words"
+_OPENING_TAG = "<everyagent-handoff"
 
 # Inside a brief, text from a transcript is quoted, so no line of it can pass for the closing line.
 _BRIEF = rf'(?ms)<everyagent-handoff v="1" from="([^"\n]*)">$.*?(?:^{CLOSING_LINE}|\Z)'
@@ -17,17 +19,21 @@ def opening_line(host: str, session: str) -> str:
 
 
 def session_key(host: str, session: str) -> str:
-    """Returns `HOST:SESSION`, with only characters that are safe in the opening line and in a shell."""
-    return re.sub(r"[^\w:.-]", "_", f"{host}:{session}", flags=re.ASCII)
+    return safe_id(f"{host}:{session}")
+
+
+def safe_id(session: str) -> str:
+    """Keeps only the characters that are safe in the opening line and in a shell."""
+    return "".join(one if one.isascii() and (one.isalnum() or one in ":.-") else "_" for one in session)
 
 
 def find_brief(text: str) -> str:
-    found = re.search(_BRIEF, text)
+    found = re.search(_BRIEF, text) if _OPENING_TAG in text else None
     return found[0] if found else ""
 
 
 def without_brief(text: str) -> str:
-    return re.sub(_BRIEF, "", text).strip()
+    return (re.sub(_BRIEF, "", text) if _OPENING_TAG in text else text).strip()
 
 
 def origin(brief: str) -> str:
@@ -37,7 +43,10 @@ def origin(brief: str) -> str:
 
 
 def user_messages(brief: str) -> list[str]:
-    """Reads the goal and the corrections back out of a brief, for when their transcript is gone."""
-    sections = re.findall(r"(?m)^## .*the user's words\n((?:>.*\n|\n)*)", brief)
-    quotes = [quote for section in sections for quote in section.strip().split("\n\n")]
+    """Reads the user's messages back out of a brief, oldest first, for when their transcript is gone."""
+    if not brief:
+        return []
+    sections = re.findall(r"(?m)^(User:|## .*the user's words)\n((?:>.*\n|\n)*)", brief)
+    sections.sort(key=lambda section: REQUEST_HEADING in section[0])  # It leads the brief, and is the newest.
+    quotes = [quote for _, section in sections for quote in section.strip().split("\n\n")]
     return [re.sub(r"(?m)^> ?", "", quote) for quote in quotes]

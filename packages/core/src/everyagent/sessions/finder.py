@@ -8,9 +8,12 @@ from itertools import count
 
 from everyagent import project
 from everyagent.sessions import git_state, readers, transcript_files
-from everyagent.sessions.transcript import Header, Transcript, is_below, is_single_line
+from everyagent.sessions.transcript import Header, Transcript, Window, is_below, is_single_line
 from everyagent.sessions.transcript_files import HostFormat, TranscriptFile
 from everyagent.support.light_record import LightRecord
+
+# Enough for a brief, and quick however long the session is.
+BRIEF_WINDOW = Window(recent_bytes=4 * 2**20, recent_messages=400)
 
 
 class Source(LightRecord):
@@ -31,8 +34,9 @@ class Finder:
     A user may have thousands of transcripts, so it opens them lazily, newest first, and each only once.
     """
 
-    def __init__(self, root: str, formats: dict[str, HostFormat] | None = None) -> None:
+    def __init__(self, root: str, formats: dict[str, HostFormat] | None = None, window: Window = BRIEF_WINDOW) -> None:
         self.root = root
+        self.window = window
         self.formats = formats or transcript_files.host_formats()
         self.unreadable: dict[str, str] = {}  # the reason, by path
         self._checkout_of: Callable[[str], str] = cache(self._find_checkout)
@@ -50,9 +54,15 @@ class Finder:
         return self.newest_first_in([file for host in wanted for file in self._files_of(host)], since)
 
     def newest_first_in(self, files: list[TranscriptFile], since: float) -> Iterator[Source]:
-        """Yields the sessions in these files.
+        """Yields the sessions in these files. Of one that went on in a new file, it yields only that."""
+        seen = set()
+        for source in self._sorted_sessions(files, since):
+            if (source.host, source.id, source.cwd) not in seen:
+                seen.add((source.host, source.id, source.cwd))
+                yield source
 
-        One file may hold many sessions, none of them newer than the file. So a session waits in a heap until
+    def _sorted_sessions(self, files: list[TranscriptFile], since: float) -> Iterator[Source]:
+        """One file may hold many sessions, none of them newer than the file. So a session waits in a heap until
         every file that has not been opened yet is older than it.
         """
         heap: list[tuple[float, str, str, int, Source]] = []
@@ -67,21 +77,29 @@ class Finder:
         while heap:
             yield heapq.heappop(heap)[-1]
 
-    def read(self, source: Source) -> Transcript:
-        transcript = Transcript()
+    def read(self, source: Source, window: Window | None = None) -> Transcript:
+        transcript = Transcript(window or self.window)
         readers.get(self.formats[source.host].reader).read(source.path, source.id, transcript)
         return transcript
 
     def note_unreadable(self, path: str, error: OSError) -> None:
         self.unreadable[path] = error.strerror or str(error)
 
+    def problems(self) -> list[str]:
+        return [f"{path} could not be read: {reason}." for path, reason in self.unreadable.items()]
+
+    def root_of(self, cwd: str, path: str) -> str:
+        """Returns the checkout that a session worked in, or an empty string if the session is not ours."""
+        root = self._checkout_of(cwd)
+        return root if root and not self._is_committed(root, path) else ""
+
     def _find_files(self, host: str) -> list[TranscriptFile]:
         return transcript_files.existing(transcript_files.candidates({host: self.formats[host]}, self.roots))
 
     def _sessions_in(self, file: TranscriptFile) -> Iterator[Source]:
         for header in self._headers(file.host, file.path):
-            root = self._checkout_of(header.cwd) if is_single_line(header.id) else ""
-            if root and not self._is_committed(root, file.path):
+            root = self.root_of(header.cwd, file.path) if is_single_line(header.id) else ""
+            if root:
                 updated = header.updated or file.changed
                 yield Source(file.host, header.id, root, header.cwd, file.path, header.started, updated)
 
@@ -102,5 +120,6 @@ class Finder:
 
 def _is_committed(root: str, path: str) -> bool:
     """A transcript that came with a clone or a pull is somebody else's, however new its file is."""
-    folder, name = os.path.split(path)
-    return folder == root and git_state.is_committed_unchanged(root, name)
+    name = path.removeprefix(os.path.join(root, ""))
+    is_near_root = name != path and name.count(os.sep) < 2  # A root may be the home folder, with every store.
+    return is_near_root and git_state.is_committed_unchanged(root, name)

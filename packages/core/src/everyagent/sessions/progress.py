@@ -1,9 +1,8 @@
 """How far the work got, according to a chain of sessions and git's reflog. Hooks load this module."""
 
-from everyagent.sessions import brief_markers, chain, checkpoints, git_state
+from everyagent.sessions import brief_markers, chain, checkpoints, git_state, user_words
 from everyagent.sessions.finder import Finder
-from everyagent.sessions.redaction import excerpt
-from everyagent.sessions.session_facts import Session, is_filler
+from everyagent.sessions.session_facts import Session
 from everyagent.sessions.todos import Todo
 from everyagent.support import reflog
 from everyagent.support.light_record import LightRecord
@@ -17,7 +16,8 @@ class Progress(LightRecord):
     session: str
     updated: float
     branch: str
-    goal: str  # redacted
+    goal: str  # NOT redacted yet, like the next field
+    request: str  # the last message that is no filler
     unfinished: str  # why the work is unfinished; empty if it is finished
     files: list[str]  # If there are any, the work is unfinished only while one of them is uncommitted.
 
@@ -32,21 +32,14 @@ def assess(finder: Finder, last: Session, history: list[reflog.Entry], current_b
     else:
         files = changed_files(source.root, sessions, commits_made(sessions, history))
         reason = "its changes are not committed" if files else ""
-    goal = " ".join(excerpt(user_messages(sessions)[0], 160, head=1).split())
+    goal, corrections = goal_and_corrections(sessions)
     branch = branch_of(last, history, current_branch)
-    return Progress(source.host, source.id, source.updated, branch, goal, reason, files)
+    return Progress(source.host, source.id, source.updated, branch, goal, [goal, *corrections][-1], reason, files)
 
 
-def user_messages(sessions: list[Session]) -> list[str]:
-    """Returns the goal, which may be empty, and then each later message once, at its last position."""
-    prompts = brief_markers.user_messages(sessions[0].brief) if sessions else []
-    prompts += [prompt for session in sessions for prompt in session.prompts]
-    meaningful = [prompt for prompt in prompts if not is_filler(prompt)]
-    if not meaningful:
-        return prompts[:1] or [""]
-    goal = meaningful[0]
-    newest_first = dict.fromkeys(prompt for prompt in reversed(meaningful) if prompt != goal)
-    return [goal, *reversed(newest_first)]
+def goal_and_corrections(sessions: list[Session]) -> tuple[str, list[str]]:
+    inherited = brief_markers.user_messages(sessions[0].brief) if sessions else []
+    return user_words.goal_and_corrections(inherited + [one for session in sessions for one in session.prompts])
 
 
 def latest_todos(sessions: list[Session]) -> list[Todo]:

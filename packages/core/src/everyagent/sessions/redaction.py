@@ -51,6 +51,11 @@ def excerpt(text: str, size: int, head: float = 0.7) -> str:
     return start.decode(errors="ignore") + CUT_MARK + end.decode(errors="ignore")
 
 
+def one_line(text: str, size: int = 160) -> str:
+    """Returns the cleaned start of a text, on one line."""
+    return " ".join(excerpt(text, size, head=1).split())
+
+
 @cache
 def _secrets_in_environment() -> list[str]:
     """Returns the values of the user's secret variables, which tools often print."""

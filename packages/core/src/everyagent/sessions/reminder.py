@@ -27,7 +27,7 @@ def text(root: str, host: str, session: str, new_transcript: str = "") -> str:
 
     `new_transcript` is the file of a session that has only just started, which is not worth reading.
     """
-    formats = transcript_files.cached_host_formats(root)
+    formats = transcript_files.cached_host_formats(handoff_state.handoff_store(root))
     since = time.time() - MAX_AGE_SECONDS
     files, session_ids = _project_files(root, formats, since, new_transcript)
     if not files:
@@ -36,18 +36,18 @@ def text(root: str, host: str, session: str, new_transcript: str = "") -> str:
     head_stamp = _git_stamp(root, "HEAD", "logs/HEAD", "reftable")
     key = [[vars(file) for file in files], own_session, head_stamp]
     work = handoff_state.handoff_store(root).cached(
-        "work.json", key, lambda: _newest_work(root, formats, files, since, own_session)
+        "newest-work.json", key, lambda: _newest_work(root, formats, files, since, own_session)
     )
-    if not work or not work["unfinished"] or work["updated"] < since:
+    if not work or work["updated"] < since:
         return ""
     if _just_got_a_brief(root, host, work["updated"]):
         return ""
     if work["files"] and not _any_uncommitted(root, work["files"], head_stamp):
         return ""
-    safe_id = brief_markers.session_key(work["host"], work["session"]).partition(":")[2]
+    safe_id = brief_markers.safe_id(work["session"])
     return (
         f"everyagent: {work['host']} left unfinished work on this branch {ago(work['updated'])}:"
-        f" {work['unfinished']}.\nIts goal, quoted: {work['goal']}\n"
+        f" {work['unfinished']}.\nIts last request, quoted: {work['request']}\n"
         f"If the user wants to continue it, run `everyagent handoff --session {safe_id}` for the brief."
     )
 
@@ -103,22 +103,31 @@ def _session_ids_in(root: str, reader: str, file: TranscriptFile, since: float) 
 def _newest_work(
     root: str, formats: dict[str, HostFormat], files: list[TranscriptFile], since: float, own_session: str
 ) -> dict[str, object] | None:
-    """Returns the `Progress` of this branch's newest session as a dict, unless that is the agent's own."""
+    """Returns the `Progress` of this branch's newest session as a dict, if another agent left it unfinished."""
     from itertools import islice
 
-    from everyagent.sessions import chain, git_state, progress
+    from everyagent.sessions import chain, git_state, picking, progress
     from everyagent.sessions.finder import Finder
+    from everyagent.sessions.transcript import Window
 
-    finder = Finder(root, formats)
+    finder = Finder(root, formats, Window(recent_bytes=2**17, skimmed_bytes=2**21, recent_messages=100))
     history, branch = git_state.recent_reflog(root), git_state.branch(root)
     recent = (source for source in finder.newest_first_in(files, since) if source.root == root)
-    for found in islice(chain.read_sessions(finder, recent), _MAX_SESSIONS_READ):
-        if found.source.id == own_session:
-            if found.brief or found.reply or found.files or found.command_results:
-                return None
-        elif progress.branch_of(found, history, branch) == branch:
-            return progress.assess(finder, found, history, branch).as_dict()
-    return None
+    on_branch = (
+        found
+        for found in islice(chain.read_sessions(finder, recent), _MAX_SESSIONS_READ)
+        if progress.branch_of(found, history, branch) == branch
+        and (found.source.id != own_session or found.brief or any(turn.steps for turn in found.turns))
+    )
+    last = picking.among(on_branch).session
+    if not last or last.source.id == own_session or last.is_background:
+        return None
+    work = progress.assess(finder, last, history, branch)
+    if not work.unfinished:
+        return None
+    from everyagent.sessions import redaction
+
+    return work.replace(goal="", request=redaction.one_line(work.request)).as_dict()
 
 
 def _any_uncommitted(root: str, paths: list[str], head_stamp: str) -> bool:

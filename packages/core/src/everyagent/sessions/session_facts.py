@@ -1,133 +1,86 @@
-"""Extracting what matters for a handoff from one session's transcript. The texts are NOT redacted yet."""
+"""One session, with the facts that tell whether its work is finished. The texts are NOT redacted yet."""
 
-import os
 import re
 
-from everyagent.hosts import tool_arguments as arguments
-from everyagent.sessions import brief_markers, todos
+from everyagent.sessions import brief_markers, todos, tool_calls, user_words
 from everyagent.sessions.finder import Finder, Source
-from everyagent.sessions.readers import aider
-from everyagent.sessions.readers.json_records import objects_in
-from everyagent.sessions.transcript import ToolCall, Turn, is_single_line
+from everyagent.sessions.transcript import ToolCall, Turn
+from everyagent.sessions.transcript_files import HostFormat
 from everyagent.support.light_record import LightRecord
 
-_QUESTION_TOOLS = ("askuserquestion", "ask_user_question", "ask_user", "ask_question", "question", "clarify")
-# These commands exit with 1 to answer "no", which is not a failure.
-_QUERY_COMMAND = re.compile(r"(?:git )?(?:grep|rg|diff|cmp|test|which|pgrep|\[) [^;&]*")
-_FILLER = re.compile(
-    r"(?i)(?:please )?(?:continue|go on|go ahead|carry on|proceed|ok|okay|yes|thanks|hi|hello)\W*"
-)
+_MAX_REMARK_LENGTH = 400
+_NEXT_STEP = r"(?:^|[.!] |\n)(?:Now,? |First,? )?(?:[Ll]et me (?!know)|[Ll]et's |I'll now |I need to )[^\n?]*$"
 
 
 class Session(LightRecord):
     source: Source
+    tools: HostFormat
+    turns: list[Turn]
     branch: str  # empty unless the transcript records it
-    prompts: list[str]
     todo_list: list[todos.Todo]
-    outline: str  # a plan in prose
     files: list[str]  # written by the agent's tools
-    # For each command's last run, oldest first: its output if it failed, and None if it passed.
-    command_results: dict[str, str | None]
-    reply: str  # the agent's last one
-    questions: list[str]  # not answered yet
-    error: str  # why the host stopped
     ended: bool  # Its last turn ended with a reply.
     brief: str  # the brief that it was given
+    continues: str  # the id of the session, in the same host, whose plan it carries out
+    is_background: bool  # A program started it, with a single prompt.
     is_waiting_for_brief: bool  # It has only just started, and its `handoff` call has not returned yet.
+
+    @property
+    def calls(self) -> list[ToolCall]:
+        return [call for turn in self.turns for call in turn.calls]
+
+    @property
+    def prompts(self) -> list[str]:
+        return [message for turn in self.turns for message in user_messages(turn)]
 
 
 def read(finder: Finder, source: Source) -> Session:
+    """Raises OSError if the transcript cannot be read, or has nothing that we recognise."""
     transcript, tools = finder.read(source), finder.formats[source.host]
-    # A command that the model never answered, such as `/model`, was for the host.
-    turns = [
-        turn for turn in transcript.turns() if turn.steps or turn.error or not _is_slash_command(turn.prompt)
-    ]
-    steps = [step for turn in turns for step in turn.steps]
-    calls = [step for step in steps if isinstance(step, ToolCall)]
-    last = turns[-1] if turns else Turn()
-    ended = bool(last.steps) and _ends_a_turn(last.steps[-1]) and not last.error
-    reply = next((step for step in reversed(steps) if isinstance(step, str)), "")
+    if not transcript.has_user_message and not transcript.turns():
+        raise OSError(None, "it is empty, or in a format that this release does not know", source.path)
+    turns = [turn for turn in transcript.turns() if not is_for_host(turn)]
+    calls = [call for turn in turns for call in turn.calls]
+    writes = [call for call in calls if call.tool in tools.write_tools and tool_calls.has_succeeded(call)]
     return Session(
         source=source,
-        branch=transcript.branch if is_single_line(transcript.branch) else "",
-        prompts=[message for turn in turns for message in _user_messages(turn)],
+        tools=tools,
+        turns=turns,
+        branch=transcript.current.branch,
         todo_list=todos.current_list(calls, transcript.todos),
-        outline=todos.proposed_plan(calls),
-        files=_written_files([call for call in calls if call.tool in tools.write_tools], source),
-        command_results=_command_results([call for call in calls if call.tool in tools.shell_tools]),
-        reply=reply,
-        questions=_open_questions(last, reply if ended else ""),
-        error=last.error,
-        ended=ended,
+        files=tool_calls.files_of(writes, source.root, source.cwd),
+        ended=bool(turns) and has_ended(turns[-1]),
         brief=_brief_given(turns),
+        continues=transcript.continues,
+        is_background=transcript.started_by_program and len(turns) == 1,
         is_waiting_for_brief=len(turns) == 1 and bool(calls) and _is_waiting_for_brief(calls[-1]),
     )
 
 
-def is_filler(prompt: str) -> bool:
-    """Whether a prompt, such as "continue", says nothing about the work."""
-    return bool(_FILLER.fullmatch(prompt))
+def is_for_host(turn: Turn) -> bool:
+    """Whether it is a command that the model never answered, such as `/model`."""
+    return bool(user_words.slash_command(turn.prompt)) and not (turn.steps or turn.error)
 
 
-def _is_slash_command(prompt: str) -> bool:
-    return bool(re.match(r"/[\w:-]+(?:\s|$)", prompt))
+def has_ended(turn: Turn) -> bool:
+    """A turn ends with a reply, unless that only announces the next step."""
+    if turn.error or turn.will_continue or not turn.steps:
+        return False
+    last = turn.steps[-1]
+    if not isinstance(last, str):
+        return False
+    is_remark = len(last) < _MAX_REMARK_LENGTH and bool(re.search(_NEXT_STEP, last))
+    return not is_remark and not last.endswith(":")
 
 
-def _ends_a_turn(step: str | ToolCall) -> bool:
-    """A turn ends with a reply. aider has no tools, and its edits are part of its reply."""
-    return isinstance(step, str) or (step.tool == aider.WRITE_TOOL and step.output == "")
-
-
-def _user_messages(turn: Turn) -> list[str]:
+def user_messages(turn: Turn) -> list[str]:
     """Returns the prompt, and the user's answers to the agent's question tool."""
-    messages = [brief_markers.without_brief(turn.prompt)]
-    for call in turn.steps:
-        if not isinstance(call, ToolCall) or call.failed or not call.output:
-            continue
-        if questions := _questions_in(call):
-            messages.append(f"(Asked: {' '.join(questions)}) {call.output}")
-    return list(filter(None, messages))
-
-
-def _questions_in(call: ToolCall) -> list[str]:
-    if call.tool.lower() not in _QUESTION_TOOLS:
-        return []
-    parts = [call.arguments, *objects_in(arguments.first(call.arguments, "questions"))]
-    return list(filter(None, (arguments.text(part, "question") for part in parts)))
-
-
-def _open_questions(last: Turn, reply: str) -> list[str]:
-    unanswered = [
-        step for step in last.steps if isinstance(step, ToolCall) and (step.failed or not step.output)
-    ]
-    in_reply = [
-        line.strip() for line in reply.splitlines()[-10:] if line.rstrip("*_ ").endswith(("?", "\uff1f"))
-    ]
-    return [question for call in unanswered for question in _questions_in(call)] + in_reply
-
-
-def _written_files(writes: list[ToolCall], source: Source) -> list[str]:
-    """Returns paths from the checkout's root. A file outside it keeps its absolute path."""
-    succeeded = [call for call in writes if call.output is not None and not call.failed]
-    paths = dict.fromkeys(path for call in succeeded for path in arguments.paths(call.arguments))
-    root_prefix = os.path.join(source.root, "")
-    absolute = (os.path.realpath(os.path.join(source.cwd, path)) for path in paths if is_single_line(path))
-    return [path.removeprefix(root_prefix).replace(os.sep, "/") for path in absolute]
-
-
-def _command_results(runs: list[ToolCall]) -> dict[str, str | None]:
-    results: dict[str, str | None] = {}
-    for call in runs:
-        command = "\n".join(arguments.commands(call.arguments)).strip()
-        if call.output is not None and not _QUERY_COMMAND.fullmatch(command):
-            results.pop(command, None)  # A repeated command moves to the end.
-            results[command] = call.output if call.failed else None
-    return results
+    return list(filter(None, [brief_markers.without_brief(turn.prompt), *map(tool_calls.answer_in, turn.calls)]))
 
 
 def _brief_given(turns: list[Turn]) -> str:
     """Returns the brief that was in a prompt, or that the agent fetched in its first turn."""
-    first_turn_calls = [step for turn in turns[:1] for step in turn.steps if isinstance(step, ToolCall)]
+    first_turn_calls = [call for turn in turns[:1] for call in turn.calls]
     texts = [
         *(turn.prompt for turn in turns),
         *(call.output or "" for call in first_turn_calls if _fetches_brief(call)),
@@ -140,5 +93,4 @@ def _is_waiting_for_brief(call: ToolCall) -> bool:
 
 
 def _fetches_brief(call: ToolCall) -> bool:
-    commands = arguments.commands(call.arguments)
-    return call.tool.endswith("handoff") or any("everyagent handoff" in command for command in commands)
+    return call.tool.endswith("handoff") or "everyagent handoff" in tool_calls.command_of(call)

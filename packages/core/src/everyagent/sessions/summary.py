@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from itertools import islice
 
-from everyagent.sessions import chain, git_state, progress
+from everyagent.sessions import chain, git_state, picking, progress, redaction
 from everyagent.sessions.finder import Finder
 from everyagent.sessions.session_facts import Session
 from everyagent.support.record import Record
@@ -16,6 +16,7 @@ class SessionSummary(Record, frozen=True):
     root: str
     branch: str
     goal: str
+    request: str
     unfinished: str  # why the work is unfinished; empty if it is finished
 
 
@@ -27,7 +28,7 @@ def newest(root: str, hosts: Iterable[str] = (), count: int = 20) -> list[Sessio
 
 def latest(root: str) -> SessionSummary | None:
     finder = Finder(root)
-    session = chain.find_latest(finder)
+    session = picking.latest(finder).session
     return _summarise(finder, session) if session else None
 
 
@@ -36,4 +37,5 @@ def _summarise(finder: Finder, last: Session) -> SessionSummary:
     work = progress.assess(finder, last, git_state.recent_reflog(root), git_state.branch(root))
     is_committed = work.files and not git_state.any_uncommitted(root, work.files)
     unfinished = "" if is_committed else work.unfinished
-    return SessionSummary(work.host, work.session, work.updated, root, work.branch, work.goal, unfinished)
+    goal, request = redaction.one_line(work.goal), redaction.one_line(work.request)
+    return SessionSummary(work.host, work.session, work.updated, root, work.branch, goal, request, unfinished)

@@ -7,6 +7,7 @@ from everyagent import hosts
 from everyagent.sessions import handoff_state
 from everyagent.support.files import stamp
 from everyagent.support.light_record import LightRecord
+from everyagent.support.state import Store
 
 
 class HostFormat(LightRecord):
@@ -16,6 +17,7 @@ class HostFormat(LightRecord):
     stores: list[str]  # glob patterns of its transcript files
     shell_tools: list[str]
     write_tools: list[str]
+    read_tools: list[str]
 
 
 class TranscriptFile(LightRecord):
@@ -30,27 +32,27 @@ class TranscriptFile(LightRecord):
 def host_formats() -> dict[str, HostFormat]:
     """Returns the format of each host whose sessions we can read."""
     from everyagent.hosts import catalog
-    from everyagent.sessions.readers import aider
 
-    return {
-        host.id: HostFormat(
-            reader=host.memory.reader,
-            stores=list(host.memory.stores),
-            # aider has no hooks and no tools, so its reader makes up the tool names.
-            shell_tools=list(host.events.shell_tools) if host.events else [aider.SHELL_TOOL],
-            write_tools=list(host.events.write_tools) if host.events else [aider.WRITE_TOOL],
-        )
-        for host in catalog.every()
-        if host.memory
-    }
+    formats = {}
+    for host in catalog.every():
+        if host.memory:
+            tables = [host.memory, host.events] if host.events else [host.memory]
+            formats[host.id] = HostFormat(
+                reader=host.memory.reader,
+                stores=list(host.memory.stores),
+                shell_tools=[tool for table in tables for tool in table.shell_tools],
+                write_tools=[tool for table in tables for tool in table.write_tools],
+                read_tools=[tool for table in tables for tool in table.read_tools],
+            )
+    return formats
 
 
-def cached_host_formats(root: str) -> dict[str, HostFormat]:
-    """The same as `host_formats`, for hooks. Parsing every descriptor would make them slow."""
+def cached_host_formats(store: Store) -> dict[str, HostFormat]:
+    """The same as `host_formats`, for hooks and searches. Parsing every descriptor would make them slow."""
     descriptors = os.path.join(hosts.__path__[0], "descriptors")
     key = [descriptors, stamp([descriptors], strict=True)]
-    cached = handoff_state.handoff_store(root).cached(
-        "formats.json", key, lambda: {host: one.as_dict() for host, one in host_formats().items()}
+    cached = store.cached(
+        "host-formats.json", key, lambda: {host: one.as_dict() for host, one in host_formats().items()}
     )
     return {host: HostFormat(**fields) for host, fields in cached.items()}
 
@@ -88,7 +90,7 @@ def existing(hosts_by_path: dict[str, str]) -> list[TranscriptFile]:
 def _write_ahead_log_time(path: str) -> float:
     """A database's newest rows may be only in its write-ahead log."""
     try:
-        return os.path.getmtime(f"{path}-wal") if path.endswith(".db") else 0
+        return os.path.getmtime(f"{path}-wal") if path.endswith((".db", ".sqlite")) else 0
     except OSError:
         return 0
 

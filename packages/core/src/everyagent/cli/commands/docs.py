@@ -11,6 +11,7 @@ from everyagent.documents import library, search, validation
 from everyagent.documents.model import STATUSES, TYPES
 from everyagent.formats import text
 from everyagent.formats.structured import Table
+from everyagent.support import full_text
 from everyagent.support.errors import counted
 from everyagent.support.finding import Finding, any_blocking
 
@@ -81,7 +82,7 @@ def search_documents(
     with library.for_project().index() as index:
         found = search.search(index, query, kind or "", status or "", limit)
     if as_json:
-        hits = [search.as_data(one) | {"excerpt": search.excerpt(one, query)} for one in found]
+        hits = [search.as_data(one) | {"excerpt": full_text.excerpt(one.body, query)} for one in found]
         print_json({"documents": hits})
     else:
         say("\n".join(search.format_match(one, query) for one in found) or "No document matches.")

@@ -38,7 +38,7 @@ def command(
         raise click.UsageError("--json needs --dry-run.")
     host = catalog.find(name)
     brief = build_brief(from_hosts, session, tokens)
-    if not host.memory:
+    if not host.memory or not host.memory.launch:
         warn(f"{host.name} cannot be started from here. Paste the brief into its chat.")
         show = say if dry_run else copy_or_print
         show(brief_markdown.render(brief))

@@ -90,7 +90,7 @@ def _work_rows(found: status.Status) -> list[tuple[str, str]]:
     if found.branch:
         rows.append(("branch", f"{found.branch}, {counted(found.uncommitted, 'path')} not committed"))
     if work := found.work:
-        rows.append(("work", f"{work.host}, {relative_time.ago(work.updated)}: {work.goal}"))
+        rows.append(("work", f"{work.host}, {relative_time.ago(work.updated)}: {work.request}"))
         if work.unfinished:
             rows.append(("", f"Unfinished: {work.unfinished}. `everyagent resume HOST` continues it."))
     else:

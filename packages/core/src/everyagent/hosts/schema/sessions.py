@@ -5,7 +5,7 @@ from typing import Literal
 from everyagent.support.record import Record
 
 Reader = Literal[
-    "aider", "claude", "cline", "codex", "copilot", "gemini", "hermes", "kimi", "opencode", "pi", "qwen"
+    "aider", "claude", "cline", "codex", "continue_cli", "copilot", "crush", "cursor", "droid", "gemini", "goose", "grok", "hermes", "kimi", "minimax", "opencode", "pi", "qwen", "vibe"
 ]
 
 
@@ -17,7 +17,12 @@ class Memory(Record, frozen=True):
     stores: tuple[str, ...]
     # The interactive command. It and `env` may contain `{prompt}` (the brief) or `{loader}` (the path of a
     # file with the text of `loader`). If they contain neither, the user has to paste the brief.
-    launch: tuple[str, ...]
+    # Without a command, the user has to start the host too.
+    launch: tuple[str, ...] = ()
     env: dict[str, str] = {}
     # It may contain `{file}` (the path of a file with the brief) or `{json}` (the brief as a JSON string).
     loader: str = ""
+    # The names of its tools in transcripts, besides those in `[events]`.
+    shell_tools: tuple[str, ...] = ()
+    write_tools: tuple[str, ...] = ()
+    read_tools: tuple[str, ...] = ()

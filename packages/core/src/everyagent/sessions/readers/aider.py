@@ -94,6 +94,8 @@ def _add_prompt(prompt: str, transcript: Transcript) -> None:
 def _add_output(line: str, test_command: str, transcript: Transcript) -> None:
     if line.startswith("Applied edit to "):
         transcript.add_finished_call(WRITE_TOOL, {"path": line.removeprefix("Applied edit to ")})
+        # The edits are part of the reply, so the turn still ends with that.
+        transcript.current.steps.sort(key=lambda step: isinstance(step, str))
     elif line.startswith("Attempt to fix test errors?"):
         transcript.add_finished_call(SHELL_TOOL, test_command, failed=True)
     elif line.endswith("of output to the chat."):  # `/test` adds its output only after a failure.

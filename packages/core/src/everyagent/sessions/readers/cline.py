@@ -7,6 +7,7 @@ from everyagent.hosts.tool_arguments import text
 from everyagent.sessions.readers import claude
 from everyagent.sessions.readers.json_records import (
     JsonObject,
+    add_result_by_text,
     message_text,
     objects_in,
     parse_object,
@@ -44,6 +45,7 @@ def _add_tool_result(block: JsonObject, transcript: Transcript) -> None:
     """One call may run several commands, each with its own outcome."""
     outcomes = objects_in(block.get("content")) or [parse_object(block.get("content"))]
     failures = [outcome for outcome in outcomes if outcome.get("success") is False]
-    output = "\n".join(text(outcome, "result error") for outcome in failures or outcomes)
+    output = "\n".join(f"{text(outcome, 'result')}\n{text(outcome, 'error')}".strip() for outcome in failures or outcomes)
     failed = bool(failures or block.get("is_error"))
-    transcript.add_result(text(block, "tool_use_id"), output or message_text(block.get("content")), failed)
+    output = output or message_text(block.get("content"))
+    add_result_by_text(text(block, "tool_use_id"), output, failed, transcript)

@@ -19,7 +19,7 @@ def list_sessions(path: str) -> Iterator[Header]:
 
 
 def read(path: str, session: str, transcript: Transcript) -> None:
-    for record in read_lines(path, ALWAYS_READ):
+    for record in read_lines(path, ALWAYS_READ, transcript):
         data = record.get("data")
         by_subagent = first(record, "agentId data.parentToolCallId")
         match record.get("type"):
@@ -28,14 +28,17 @@ def read(path: str, session: str, transcript: Transcript) -> None:
             case "assistant.message" if not by_subagent:
                 transcript.add_reply(text(data, "content"))
             case "tool.execution_start":
-                transcript.add_call(
-                    text(data, "toolCallId"), text(data, "toolName"), first(data, "arguments")
-                )
+                server = text(data, "mcpServerName")
+                tool = f"mcp__{server}__{text(data, 'mcpToolName')}" if server else text(data, "toolName")
+                transcript.add_call(text(data, "toolCallId"), tool, first(data, "arguments"))
             case "tool.execution_complete":
-                failed = not first(data, "success") or bool(first(data, "shellExecution.exitCode"))
-                transcript.add_result(
-                    text(data, "toolCallId"), text(data, "result.content error.message"), failed
-                )
+                failed = bool(first(data, "shellExecution.exitCode"))
+                output, refused = text(data, "result.content error.message"), not first(data, "success")
+                transcript.add_result(text(data, "toolCallId"), output, failed, refused=refused and not failed)
+            case "session.start":
+                transcript.set_branch(text(data, "context.branch"))
+            case "session.compaction_complete":
+                transcript.set_summary(text(data, "summaryContent"))
             case "session.error":
                 transcript.set_error(text(data, "message"))
     _read_todos(os.path.join(os.path.dirname(path), "session.db"), transcript)

@@ -6,9 +6,6 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-# The last so many messages are read in full. Of older ones, only prompts and to-do lists are.
-RECENT_MESSAGES = 400
-
 
 @contextmanager
 def opened(path: str) -> Iterator[sqlite3.Connection]:

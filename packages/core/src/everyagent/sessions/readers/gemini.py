@@ -1,5 +1,6 @@
 """Gemini CLI: JSON lines of messages, each written again whenever it changes."""
 
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,6 +13,7 @@ from everyagent.sessions.readers.json_records import (
     objects_in,
     parse_time,
     read_lines,
+    read_object,
 )
 from everyagent.sessions.transcript import Header, Transcript
 
@@ -24,7 +26,10 @@ _OUTPUT_WRAPPER = re.compile(
 
 
 def list_sessions(path: str) -> Iterator[Header]:
-    header = next(first_records_with(path, b'"projectHash"'), {})
+    is_document = path.endswith(".json")
+    header = read_object(path) if is_document else next(first_records_with(path, b'"projectHash"'), {})
+    if is_document and os.path.exists(f"{path}l"):  # It was resumed, and goes on in that file.
+        return
     marker = Path(path).parent.parent / ".project_root"
     if header.get("kind") != "subagent" and marker.is_file():
         cwd = marker.read_text("utf-8", "replace").strip()
@@ -33,14 +38,18 @@ def list_sessions(path: str) -> Iterator[Header]:
 
 def read(path: str, session: str, transcript: Transcript) -> None:
     messages: dict[str, JsonObject] = {}
-    for record in read_lines(path, ALWAYS_READ):
+    is_document = path.endswith(".json")  # as older releases wrote it
+    records = objects_in(read_object(path).get("messages")) if is_document else read_lines(path, ALWAYS_READ, transcript)
+    for record in records:
         rewind_to = text(record, "$rewindTo")
         if rewind_to in messages:
             while rewind_to in messages:  # Drops that message and every later one.
                 messages.popitem()
         elif message_id := text(record, "id"):
             messages[message_id] = record
+    transcript.end = 0  # A later line may replace any message.
     for message in messages.values():
+        transcript.time = message.get("timestamp")
         _add_record(message, transcript)
 
 
@@ -62,5 +71,6 @@ def add_tool_results(parts: object, transcript: Transcript) -> None:
     for part in objects_in(parts):
         if response := part.get("functionResponse"):
             output = _OUTPUT_WRAPPER.sub("", text(response, "response.error response.output"))
-            failed = bool(first(response, "response.error") or _EXIT_CODE.search(output))
-            transcript.add_result(text(response, "id"), output, failed)
+            failed = bool(_EXIT_CODE.search(output))
+            refused = bool(first(response, "response.error")) and not failed
+            transcript.add_result(text(response, "id"), output, failed, refused=refused)

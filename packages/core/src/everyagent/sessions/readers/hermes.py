@@ -28,7 +28,7 @@ def list_sessions(path: str) -> Iterator[Header]:
 
 def read(path: str, session: str, transcript: Transcript) -> None:
     with database.opened(path) as connection:
-        rows = connection.execute(MESSAGES, {"id": session, "recent": database.RECENT_MESSAGES})
+        rows = connection.execute(MESSAGES, {"id": session, "recent": transcript.window.recent_messages})
         for role, content, calls, call_id in rows:
             content_text = content if isinstance(content, str) else ""
             if role == "user":
@@ -41,4 +41,7 @@ def read(path: str, session: str, transcript: Transcript) -> None:
             elif role == "tool":
                 result = parse_object(content_text)
                 output = text(result, "output error") if result else content_text
-                transcript.add_result(str(call_id), output, bool(first(result, "exit_code error")))
+                status = result.get("exit_code")
+                failed = isinstance(status, int) and status > 0
+                refused = bool(result.get("error")) and not failed
+                transcript.add_result(str(call_id), output, failed, refused=refused)

@@ -6,16 +6,21 @@ import re
 from collections.abc import Iterator
 from datetime import datetime
 from functools import partial
+from io import BufferedReader
 from itertools import islice
-from typing import Any
 
 from everyagent.hosts.tool_arguments import text
+from everyagent.sessions.transcript import Transcript
 
-JsonObject = dict[str, Any]
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
-RECENT_BYTES = 4 * 2**20
+type JsonObject = dict[str, Any]
+
 MAX_LINE_BYTES = 16 * 2**20
 _FIRST_LINES = 200
+_FIRST_BYTES = 2**16
 _SEARCHED_BYTES = 500
 
 
@@ -47,22 +52,39 @@ def first_records_with(path: str, key: bytes) -> Iterator[JsonObject]:
                 yield parse_object(line)
 
 
-def read_lines(path: str, always_read: bytes) -> Iterator[JsonObject]:
-    """Yields the records of a JSON Lines file, but skips most of the middle of a long one.
+def read_lines(path: str, always_read: bytes, transcript: Transcript) -> Iterator[JsonObject]:
+    """Yields the records of a JSON Lines file that are in the transcript's window, and notes how far it got.
 
-    There it parses only the lines whose start matches the regular expression `always_read`. Each reader's
-    `ALWAYS_READ` matches prompts, to-do lists and rewinds, which matter however old they are. Most start
-    with `e":"`, the common end of `"type":"`, `"role":"` and `"name":"`, as a fixed prefix is fast to find.
+    In the middle of a long file it parses only the lines whose start matches the regular expression
+    `always_read`. Each reader's `ALWAYS_READ` matches prompts, to-do lists and rewinds, which matter however
+    old they are. Most start with `e":"`, the common end of `"type":"`, `"role":"` and `"name":"`, as a fixed
+    prefix is fast to find.
     """
-    is_important = re.compile(always_read).search
     with open(path, "rb", buffering=2**17) as file:
-        lines = iter(partial(file.readline, MAX_LINE_BYTES), b"")
-        yield from map(parse_object, islice(lines, _FIRST_LINES))
-        bytes_until_recent = os.fstat(file.fileno()).st_size - file.tell() - RECENT_BYTES
+        transcript.end = file.seek(transcript.window.start)
+        for line in _lines_in_window(file, always_read, transcript):
+            record = parse_object(line)
+            if record or line.endswith(b"\n"):  # Otherwise the host is still writing it.
+                transcript.end = file.tell()
+            transcript.time = record.get("timestamp") or record.get("time") or transcript.time
+            yield record
+
+
+def _lines_in_window(file: BufferedReader, always_read: bytes, transcript: Transcript) -> Iterator[bytes]:
+    lines = iter(partial(file.readline, MAX_LINE_BYTES), b"")
+    recent_start = os.fstat(file.fileno()).st_size - transcript.window.recent_bytes
+    while file.tell() < _FIRST_BYTES and (line := next(lines, b"")):
+        yield line
+    position = file.seek(max(file.tell(), recent_start - transcript.window.skimmed_bytes))
+    if position < recent_start:
+        is_important = re.compile(always_read).search
         for line in lines:
-            bytes_until_recent -= len(line)
-            if bytes_until_recent < 0 or is_important(line, 0, _SEARCHED_BYTES):
-                yield parse_object(line)
+            position += len(line)
+            if position > recent_start or is_important(line, 0, _SEARCHED_BYTES):
+                yield line
+            if position >= recent_start:
+                break
+    yield from lines
 
 
 def objects_in(value: object) -> list[JsonObject]:
@@ -76,6 +98,12 @@ def message_text(content: object) -> str:
         return content
     parts = (text(part, "text") for part in objects_in(content) if not part.get("thought"))
     return "\n".join(filter(None, parts))
+
+
+def add_result_by_text(call_id: str, output: str, failed: bool, transcript: Transcript) -> None:
+    """For a host with one flag for every error. Only a command that ran has an exit status in its text."""
+    refused = failed and not re.search(r"(?i)\bexit(?:ed with)? (?:code|status):? \d", output)
+    transcript.add_result(call_id, output, failed, refused=refused)
 
 
 def parse_time(value: object) -> float:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from everyagent.hosts.tool_arguments import first, text
 from everyagent.sessions.readers.json_records import (
+    add_result_by_text,
     message_text,
     objects_in,
     parse_time,
@@ -23,7 +24,7 @@ def list_sessions(path: str) -> Iterator[Header]:
 
 
 def read(path: str, session: str, transcript: Transcript) -> None:
-    for record in read_lines(path, ALWAYS_READ):
+    for record in read_lines(path, ALWAYS_READ, transcript):
         match record:
             case {"type": "turn.prompt" | "turn.steer", "origin": {"kind": "user"}, "input": parts}:
                 transcript.add_prompt(
@@ -34,8 +35,8 @@ def read(path: str, session: str, transcript: Transcript) -> None:
             case {"event": {"type": "tool.call", "toolCallId": str(call_id), "name": str(name)} as event}:
                 transcript.add_call(call_id, name, event.get("args"))
             case {"event": {"type": "tool.result", "toolCallId": str(call_id), "result": dict(result)}}:
-                transcript.add_result(
-                    call_id, message_text(result.get("output")), bool(result.get("isError"))
+                add_result_by_text(
+                    call_id, message_text(result.get("output")), bool(result.get("isError")), transcript
                 )
             case {"type": "context.undo", "count": int(turns)}:
                 transcript.undo(turns)

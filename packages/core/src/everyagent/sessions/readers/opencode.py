@@ -33,7 +33,7 @@ def read(path: str, session: str, transcript: Transcript) -> None:
             remaining -= 1
             if message_id in undone:
                 break
-            if message.get("role") == "user" or remaining < database.RECENT_MESSAGES:
+            if message.get("role") == "user" or remaining < transcript.window.recent_messages:
                 _add_record(
                     message,
                     [parse_object(part) for (part,) in connection.execute(PARTS, [message_id])],
@@ -48,9 +48,12 @@ def _add_record(message: JsonObject, parts: list[JsonObject], transcript: Transc
     content_text = message_text(
         [part for part in parts if part.get("type") == "text" and not part.get("synthetic")]
     )
+    transcript.time = first(message, "time.created")
     if message.get("role") == "user":
         transcript.add_prompt(_unquoted(content_text))
-    elif not message.get("summary"):
+    elif message.get("summary"):
+        transcript.set_summary(content_text)
+    else:
         transcript.add_reply(content_text)
         for part in parts:
             if tool := text(part, "tool"):
@@ -61,9 +64,8 @@ def _add_record(message: JsonObject, parts: list[JsonObject], transcript: Transc
 def _add_tool_call(tool: str, state: object, transcript: Transcript) -> None:
     transcript.add_call("", tool, first(state, "input"))
     if (status := text(state, "status")) in ("completed", "error"):
-        transcript.add_result(
-            "", text(state, "output error"), status == "error" or bool(first(state, "metadata.exit"))
-        )
+        failed = bool(first(state, "metadata.exit"))
+        transcript.add_result("", text(state, "output error"), failed, refused=status == "error")
 
 
 def _unquoted(prompt: str) -> str:

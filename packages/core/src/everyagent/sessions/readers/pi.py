@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from everyagent.hosts.tool_arguments import text
 from everyagent.sessions.readers.json_records import (
     JsonObject,
+    add_result_by_text,
     first_records_with,
     message_text,
     objects_in,
@@ -23,15 +24,16 @@ def list_sessions(path: str) -> Iterator[Header]:
 
 
 def read(path: str, session: str, transcript: Transcript) -> None:
-    for record in read_lines(path, ALWAYS_READ):
+    for record in read_lines(path, ALWAYS_READ, transcript):
         if "parentId" in record:
             transcript.continue_from(text(record, "parentId"))
             if isinstance(message := record.get("message"), dict):
-                _add_record(message, transcript)
+                add_message(message, transcript)
+            transcript.set_summary(text(record, "summary") if record.get("type") == "compaction" else "")
             transcript.mark(text(record, "id"))
 
 
-def _add_record(message: JsonObject, transcript: Transcript) -> None:
+def add_message(message: JsonObject, transcript: Transcript) -> None:
     content = message.get("content")
     match message.get("role"):
         case "user":
@@ -43,8 +45,8 @@ def _add_record(message: JsonObject, transcript: Transcript) -> None:
                     transcript.add_call(text(block, "id"), text(block, "name"), block.get("arguments"))
             transcript.set_error(text(message, "errorMessage"))
         case "toolResult":
-            transcript.add_result(
-                text(message, "toolCallId"), message_text(content), bool(message.get("isError"))
+            add_result_by_text(
+                text(message, "toolCallId"), message_text(content), bool(message.get("isError")), transcript
             )
 
 

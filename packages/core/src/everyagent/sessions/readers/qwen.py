@@ -12,7 +12,7 @@ list_sessions = claude.list_sessions
 
 
 def read(path: str, session: str, transcript: Transcript) -> None:
-    claude.read_tree(read_lines(path, ALWAYS_READ), _add_record, transcript)
+    claude.read_tree(read_lines(path, ALWAYS_READ, transcript), _add_record, transcript)
 
 
 def _add_record(record: JsonObject, transcript: Transcript) -> None:
