@@ -25,10 +25,15 @@ def test_a_codex_fork_or_rewind_keeps_what_came_before(repo, build):
     first = Codex(repo).prompt("Rename the button").reply("Done.")
     point = first.here()
     first.prompt("Make it blink").reply("It blinks.").age(60)
-    rewound = Codex(repo, thread=first.id, history_base=point).prompt("Make it red").reply("It is red.").age(30)
+    rewound = (
+        Codex(repo, thread=first.id, history_base=point).prompt("Make it red").reply("It is red.").age(30)
+    )
     fork = Codex(repo, history_base=rewound.here()).prompt("Now try green")
     found = build()
-    assert (found.request, said(found)) == ("Now try green", ["Rename the button", "Done.", "Make it red", "It is red."])
+    assert (found.request, said(found)) == (
+        "Now try green",
+        ["Rename the button", "Done.", "Make it red", "It is red."],
+    )
     assert build(session=first.id).corrections == ["Make it red"]
     assert [one["session"] for one in repo.report("sessions", "list")["sessions"]] == [fork.id, first.id]
 
@@ -43,8 +48,11 @@ def test_codexs_older_format_has_commands_too(repo, build):
 
 
 def test_codexs_plan_inside_a_script(repo, build):
-    script = """await tools.update_plan({plan:[{step:"Test \\"it\\"",status:"in_progress"},{status:'completed',"step":`Write`}]})"""
-    Codex(repo).prompt("Add it").add({"payload": {"type": "custom_tool_call", "name": "exec", "input": script}})
+    steps = """{step:"Test \\"it\\"",status:"in_progress"},{status:'completed',"step":`Write`}"""
+    script = "await tools.update_plan({plan:[" + steps + "]})"
+    Codex(repo).prompt("Add it").add(
+        {"payload": {"type": "custom_tool_call", "name": "exec", "input": script}}
+    )
     assert [(step.text, step.state) for step in build().plan] == [('Test "it"', "doing"), ("Write", "done")]
 
 
@@ -88,7 +96,9 @@ def test_only_a_failure_that_is_still_open_is_shown(repo, build):
 
 def test_a_command_that_did_not_run_is_never_offered(repo, build):
     session = Claude(repo).prompt("Clean up")
-    for number, reason in enumerate([REJECTED, "<tool_use_error>Sibling", "Exit code 137\n[Request interrupted"]):
+    for number, reason in enumerate(
+        [REJECTED, "<tool_use_error>Sibling", "Exit code 137\n[Request interrupted"]
+    ):
         session.shell(f"make test-danger{number}", reason, failed=True)
     session.shell("make test-danger3", None)
     result = {"type": "tool_result", "tool_use_id": session.last_call, "content": "No.", "is_error": True}
@@ -97,7 +107,8 @@ def test_a_command_that_did_not_run_is_never_offered(repo, build):
 
 
 def test_the_current_request_leads_with_what_it_answers(repo, build):
-    options = "The cause is the retry in pay.py. A lock did not help: there are two servers.\n1. Drop it\n2. Send a key"
+    options = "The cause is the retry in pay.py. A lock did not help: there are two servers."
+    options += "\n1. Drop it\n2. Send a key"
     session = Claude(repo).prompt("where were we").reply("The invoice page.").prompt("Build the invoice page")
     session.reply("Built.").prompt("Stop the duplicate orders").reply(options).prompt("go with 2")
     session.call("Read", {"file_path": "pay.py"}).reply("Now the handlers:")
@@ -110,7 +121,10 @@ def test_the_current_request_leads_with_what_it_answers(repo, build):
     for number in range(40):
         session.reply(f"Step {number}. " + "More words. " * 40).prompt(f"Now do step {number}")
     found = build()
-    assert (found.findings, found.dead_ends) == (["The cause is the retry in pay.py."], ["A lock did not help: there are two servers."])
+    assert (found.findings, found.dead_ends) == (
+        ["The cause is the retry in pay.py."],
+        ["A lock did not help: there are two servers."],
+    )
 
 
 def test_a_message_typed_during_a_turn_is_the_request(repo, build):
@@ -123,26 +137,46 @@ def test_a_message_typed_during_a_turn_is_the_request(repo, build):
 def test_a_compaction_summary_fills_spare_room(repo, build):
     session = Claude(repo).prompt("Fix the flaky test").reply("Looking.")
     session.prompt("Findings: the clock is mocked twice.", isCompactSummary=True).shell("ls")
-    assert (build().summary, build().request) == ("Findings: the clock is mocked twice.", "Fix the flaky test")
+    assert (build().summary, build().request) == (
+        "Findings: the clock is mocked twice.",
+        "Fix the flaky test",
+    )
 
 
 def test_the_hosts_own_text_is_not_the_users(repo, build):
     session = Claude(repo).prompt("Operation stopped by hook: another session is active.").prompt("Rename it")
-    answer = 'User has answered your questions: "Alias?"="No", "Tests?"="Yes". You can now continue with them.'
+    answer = (
+        'User has answered your questions: "Alias?"="No", "Tests?"="Yes". You can now continue with them.'
+    )
     session.call("AskUserQuestion", {"questions": [{"question": "Alias?"}, {"question": "Tests?"}]}, answer)
     session.reply("Renamed.").prompt("<bash-input>git add .</bash-input>")
     session.prompt("A task has ended", origin={"kind": "task-notification"})
     found = build()
-    assert (found.goal, found.request, found.corrections) == ("Rename it", "Rename it", ["(Asked: Alias?) No\n(Asked: Tests?) Yes"])
+    assert (found.goal, found.request, found.corrections) == (
+        "Rename it",
+        "Rename it",
+        ["(Asked: Alias?) No\n(Asked: Tests?) Yes"],
+    )
 
 
 def test_plan_mode_is_followed_to_the_session_that_made_the_plan(repo, build):
-    earlier = Claude(repo).prompt("Prices load slowly").call("ExitPlanMode", {"plan": "Add a cache"}, REJECTED, True)
-    pointer = f"If you need specific details from before exiting plan mode, read it at: {earlier.age(60).path}"
+    earlier = (
+        Claude(repo)
+        .prompt("Prices load slowly")
+        .call("ExitPlanMode", {"plan": "Add a cache"}, REJECTED, True)
+    )
+    pointer = (
+        f"If you need specific details from before exiting plan mode, read it at: {earlier.age(60).path}"
+    )
     session = Claude(repo).prompt(f"Implement the following plan:\n\nAdd a cache\n\n{pointer}")
-    session.call("Edit", {"file_path": f"{repo.home}/.claude/plans/blue-fox.md"}).call("Edit", {"file_path": "cache.py"})
+    session.call("Edit", {"file_path": f"{repo.home}/.claude/plans/blue-fox.md"}).call(
+        "Edit", {"file_path": "cache.py"}
+    )
     found = build()
-    assert (found.goal, found.request) == ("Prices load slowly", "Implement the following plan:\n\nAdd a cache")
+    assert (found.goal, found.request) == (
+        "Prices load slowly",
+        "Implement the following plan:\n\nAdd a cache",
+    )
     assert (found.files, len(found.sessions)) == (["cache.py"], 2)
 
 

@@ -110,7 +110,10 @@ class Pi(Claude):
 
 class Codex(JsonLines):
     def __init__(self, repo, source="cli", thread="", **more):
-        self.file_id, self.ordinal = str(uuid4()), more.get("history_base", {}).get("end_ordinal_exclusive", 0)
+        self.file_id, self.ordinal = (
+            str(uuid4()),
+            more.get("history_base", {}).get("end_ordinal_exclusive", 0),
+        )
         self.id, name = thread or self.file_id, f"{thread}_{self.file_id}" if thread else self.file_id
         self.start(repo, None, f".codex/sessions/2027/01/02/rollout-{name}.jsonl")
         meta = {"id": self.id, "cwd": self.cwd, "timestamp": five_minutes_ago(), "source": source}
@@ -303,7 +306,7 @@ class OlderGemini(Gemini):
 
     def add(self, record):
         self.messages.append(record)
-        self.path.write_text(json.dumps({"sessionId": "one", "messages": self.messages}, indent=2))
+        self.path.write_text(json.dumps({"sessionId": "one", "messages": self.messages}))
         return self
 
 
@@ -313,7 +316,8 @@ class Cursor(JsonLines):
         self.start(repo, None, f".cursor/projects/{folder}/agent-transcripts/{self.id}/{self.id}.jsonl")
 
     def prompt(self, text):
-        text = f"<timestamp>Monday, Aug 24, 2026, 3:01 PM (UTC-5)</timestamp>\n<user_query>\n{text}\n</user_query>"
+        time = "Monday, Aug 24, 2026, 3:01 PM (UTC-5)"
+        text = f"<timestamp>{time}</timestamp>\n<user_query>\n{text}\n</user_query>"
         return self.add({"role": "user", "message": {"content": parts(text)}})
 
     def reply(self, text):
@@ -324,4 +328,19 @@ class Cursor(JsonLines):
         return self.add({"role": "assistant", "message": {"content": [block]}})
 
 
-FORMATS = (Aider, Claude, Cline, Codex, OlderCodex, Copilot, Cursor, Gemini, OlderGemini, Hermes, Kimi, OpenCode, Pi, Qwen)
+FORMATS = (
+    Aider,
+    Claude,
+    Cline,
+    Codex,
+    OlderCodex,
+    Copilot,
+    Cursor,
+    Gemini,
+    OlderGemini,
+    Hermes,
+    Kimi,
+    OpenCode,
+    Pi,
+    Qwen,
+)

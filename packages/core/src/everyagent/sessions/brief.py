@@ -30,7 +30,9 @@ def build(
 ) -> Brief:
     """Returns the redacted brief of the session with this id, or else of the latest work."""
     finder, hosts = Finder(root), list(hosts)
-    pick = picking.Pick(picking.by_id(finder, session, hosts), []) if session else picking.latest(finder, hosts)
+    pick = (
+        picking.Pick(picking.by_id(finder, session, hosts), []) if session else picking.latest(finder, hosts)
+    )
     full = gather(finder, pick.session)
     # Notes alone make a brief, unless the user asked for a host's session.
     if pick.session is None and (hosts or not full.notes):

@@ -2,13 +2,12 @@
 
 from typing import Literal
 
-from everyagent.sessions.todos import TodoState
 from everyagent.support.record import Record
 
 
 class Step(Record, frozen=True):
     text: str
-    state: TodoState
+    state: str  # "open", "doing" or "done"
 
 
 class Failure(Record, frozen=True):

@@ -124,7 +124,10 @@ class _Selection:
     def _shown(self, messages: list[str]) -> list[str]:
         """Leaves out the messages that did not fit into the conversation."""
         conversation = self._full.conversation
-        kept = {self._full.request, *(conversation[position].text for position in self._chosen["conversation"])}
+        kept = {
+            self._full.request,
+            *(conversation[position].text for position in self._chosen["conversation"]),
+        }
         dropped = {message.text for message in conversation} - kept
         return [message for message in messages if message not in dropped]
 

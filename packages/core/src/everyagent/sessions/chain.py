@@ -31,7 +31,9 @@ def leading_to(finder: Finder, last: Session) -> list[Session]:
         if any(earlier.source == later.source for later in chain):
             break
         chain.insert(0, earlier)
-        if len(chain) >= MAX_LENGTH and (earlier.brief or earlier.continues):  # That sums up the earlier ones.
+        if len(chain) >= MAX_LENGTH and (
+            earlier.brief or earlier.continues
+        ):  # That sums up the earlier ones.
             break
     return chain
 

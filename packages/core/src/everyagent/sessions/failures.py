@@ -14,8 +14,8 @@ _MAX_TURNS_SINCE = 2  # not counting those in which the agent called no tool
 # These only look something up. When one fails, that is its answer.
 _LOOKUP = re.compile(
     r"(?:cd|ls|cat|head|tail|find|grep|rg|sed|awk|diff|cmp|test|which|type|command|pgrep|ps|wc|jq|echo|printf"
-    r"|stat|file|sort|uniq|cut|tr|tee|xargs|sleep|pwd|true|export|set|for|do|done|if|then|else|fi|curl|\[+"
-    r"|git(?: -C \S+)? (?:grep|diff|log|show|status|branch|ls-\w+|rev-\w+|cat-file|config|check-ignore|remote)"
+    r"|stat|file|sort|uniq|cut|tr|tee|xargs|sleep|pwd|true|export|set|for|do|done|if|then|else|fi|curl"
+    r"|\[+|git(?: -C \S+)? (?:grep|diff|log|show|status|branch|ls-\w+|rev-\w+|cat-file|config|remote)"
     r"|gh (?:api|\w+ (?:view|list|checks|diff))|go (?:doc|list|env))(?:\s|$)|.* --(?:help|version)\b"
 )
 # The kinds of check, by a word in the command. A check is put right by any later pass of its kind.
@@ -23,10 +23,11 @@ _CHECKS = {
     "test": re.compile(r"(?:\b|_|py|vi|c|go|unit|nex)tests?\b|\b(?:jest|rspec|mocha|phpunit|tox)\b"),
     "lint": re.compile(r"lint\b|\b(?:ruff|mypy|pyright|clippy|vet|flake8|rubocop|typecheck)\b"),
     "build": re.compile(r"\b(?:build|compile|tsc)\b|^make$"),
-    "all": re.compile(r"\b(?:check|verify)\b"),
 }
 # Agents pipe checks through `tail`, which hides their exit status.
-_FAILURE_IN_OUTPUT = re.compile(r"(?m)^(?:\[[\w:-]+\] +)?(?:(?:--- )?FAIL(?:ED)?\b|ERROR task failed)|\b[1-9]\d* failed\b")
+_FAILURE_IN_OUTPUT = re.compile(
+    r"(?m)^(?:\[[\w:-]+\] +)?(?:(?:--- )?FAIL(?:ED)?\b|ERROR task failed)|\b[1-9]\d* failed\b"
+)
 _SAID_TO_BE_SETTLED = re.compile(
     r"(?i)\b(?:(?:tests?|checks?|lint|build|all|everything|now) (?:\w+ )?pass|pre-?existing|unrelated|flaky"
     r"|as expected|expected (?:to fail|failure))"
@@ -67,15 +68,20 @@ def _recent_steps(sessions: list[Session]) -> list[tuple[Session, str | ToolCall
 def _actions_in(command: str) -> list[str]:
     """Returns the parts of a command line that are more than a lookup, without their quoted arguments."""
     bare = re.sub(r"""(?s)<<.*|"(?:[^"\\]|\\.)*"|'[^']*'|\\\n|\d?>&\d|(?<!\S)#[^\n]*""", "", command)
-    parts = (re.sub(r"^(?:\w+=\S*\s*)+", "", part.strip(" ()")).strip() for part in re.split(r"[;&|\n]+", bare))
+    parts = (
+        re.sub(r"^(?:\w+=\S*\s*)+", "", part.strip(" ()")).strip() for part in re.split(r"[;&|\n]+", bare)
+    )
     return [part for part in parts if part and not _LOOKUP.match(part)]
 
 
 def _kinds_of(actions: list[str]) -> set[str]:
     """Only a command's first words count. Later ones are its arguments, such as a test file's path."""
-    checks = [action for action in actions if not action.startswith(("git ", "gh ", "rm ", "mkdir ", "cp ", "mv "))]
+    checks = [
+        action for action in actions if not action.startswith(("git ", "gh ", "rm ", "mkdir ", "cp ", "mv "))
+    ]
     starts = [" ".join(action.split()[:3]) for action in checks]
-    return {kind for kind, pattern in _CHECKS.items() if any(map(pattern.search, starts))}
+    kinds = {kind for kind, pattern in _CHECKS.items() if any(map(pattern.search, starts))}
+    return kinds or {"all" for start in starts if re.search(r"\b(?:check|verify)\b", start)}
 
 
 def _has_failed(call: ToolCall, kinds: set[str]) -> bool:

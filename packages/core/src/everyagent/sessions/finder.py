@@ -34,7 +34,9 @@ class Finder:
     A user may have thousands of transcripts, so it opens them lazily, newest first, and each only once.
     """
 
-    def __init__(self, root: str, formats: dict[str, HostFormat] | None = None, window: Window = BRIEF_WINDOW) -> None:
+    def __init__(
+        self, root: str, formats: dict[str, HostFormat] | None = None, window: Window = BRIEF_WINDOW
+    ) -> None:
         self.root = root
         self.window = window
         self.formats = formats or transcript_files.host_formats()
@@ -62,8 +64,8 @@ class Finder:
                 yield source
 
     def _sorted_sessions(self, files: list[TranscriptFile], since: float) -> Iterator[Source]:
-        """One file may hold many sessions, none of them newer than the file. So a session waits in a heap until
-        every file that has not been opened yet is older than it.
+        """One file may hold many sessions, none of them newer than the file. So a session waits in a heap
+        until every file that has not been opened yet is older than it.
         """
         heap: list[tuple[float, str, str, int, Source]] = []
         tie_breaker = count()

@@ -34,12 +34,16 @@ def assess(finder: Finder, last: Session, history: list[reflog.Entry], current_b
         reason = "its changes are not committed" if files else ""
     goal, corrections = goal_and_corrections(sessions)
     branch = branch_of(last, history, current_branch)
-    return Progress(source.host, source.id, source.updated, branch, goal, [goal, *corrections][-1], reason, files)
+    return Progress(
+        source.host, source.id, source.updated, branch, goal, [goal, *corrections][-1], reason, files
+    )
 
 
 def goal_and_corrections(sessions: list[Session]) -> tuple[str, list[str]]:
     inherited = brief_markers.user_messages(sessions[0].brief) if sessions else []
-    return user_words.goal_and_corrections(inherited + [one for session in sessions for one in session.prompts])
+    return user_words.goal_and_corrections(
+        inherited + [one for session in sessions for one in session.prompts]
+    )
 
 
 def latest_todos(sessions: list[Session]) -> list[Todo]:

@@ -103,7 +103,7 @@ def _session_ids_in(root: str, reader: str, file: TranscriptFile, since: float) 
 def _newest_work(
     root: str, formats: dict[str, HostFormat], files: list[TranscriptFile], since: float, own_session: str
 ) -> dict[str, object] | None:
-    """Returns the `Progress` of this branch's newest session as a dict, if another agent left it unfinished."""
+    """Returns the `Progress` of this branch's newest work, if another session left it unfinished."""
     from itertools import islice
 
     from everyagent.sessions import chain, git_state, picking, progress

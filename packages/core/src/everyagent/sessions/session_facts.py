@@ -9,7 +9,9 @@ from everyagent.sessions.transcript_files import HostFormat
 from everyagent.support.light_record import LightRecord
 
 _MAX_REMARK_LENGTH = 400
-_NEXT_STEP = r"(?:^|[.!] |\n)(?:Now,? |First,? )?(?:[Ll]et me (?!know)|[Ll]et's |I'll now |I need to )[^\n?]*$"
+_NEXT_STEP = (
+    r"(?:^|[.!] |\n)(?:Now,? |First,? )?(?:[Ll]et me (?!know)|[Ll]et's |I'll now |I need to )[^\n?]*$"
+)
 
 
 class Session(LightRecord):
@@ -75,7 +77,9 @@ def has_ended(turn: Turn) -> bool:
 
 def user_messages(turn: Turn) -> list[str]:
     """Returns the prompt, and the user's answers to the agent's question tool."""
-    return list(filter(None, [brief_markers.without_brief(turn.prompt), *map(tool_calls.answer_in, turn.calls)]))
+    return list(
+        filter(None, [brief_markers.without_brief(turn.prompt), *map(tool_calls.answer_in, turn.calls)])
+    )
 
 
 def _brief_given(turns: list[Turn]) -> str:

@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Iterable
-from typing import Literal
 
 from everyagent.hosts.tool_arguments import first, text
 from everyagent.sessions.readers.json_records import JsonObject, objects_in
 from everyagent.sessions.transcript import ToolCall
 from everyagent.support.light_record import LightRecord
 
-TodoState = Literal["open", "doing", "done"]
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Literal
+
+type TodoState = Literal["open", "doing", "done"]
 
 _TODO_LIST_TOOLS = ("todowrite", "todo_write", "write_todos", "todolist", "todo", "update_plan")
 _PLAN_TOOLS = ("exitplanmode", "exit_plan_mode", "plan")

@@ -22,7 +22,7 @@ def command_of(call: ToolCall) -> str:
 
 
 def has_run(call: ToolCall) -> bool:
-    """Whether the call is known to have run. One without a result may still have been waiting for approval."""
+    """Whether the call is known to have run. One without a result may have been waiting for approval."""
     if call.output is None or call.refused:
         return False
     return not (call.failed and re.match(_REFUSAL, call.output))

@@ -22,6 +22,8 @@ _HOST_MESSAGE_PREFIXES = (
     "Unknown skill:",
     "Unknown slash command:",
 )
+# Notices from other agents and from background tasks. The host adds its own sentences after the tag.
+_NOTICE_PREFIXES = ("<task-notification", "<cross-session-message", "Another Claude session sent a message")
 _SUMMARY_PREFIXES = ("[CONTEXT COMPACTION", "[CONTEXT SUMMARY]", "This session is being continued from")
 _INTERRUPT_PREFIX = "[Request interrupted by user"
 _OUR_HOOK_PREFIX = "everyagent:"  # Some hosts record a stop hook's message as a prompt.
@@ -109,6 +111,8 @@ class Transcript:
     def add_prompt(self, text: str) -> None:
         """Starts a new turn, unless the text came from the host or from a hook and not from the user."""
         self.has_user_message = True
+        if text.startswith(_NOTICE_PREFIXES):
+            return
         text = (re.sub(_INJECTED, "", text) if "<" in text else text).strip()
         number = self.all_turns[-1].number
         is_hook_message = number > 0 and text.startswith(_OUR_HOOK_PREFIX)

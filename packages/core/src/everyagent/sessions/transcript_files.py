@@ -35,14 +35,14 @@ def host_formats() -> dict[str, HostFormat]:
 
     formats = {}
     for host in catalog.every():
-        if host.memory:
-            tables = [host.memory, host.events] if host.events else [host.memory]
+        if memory := host.memory:
+            hooked = host.events or memory
             formats[host.id] = HostFormat(
-                reader=host.memory.reader,
-                stores=list(host.memory.stores),
-                shell_tools=[tool for table in tables for tool in table.shell_tools],
-                write_tools=[tool for table in tables for tool in table.write_tools],
-                read_tools=[tool for table in tables for tool in table.read_tools],
+                reader=memory.reader,
+                stores=list(memory.stores),
+                shell_tools=sorted({*memory.shell_tools, *hooked.shell_tools}),
+                write_tools=sorted({*memory.write_tools, *hooked.write_tools}),
+                read_tools=sorted({*memory.read_tools, *hooked.read_tools}),
             )
     return formats
 

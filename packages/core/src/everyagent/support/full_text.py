@@ -35,7 +35,10 @@ def normalise(text: str) -> str:
 
 def terms(query: str) -> list[str]:
     """Splits a query into its words and quoted phrases. Stop words stay only if there is nothing else."""
-    found = (phrase or word.strip("?!,") for phrase, word in re.findall(r'"([^"]*)"|([^\s"]+)', _plain_quotes(query)))
+    found = (
+        phrase or word.strip("?!,")
+        for phrase, word in re.findall(r'"([^"]*)"|([^\s"]+)', _plain_quotes(query))
+    )
     words = [term for term in dict.fromkeys(found) if any(map(str.isalnum, term))]
     stop_words = _STOP_WORDS.split()
     return ([word for word in words if word.lower() not in stop_words] or words)[:MAX_TERMS]

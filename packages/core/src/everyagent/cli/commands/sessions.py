@@ -26,21 +26,29 @@ def _moment(_ctx: click.Context, option: click.Parameter, typed: str | None) -> 
     if age := re.fullmatch(r"([0-9]{1,6})([hdw])", typed):
         return time.time() - int(age[1]) * _SECONDS[age[2]]
     try:
-        return time.mktime(time.strptime(typed, "%Y-%m-%d")) + (_SECONDS["d"] if option.name == "until" else 0)
+        return time.mktime(time.strptime(typed, "%Y-%m-%d")) + (
+            _SECONDS["d"] if option.name == "until" else 0
+        )
     except ValueError, OverflowError:
-        raise click.BadParameter("Give a day, such as 2027-01-31, or an age, such as 12h, 3d or 2w.") from None
+        raise click.BadParameter(
+            "Give a day, such as 2027-01-31, or an age, such as 12h, 3d or 2w."
+        ) from None
 
 
 def _turns(_ctx: click.Context, _option: click.Parameter, typed: str | None) -> range | None:
     if not typed:
         return None
-    if not (found := re.fullmatch(r"([0-9]{1,9})(?:-([0-9]{1,9}))?", typed)) or int(found[1]) > int(found[2] or found[1]):
+    if not (found := re.fullmatch(r"([0-9]{1,9})(?:-([0-9]{1,9}))?", typed)) or int(found[1]) > int(
+        found[2] or found[1]
+    ):
         raise click.BadParameter("Give a number, such as 4, or a range, such as 4-6.")
     return range(int(found[1]), int(found[2] or found[1]) + 1)
 
 
 _scope_options = together(
-    click.option("--all", "all_projects", is_flag=True, help="Every project's sessions, not only this one's."),
+    click.option(
+        "--all", "all_projects", is_flag=True, help="Every project's sessions, not only this one's."
+    ),
     host_option,
     click.option("--since", metavar="WHEN", callback=_moment, help="A day, or an age such as 3d."),
     click.option("--until", metavar="WHEN", callback=_moment, help="A day, or an age such as 3d."),
@@ -49,7 +57,11 @@ _scope_options = together(
     json_option,
 )
 _limit_option = click.option(
-    "--limit", type=click.IntRange(1, 100_000), default=10, show_default=True, help="The most sessions to show."
+    "--limit",
+    type=click.IntRange(1, 100_000),
+    default=10,
+    show_default=True,
+    help="The most sessions to show.",
 )
 
 
@@ -77,10 +89,19 @@ def list_sessions(limit: int, as_json: bool, **filters: Any) -> None:
         print_json({"sessions": [one.as_dict() for one in found], "problems": opened.problems})
     elif found:
         rows = (
-            [one.host, one.session, ago(one.updated), one.cwd if scope.all_projects else one.branch, one.title[:70]]
+            [
+                one.host,
+                one.session,
+                ago(one.updated),
+                one.cwd if scope.all_projects else one.branch,
+                one.title[:70],
+            ]
             for one in found
         )
-        print_table(["host", "session", "last active", "folder" if scope.all_projects else "branch", "first prompt"], rows)
+        print_table(
+            ["host", "session", "last active", "folder" if scope.all_projects else "branch", "first prompt"],
+            rows,
+        )
     else:
         say(_nothing("No session was found", scope))
 
@@ -111,7 +132,9 @@ def search_sessions(words: tuple[str, ...], limit: int, as_json: bool, **filters
 @click.option("--last", metavar="N", type=click.IntRange(1), help="Only the last N turns.")
 @click.option("--output", "with_output", is_flag=True, help="Also show the tools' output, shortened.")
 @json_option
-def show_session(session: str, numbers: range | None, last: int | None, with_output: bool, as_json: bool) -> None:
+def show_session(
+    session: str, numbers: range | None, last: int | None, with_output: bool, as_json: bool
+) -> None:
     """Print a session of any project. A part of the id is enough.
 
     Example: everyagent sessions show 8a0c02b9 --turn 4
@@ -139,14 +162,19 @@ def show_usage(as_json: bool, **filters: Any) -> None:
     from everyagent.sessions.history import usage
 
     scope = _scope(**filters)
-    found = usage.collect(scope, load(scope.root).mcp if project.is_set_up(scope.root) else (), _show_progress)
+    found = usage.collect(
+        scope, load(scope.root).mcp if project.is_set_up(scope.root) else (), _show_progress
+    )
     _report(found.problems)
     if as_json:
         print_json(found.as_dict() | {"uses": [use.as_dict() for use in found.uses]})
         return
     read = counted(sum(found.sessions.values()), "session")
     if found.uses:
-        rows = ([use.kind, use.name, use.host, str(use.count), str(use.sessions), ago(use.last)] for use in found.uses)
+        rows = (
+            [use.kind, use.name, use.host, str(use.count), str(use.sessions), ago(use.last)]
+            for use in found.uses
+        )
         print_table(["kind", "name", "host", "uses", "sessions", "last used"], rows)
     say(f"From {read}." if found.uses else f"No skill, command, subagent or server was used in {read}.")
 

@@ -5,7 +5,25 @@ from typing import Literal
 from everyagent.support.record import Record
 
 Reader = Literal[
-    "aider", "claude", "cline", "codex", "continue_cli", "copilot", "crush", "cursor", "droid", "gemini", "goose", "grok", "hermes", "kimi", "minimax", "opencode", "pi", "qwen", "vibe"
+    "aider",
+    "claude",
+    "cline",
+    "codex",
+    "continue_cli",
+    "copilot",
+    "crush",
+    "cursor",
+    "droid",
+    "gemini",
+    "goose",
+    "grok",
+    "hermes",
+    "kimi",
+    "minimax",
+    "opencode",
+    "pi",
+    "qwen",
+    "vibe",
 ]
 
 

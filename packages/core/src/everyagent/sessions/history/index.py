@@ -31,7 +31,8 @@ CREATE TABLE IF NOT EXISTS turns (
     id INTEGER PRIMARY KEY, session, number, time, branch, answered, prompt, replies, commands,
     UNIQUE (session, number));
 CREATE INDEX IF NOT EXISTS turn_filters ON turns (id, session, time, branch);
-CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(prompt, replies, commands, tokenize='{full_text.TOKENIZER}');
+CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(
+    prompt, replies, commands, tokenize='{full_text.TOKENIZER}');
 CREATE TABLE IF NOT EXISTS touched_files (turn, path, PRIMARY KEY (turn, path)) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS uses (turn, kind, name, count, PRIMARY KEY (turn, kind, name)) WITHOUT ROWID;
 PRAGMA user_version = 1;
@@ -117,20 +118,26 @@ def _open_database(path: str) -> sqlite3.Connection:
     return db
 
 
-def _refresh(db: sqlite3.Connection, finder: Finder, scope: Scope, on_progress: OnProgress | None) -> list[int]:
+def _refresh(
+    db: sqlite3.Connection, finder: Finder, scope: Scope, on_progress: OnProgress | None
+) -> list[int]:
     """Returns the row ids of the sessions in the scope. Other sessions' conversations are not read."""
     known = {path: (host, stamp) for path, host, stamp in db.execute("SELECT path, host, stamp FROM files")}
     # A known file may be in another project's folder, or in a store that a variable named at that time.
     candidates = transcript_files.candidates(finder.formats, finder.roots)
     candidates |= {path: host for path, (host, _) in known.items() if host in finder.formats}
-    on_disk = {file.path: (file.host, f"{file.changed} {file.size}") for file in transcript_files.existing(candidates)}
+    on_disk = {
+        file.path: (file.host, f"{file.changed} {file.size}")
+        for file in transcript_files.existing(candidates)
+    }
     if on_disk != known:
         from everyagent.sessions.history import indexing
 
         indexing.update_files(db, finder, known, on_disk)
     # A session that went on in a new file has a row for each. Only the newest one counts.
     rows = db.execute(
-        "SELECT id, host, cwd, path, stamp IS NOT indexed, max(updated) FROM sessions GROUP BY host, name, cwd"
+        "SELECT id, host, cwd, path, stamp IS NOT indexed, max(updated) FROM sessions"
+        " GROUP BY host, name, cwd"
     )
     is_stale = {
         row_id: has_changed

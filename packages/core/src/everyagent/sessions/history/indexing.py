@@ -34,7 +34,7 @@ class _WithoutOutput(Transcript):
 def update_files(db: sqlite3.Connection, finder: Finder, known: Stamps, on_disk: Stamps) -> None:
     """Lists the sessions of the files that have changed, and forgets the sessions that are gone."""
     with _transaction(db):
-        gone = []
+        gone: list[int] = []
         for path in known.keys() - on_disk.keys():
             db.execute("DELETE FROM files WHERE path = ?", [path])
             gone += _sessions_in(db, path).values()
@@ -56,7 +56,9 @@ def update_session(db: sqlite3.Connection, finder: Finder, row_id: int) -> None:
     with _transaction(db):
         columns = "path, host, name, updated, position, checksum, turns, branch"
         # Another process may have read it meanwhile.
-        row = db.execute(f"SELECT {columns} FROM sessions WHERE id = ? AND stamp IS NOT indexed", [row_id]).fetchone()
+        row = db.execute(
+            f"SELECT {columns} FROM sessions WHERE id = ? AND stamp IS NOT indexed", [row_id]
+        ).fetchone()
         if not row:
             return
         path, host, name, updated, position, checksum, turns, branch = row
@@ -76,8 +78,8 @@ def update_session(db: sqlite3.Connection, finder: Finder, row_id: int) -> None:
             if turn.prompt or turn.steps:
                 _add_turn(db, row_id, turn, finder.formats[host], parse_time(turn.time) or updated)
         db.execute(
-            "UPDATE sessions SET indexed = stamp, position = ?, checksum = ?, turns = ?, branch = ?, title = ?"
-            " WHERE id = ?",
+            "UPDATE sessions SET indexed = stamp, position = ?, checksum = ?, turns = ?, branch = ?,"
+            " title = ? WHERE id = ?",
             (
                 transcript.end,
                 checksum,
@@ -112,8 +114,9 @@ def _list_sessions(db: sqlite3.Connection, reader: str, path: str, host: str, st
             # Some hosts record whole seconds, so the time alone does not show a change to the newest session.
             is_newest = updated == newest
             db.execute(
-                "INSERT INTO sessions (path, host, name, cwd, started, updated, stamp) VALUES (?, ?, ?, ?, ?, ?, ?)"
-                " ON CONFLICT DO UPDATE SET cwd = excluded.cwd, updated = excluded.updated, stamp = excluded.stamp",
+                "INSERT INTO sessions (path, host, name, cwd, started, updated, stamp)"
+                " VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE"
+                " SET cwd = excluded.cwd, updated = excluded.updated, stamp = excluded.stamp",
                 (path, host, header.id, header.cwd, header.started, updated, stamp if is_newest else updated),
             )
     db.execute("REPLACE INTO files VALUES (?, ?, ?)", (path, host, stamp))
@@ -137,9 +140,9 @@ def _add_turn(db: sqlite3.Connection, session: int, turn: Turn, tools: HostForma
     texts = map(_redacted, (session_facts.user_messages(turn), turn.replies, commands))
     row_id, *whole_texts = db.execute(
         "INSERT INTO turns VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET"
-        " answered = answered OR excluded.answered, branch = excluded.branch, prompt = prompt || excluded.prompt,"
-        " replies = replies || excluded.replies, commands = commands || excluded.commands"
-        " RETURNING id, prompt, replies, commands",
+        " answered = answered OR excluded.answered, branch = excluded.branch,"
+        " prompt = prompt || excluded.prompt, replies = replies || excluded.replies,"
+        " commands = commands || excluded.commands RETURNING id, prompt, replies, commands",
         (session, turn.number, time, turn.branch, bool(turn.steps), *texts),
     ).fetchone()
     db.execute(
@@ -152,7 +155,10 @@ def _add_turn(db: sqlite3.Connection, session: int, turn: Turn, tools: HostForma
     names = _redacted([name for _, name in counts]).splitlines()
     db.executemany(
         "INSERT INTO uses VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET count = count + excluded.count",
-        [(row_id, kind, name, count) for ((kind, _), count), name in zip(counts.items(), names, strict=False)],
+        [
+            (row_id, kind, name, count)
+            for ((kind, _), count), name in zip(counts.items(), names, strict=False)
+        ],
     )
 
 
@@ -162,14 +168,18 @@ def _paths(calls: list[ToolCall], tools: HostFormat) -> set[str]:
 
 
 def _redacted(texts: list[str]) -> str:
-    short = (text if len(text) < _MAX_TEXT_BYTES else redaction.excerpt(text, _MAX_TEXT_BYTES) for text in texts)
+    short = (
+        text if len(text) < _MAX_TEXT_BYTES else redaction.excerpt(text, _MAX_TEXT_BYTES) for text in texts
+    )
     return redaction.clean("".join(f"{text}\n" for text in short)) if texts else ""
 
 
 def _title(db: sqlite3.Connection, session: int) -> str:
     """Returns the start of the first prompt that says something about the work."""
     first = ""
-    for prompt, answered in db.execute("SELECT prompt, answered FROM turns WHERE session = ? ORDER BY number", [session]):
+    for prompt, answered in db.execute(
+        "SELECT prompt, answered FROM turns WHERE session = ? ORDER BY number", [session]
+    ):
         line = " ".join(prompt[:1000].split())[:160]
         if line and (answered or not user_words.slash_command(line)):
             if not user_words.is_filler(line):

@@ -17,5 +17,7 @@ def finder_for(root: str, wanted: str) -> Finder:
         rows = opened.db.execute("SELECT DISTINCT cwd FROM sessions WHERE instr(name, ?)", [wanted])
         roots = {project.find_root(cwd) for (cwd,) in rows}
     if len(roots) > 1:
-        raise UserError(f"Sessions of {len(roots)} projects match {wanted!r}. Give more of the id, or use `-C DIR`.")
+        raise UserError(
+            f"Sessions of {len(roots)} projects match {wanted!r}. Give more of the id, or use `-C DIR`."
+        )
     return Finder(roots.pop()) if roots else finder

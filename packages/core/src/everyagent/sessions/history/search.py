@@ -60,7 +60,13 @@ def search(index: Index, query: str, limit: int) -> list[Hit]:
 def format_hit(hit: Hit, with_project: bool = False) -> str:
     found = hit.session
     day = time.strftime("%Y-%m-%d", time.localtime(hit.time))
-    facts = found.host, f"{found.session} turn {hit.turn}", day, found.branch, found.cwd if with_project else ""
+    facts = (
+        found.host,
+        f"{found.session} turn {hit.turn}",
+        day,
+        found.branch,
+        found.cwd if with_project else "",
+    )
     return f"{'  '.join(filter(None, facts))}\n    {hit.source}: {hit.excerpt}"
 
 

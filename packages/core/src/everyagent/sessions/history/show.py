@@ -37,13 +37,17 @@ class Shown(Record, frozen=True):
     turns: list[ShownTurn]
 
 
-def read(finder: Finder, wanted: str, *, numbers: range | None = None, last: int = 0, with_output: bool = False) -> Shown:
-    """Returns the turns with these `numbers`, also undone ones, or else the `last` ones that stand, or all."""
+def read(
+    finder: Finder, wanted: str, *, numbers: range | None = None, last: int = 0, with_output: bool = False
+) -> Shown:
+    """Returns the turns with these `numbers`, even undone ones; else the `last` ones, or all."""
     source = picking.find_source(finder, wanted)
     transcript = finder.read(source, WHOLE)
     standing = [turn for turn in transcript.turns() if not session_facts.is_for_host(turn)]
     total, on_branch = transcript.all_turns[-1].number, set(transcript.turns())
-    chosen = [turn for turn in transcript.all_turns if turn.number in numbers] if numbers else standing[-last:]
+    chosen = (
+        [turn for turn in transcript.all_turns if turn.number in numbers] if numbers else standing[-last:]
+    )
     if not chosen:
         raise UserError(f"Session {source.id} has no such turn. It has {total}.")
     turns = [_shown(turn, source, turn not in on_branch, with_output) for turn in chosen]
@@ -91,7 +95,9 @@ def _call(call: ToolCall, source: Source, with_output: bool) -> Step:
     if not tool_calls.has_run(call):
         outcome = "no result" if call.output is None else "did not run"
     output = redaction.excerpt(call.output or "", _MAX_OUTPUT_BYTES, head=0.4) if with_output else ""
-    return Step(redaction.one_line(call.tool) or "tool", redaction.excerpt(subject, _MAX_CALL_BYTES), outcome, output)
+    return Step(
+        redaction.one_line(call.tool) or "tool", redaction.excerpt(subject, _MAX_CALL_BYTES), outcome, output
+    )
 
 
 def _text(text: str) -> str:

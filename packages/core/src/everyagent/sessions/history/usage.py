@@ -31,7 +31,9 @@ def collect(
     """Some hosts join a server's name and a tool's with `_`, so those count only for the given `servers`."""
     with index.opened(scope, on_progress) as opened:
         in_scope = f"turns JOIN sessions ON sessions.id = turns.session WHERE answered AND {opened.condition}"
-        sessions = opened.db.execute(f"SELECT host, count(DISTINCT session) FROM {in_scope} GROUP BY host", opened.values).fetchall()
+        sessions = opened.db.execute(
+            f"SELECT host, count(DISTINCT session) FROM {in_scope} GROUP BY host", opened.values
+        ).fetchall()
         # A fork repeats its parent's turns, with their times. Those count once.
         rows = opened.db.execute(
             f"SELECT kind, uses.name, host, max(count), min(session), time FROM uses, {in_scope}"

@@ -14,6 +14,7 @@ from everyagent.sessions.readers.json_records import (
     read_lines,
 )
 from everyagent.sessions.transcript import Header, Transcript
+from everyagent.sessions.user_words import slash_command
 
 # The lines that are read even in the middle of a long file; see `read_lines`.
 ALWAYS_READ = (
@@ -65,7 +66,9 @@ def read_tree(
 def _may_follow_a_rewind(record: JsonObject) -> bool:
     """Only a message does. Results of parallel calls name old parents too, and a compaction names none."""
     is_result = text(record, "message.content.0.type") == "tool_result"
-    return (record.get("type") in ("user", "assistant") and not is_result) or record.get("subtype") == "rewind"
+    return (record.get("type") in ("user", "assistant") and not is_result) or record.get(
+        "subtype"
+    ) == "rewind"
 
 
 def _with_queued_prompts(records: Iterable[JsonObject], transcript: Transcript) -> Iterator[JsonObject]:
@@ -78,21 +81,26 @@ def _with_queued_prompts(records: Iterable[JsonObject], transcript: Transcript) 
                 queue.append(message_text(record.get("content")))
             case {"type": "queue-operation", "operation": "remove"} if queue:
                 taken.append(queue.pop(0))
-            case {"type": "queue-operation", "operation": "dequeue"}:  # An ordinary prompt follows.
-                del queue[:1]
-            case {"type": "queue-operation"}:
-                queue.clear()
-            case {"attachment": {"type": "queued_command"}}:
+            case {"type": "queue-operation"} | {"type": "user", "message": {"content": str()}}:
+                queue.clear()  # Its messages become ordinary prompts, or the user took them back.
+            case {"attachment": {"type": "queued_command", "prompt": prompt}}:
+                queue = [other for other in queue if other != message_text(prompt)]
                 taken.clear()
             case {"type": "assistant"} if taken:
-                for prompt in taken:
-                    if not prompt.startswith("{"):  # Notices of background tasks are JSON.
-                        transcript.add_prompt(prompt)
+                _add_queued_prompts(taken, transcript)
                 taken.clear()
                 record["parentUuid"] = record.get("uuid")  # Its real parent is in the turn before.
         yield record
     if queue or taken:
-        transcript.end = 0
+        _add_queued_prompts(taken + queue, transcript)
+        transcript.end = 0  # Later lines will tell what became of them.
+
+
+def _add_queued_prompts(prompts: list[str], transcript: Transcript) -> None:
+    for prompt in prompts:
+        # The queue also holds the host's own notices, and commands for the host.
+        if not prompt.startswith(("{", "<")) and not slash_command(prompt):
+            transcript.add_prompt(prompt)
 
 
 def _add_record(record: JsonObject, transcript: Transcript) -> None:
@@ -108,7 +116,7 @@ def _add_record(record: JsonObject, transcript: Transcript) -> None:
             add_assistant_message(content, transcript)
             transcript.current.will_continue = text(record, "message.stop_reason") == "tool_use"
         case {"type": "user"} if text(record, "origin.kind") in ("", "human"):
-            transcript.started_by_program = record.get("entrypoint") in _PROGRAM_ENTRY_POINTS
+            transcript.started_by_program |= record.get("entrypoint") in _PROGRAM_ENTRY_POINTS
             _add_tool_results(record, transcript)
             _add_prompt(message_text(content), transcript)
         case {"attachment": {"type": "queued_command", "commandMode": "prompt", "prompt": prompt}}:
@@ -131,7 +139,9 @@ def _add_tool_results(record: JsonObject, transcript: Transcript) -> None:
             output, failed = message_text(block.get("content")), bool(block.get("is_error"))
             transcript.add_result(text(block, "tool_use_id"), output, failed, refused=failed and refused)
             if failed and output.startswith(_USER_REJECTED):
-                transcript.add_prompt(output.partition("the user said:")[2].partition("\n\nNote: The user")[0])
+                transcript.add_prompt(
+                    output.partition("the user said:")[2].partition("\n\nNote: The user")[0]
+                )
 
 
 def _add_prompt(prompt: str, transcript: Transcript) -> None:

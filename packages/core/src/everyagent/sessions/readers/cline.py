@@ -45,7 +45,9 @@ def _add_tool_result(block: JsonObject, transcript: Transcript) -> None:
     """One call may run several commands, each with its own outcome."""
     outcomes = objects_in(block.get("content")) or [parse_object(block.get("content"))]
     failures = [outcome for outcome in outcomes if outcome.get("success") is False]
-    output = "\n".join(f"{text(outcome, 'result')}\n{text(outcome, 'error')}".strip() for outcome in failures or outcomes)
+    output = "\n".join(
+        f"{text(outcome, 'result')}\n{text(outcome, 'error')}".strip() for outcome in failures or outcomes
+    )
     failed = bool(failures or block.get("is_error"))
     output = output or message_text(block.get("content"))
     add_result_by_text(text(block, "tool_use_id"), output, failed, transcript)

@@ -124,7 +124,9 @@ def _add_call_or_result(payload: JsonObject, transcript: Transcript, has_items: 
         return
     if kind == "function_call" and name in _SHELL_FUNCTIONS:
         command = first(parse_object(payload.get("arguments")), "cmd command")
-        transcript.add_call(f"run {call_id}", _SHELL_TOOL, command[-1] if isinstance(command, list) else command)
+        transcript.add_call(
+            f"run {call_id}", _SHELL_TOOL, command[-1] if isinstance(command, list) else command
+        )
     elif kind == "function_call" and name != "write_stdin":
         transcript.add_call(call_id, name, parse_object(payload.get("arguments")))
     elif kind == "custom_tool_call" and name == _PATCH_TOOL:
@@ -146,7 +148,9 @@ def _add_process_result(call_id: str, result: str, transcript: Transcript) -> No
 
 def _plan_in(script: str) -> list[dict[str, str]]:
     """Newer models call their tools from JavaScript. This reads the steps of its last `update_plan`."""
-    found = re.findall(rf"""\b(step|status)["']?\s*:\s*({_JAVASCRIPT_STRING})""", script.split("update_plan(")[-1] )
+    found = re.findall(
+        rf"""\b(step|status)["']?\s*:\s*({_JAVASCRIPT_STRING})""", script.split("update_plan(")[-1]
+    )
     steps: list[dict[str, str]] = []
     for key, literal in found:
         if not steps or key in steps[-1]:

@@ -35,6 +35,8 @@ def read(path: str, session: str, transcript: Transcript) -> None:
 
 def _add_call(state: JsonObject, transcript: Transcript) -> None:
     arguments = parse_object(state.get("parsedArgs"))
-    transcript.add_call("", text(state, "toolCall.function.name"), {"path": arguments.get("filepath")} | arguments)
+    transcript.add_call(
+        "", text(state, "toolCall.function.name"), {"path": arguments.get("filepath")} | arguments
+    )
     if (status := text(state, "status")) in ("done", "errored", "canceled"):
         add_result_by_text("", text(state, "output.0.content"), status != "done", transcript)

@@ -34,7 +34,9 @@ def read(path: str, session: str, transcript: Transcript) -> None:
             case "tool.execution_complete":
                 failed = bool(first(data, "shellExecution.exitCode"))
                 output, refused = text(data, "result.content error.message"), not first(data, "success")
-                transcript.add_result(text(data, "toolCallId"), output, failed, refused=refused and not failed)
+                transcript.add_result(
+                    text(data, "toolCallId"), output, failed, refused=refused and not failed
+                )
             case "session.start":
                 transcript.set_branch(text(data, "context.branch"))
             case "session.compaction_complete":

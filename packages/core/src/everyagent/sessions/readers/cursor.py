@@ -41,7 +41,9 @@ def read(path: str, session: str, transcript: Transcript) -> None:
                 transcript.add_reply(message_text(content).replace("[REDACTED]", ""))
                 _add_calls(content, transcript)
             case {"type": "turn_ended", "status": str(status)} if status != "success":
-                transcript.set_error(text(record, "error") or (INTERRUPTED if status == "aborted" else status))
+                transcript.set_error(
+                    text(record, "error") or (INTERRUPTED if status == "aborted" else status)
+                )
 
 
 def _add_calls(content: object, transcript: Transcript) -> None:

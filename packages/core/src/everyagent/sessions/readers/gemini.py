@@ -39,7 +39,11 @@ def list_sessions(path: str) -> Iterator[Header]:
 def read(path: str, session: str, transcript: Transcript) -> None:
     messages: dict[str, JsonObject] = {}
     is_document = path.endswith(".json")  # as older releases wrote it
-    records = objects_in(read_object(path).get("messages")) if is_document else read_lines(path, ALWAYS_READ, transcript)
+    records = (
+        objects_in(read_object(path).get("messages"))
+        if is_document
+        else read_lines(path, ALWAYS_READ, transcript)
+    )
     for record in records:
         rewind_to = text(record, "$rewindTo")
         if rewind_to in messages:

@@ -14,7 +14,9 @@ ALWAYS_READ = rb'e":"(?:user_message_chunk|todo_write)"'
 def list_sessions(path: str) -> Iterator[Header]:
     summary = _summary(path)
     if not text(summary, "session_kind").startswith("subagent"):
-        yield Header(text(summary, "info.id"), text(summary, "info.cwd"), parse_time(summary.get("created_at")))
+        yield Header(
+            text(summary, "info.id"), text(summary, "info.cwd"), parse_time(summary.get("created_at"))
+        )
 
 
 def read(path: str, session: str, transcript: Transcript) -> None:

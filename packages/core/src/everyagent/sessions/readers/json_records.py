@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator
 from datetime import datetime
 from functools import partial
-from io import BufferedReader
 from itertools import islice
 
 from everyagent.hosts.tool_arguments import text
@@ -14,7 +13,7 @@ from everyagent.sessions.transcript import Transcript
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, BinaryIO
 
 type JsonObject = dict[str, Any]
 
@@ -70,7 +69,7 @@ def read_lines(path: str, always_read: bytes, transcript: Transcript) -> Iterato
             yield record
 
 
-def _lines_in_window(file: BufferedReader, always_read: bytes, transcript: Transcript) -> Iterator[bytes]:
+def _lines_in_window(file: BinaryIO, always_read: bytes, transcript: Transcript) -> Iterator[bytes]:
     lines = iter(partial(file.readline, MAX_LINE_BYTES), b"")
     recent_start = os.fstat(file.fileno()).st_size - transcript.window.recent_bytes
     while file.tell() < _FIRST_BYTES and (line := next(lines, b"")):

@@ -24,7 +24,9 @@ def read(path: str, session: str, transcript: Transcript) -> None:
     with database.opened(path) as connection:
         rows = connection.execute(SESSION, [session]).fetchall()
     for folder, error in rows:
-        messages = os.path.join(os.path.dirname(os.path.dirname(path)), "sessions", str(folder), "messages.jsonl")
+        messages = os.path.join(
+            os.path.dirname(os.path.dirname(path)), "sessions", str(folder), "messages.jsonl"
+        )
         for record in read_lines(messages, pi.ALWAYS_READ, transcript):
             if isinstance(message := record.get("message"), dict):
                 transcript.time = message.get("timestamp")

@@ -1,6 +1,5 @@
 """Mistral Vibe: a folder for each session, whose current manifest lists the files of the conversation."""
 
-
 from collections.abc import Iterator
 from pathlib import Path
 
