@@ -4,7 +4,7 @@ import shutil
 
 from tests.documents import DOCS, configure, decision_body, found_ids, write_decision
 
-INDEX = ".git/everyagent/documents/index-v1.sqlite"
+INDEX = ".git/everyagent/documents/index-v2.sqlite"
 
 
 def test_a_document_is_written_read_and_updated(project):
@@ -63,6 +63,41 @@ def test_an_added_folder_is_read_in_place(project):
         ("docs/adr/0002-pg", "decision", "accepted", "2. Use Postgres"),
     ]
     project.run("docs", "check")
+
+
+# A record's text; and its type, its status and the number of its successor.
+RECORDS = [
+    ("## Status\n\nPartly superseded\n\n## Context\n", "decision accepted"),
+    ("## Status\n\nAccepted\n\nSuperceded by [3. New](0003-record.md)\n", "decision superseded 0003"),
+    ("## Status\n\nAmends [1. Old](0001-record.md)\n", "decision accepted"),
+    ("---\nstatus: superseded by ADR-0005\n---\n# Old\n", "decision superseded 0005"),
+    ("---\nstatus: on hold\n---\n# New\n", "decision open"),
+    ("# MADR\n\n## Decision Outcome\n\n```\nstatus: rejected\n```\n", "decision superseded 0007"),
+    ("| Status | Accepted. Supersedes [6](./0006-record.md) |\n", "decision accepted"),
+    ("* Status: superseded in part by [7](0007-record.md)\n", "decision accepted"),
+    ("# Index\n\nThe status of each record is below.\n", "note accepted"),
+]
+
+
+def test_statuses_and_successors_of_adr_tools_and_madr(project):
+    configure(project, '[docs]\nfolders = ["adr"]')
+    for number, (text, _) in enumerate(RECORDS, 1):
+        project.write(f"adr/{number:04}-record.md", text)
+    listed = project.report("docs", "list")["documents"]
+    found = [f"{one['type']} {one['status']} {one.get('superseded-by', '')[4:8]}".strip() for one in listed]
+    assert found == [expected for _, expected in RECORDS]
+    project.run("docs", "check")
+
+
+def test_a_question_finds_its_record_before_a_long_one_that_has_every_word(project):
+    write_decision(project, "block-service-workers", "They hide requests from the tests.")
+    write_decision(
+        project, "handbook", "Why is the service down? A worker is blocked. " + "More text. " * 300
+    )
+    for name in "abc":
+        write_decision(project, f"other-{name}")
+    found = found_ids(project, "search", "why is the service worker blocked?")
+    assert found == ["block-service-workers", "handbook"]
 
 
 def test_nothing_outside_the_folders_is_reached(project, tmp_path):

@@ -11,7 +11,7 @@ from everyagent.documents.model import RULE, Document
 from everyagent.support.errors import UserError
 from everyagent.support.state import Store
 
-FILE_NAME = "index-v1.sqlite"
+FILE_NAME = "index-v2.sqlite"
 
 # documents: one row for each file. `facts` holds the `Document` as JSON, without its body.
 # scopes: the `paths` patterns; see `scopes.Scope`.  links: the relations.  words: the full-text index.

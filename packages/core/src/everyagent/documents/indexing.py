@@ -3,7 +3,7 @@
 import json
 import sqlite3
 
-from everyagent.documents import files, model, parsing, scopes
+from everyagent.documents import adr, files, model, parsing, scopes
 from everyagent.documents.model import RULE, Document
 from everyagent.support import full_text
 
@@ -52,7 +52,7 @@ def _add(db: sqlite3.Connection, document: Document, stamp: str) -> None:
     for scope in scopes.from_patterns(document.paths):
         values = (row_id, scope.pattern, scope.anchor, scope.literal, scope.expression)
         db.execute("INSERT INTO scopes VALUES (?, ?, ?, ?, ?)", values)
-    for kind, reference in document.references():
+    for kind, reference in [*document.references(), *document.status_links]:
         link = (row_id, kind, reference, model.base_name(reference))
         db.execute("INSERT INTO links VALUES (?, ?, ?, ?)", link)
     if document.type != RULE:
@@ -66,17 +66,28 @@ def _add(db: sqlite3.Connection, document: Document, stamp: str) -> None:
 def _mark_superseded(db: sqlite3.Connection) -> None:
     """Recomputes `superseded_by` for all documents. An ambiguous reference supersedes nothing."""
     rows = db.execute(
-        "SELECT new.path, reference, old.path FROM links"
-        " CROSS JOIN documents new ON new.id = document CROSS JOIN documents old ON old.name = links.name"
-        " WHERE kind = 'supersedes' AND new.status IN (?, ?, ?)"
-        " AND old.type != 'rule' AND old.id != new.id",
+        "SELECT path, kind, reference FROM links CROSS JOIN documents ON id = document"
+        " WHERE kind = 'superseded-by' OR (kind = 'supersedes' AND status IN (?, ?, ?))",
         model.SUPERSEDING_STATUSES,
-    )
-    candidates: dict[tuple[str, str], list[str]] = {}
-    for successor, reference, path in rows:
-        candidates.setdefault((successor, reference), []).append(path)
+    ).fetchall()
     db.execute("UPDATE documents INDEXED BY by_state SET superseded_by = '' WHERE superseded_by != ''")
-    for (successor, reference), paths in candidates.items():
-        targets = model.resolve(reference, paths)
-        if len(targets) == 1:
-            db.execute("UPDATE documents SET superseded_by = ? WHERE path = ?", (successor, *targets))
+    for path, kind, reference in rows:
+        others = [other for other in _resolve(db, reference, path) if other != path]
+        if len(others) == 1:
+            successor_and_replaced = (path, *others) if kind == "supersedes" else (*others, path)
+            db.execute("UPDATE documents SET superseded_by = ? WHERE path = ?", successor_and_replaced)
+
+
+def _resolve(db: sqlite3.Connection, reference: str, source: str) -> list[str]:
+    """A bare number that is no document's name means the record with that number in the same folder."""
+    rows = db.execute(
+        "SELECT path FROM documents WHERE name = ? AND type != 'rule'", [model.base_name(reference)]
+    )
+    found = model.resolve(reference, [path for (path,) in rows])
+    if found or not reference.isdecimal():
+        return found
+    folder = source.rpartition("/")[0]
+    rows = db.execute(
+        "SELECT path, name FROM documents WHERE path BETWEEN ? AND ?", (f"{folder}/", f"{folder}0")
+    )
+    return [path for path, name in rows if adr.number_of(name) == adr.number_of(reference)]

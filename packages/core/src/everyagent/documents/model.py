@@ -20,6 +20,8 @@ class Document(LightRecord):
     title: str = ""
     paths: tuple[str, ...] | list[str] = ()  # patterns of the files that it constrains
     relations: dict[str, list[str]] = {}  # references to other documents, by relation
+    # What its status says of others; see `adr.links`. They are not checked, as they may lead anywhere.
+    status_links: tuple[tuple[str, str], ...] | list[tuple[str, str]] = ()
     body: str = ""
     errors: tuple[str, ...] | list[str] = ()  # in its front matter
     hosts: tuple[str, ...] | list[str] = ()  # the hosts that a rule is for; empty means all

@@ -3,7 +3,7 @@
 import re
 from hashlib import sha256
 
-from everyagent.documents import files
+from everyagent.documents import adr, files
 from everyagent.documents.model import RELATIONS, RULE, STATUSES, TYPES, Document, base_name
 from everyagent.formats import frontmatter
 from everyagent.formats.structured import Table
@@ -17,15 +17,14 @@ _STANDARD_KEYS = {key.replace("-", ""): key for key in ("type", "title", "status
 _SYNONYMS = {
     **dict.fromkeys(("active", "approved", "adopted", "decided", "final", "implemented"), "accepted"),
     **dict.fromkeys(("proposed", "pending"), "open"),
-    **dict.fromkeys(("obsolete", "archived", "retired"), "deprecated"),
+    **dict.fromkeys(("obsolete", "archived", "retired", "reverted"), "deprecated"),
+    "declined": "rejected",
     "superceded": "superseded",
     "adr": "decision",
     "specification": "spec",
 }
 _CODE_BLOCK = re.compile(r"(?ms)^ {0,3}(```|~~~).*?(?:^ {0,3}\1|\Z)")
 _HEADING = re.compile(r"(?m)^ {0,3}#{1,6}[ \t]+(.+)|^(\S.*)\n(?:={3,}|-{3,})[ \t]*$")
-# Architecture decision records usually have a `## Status` section, or a `Status:` line.
-_STATUS = re.compile(r"(?im)^[#*_ \t-]{0,9}status[*_ \t]{0,9}(?::|$)\W{0,20}(\w+)")
 
 
 def parse(path: str, data: bytes) -> Document:
@@ -44,8 +43,10 @@ def parse(path: str, data: bytes) -> Document:
     given = {standard_key(key): value for key, value in written.fields.items() if value not in (None, "")}
     # Front matter is optional in a README, and in the folders that the config adds.
     is_strict = path.startswith(f"{DOCS}/") and base_name(path) != "readme"
-    fields = _fields_from_body(written.body, document.title) | given
-    kind, status = _first_word(fields["type"]), _first_word(fields["status"])
+    stated = str(given["status"]) if "status" in given else adr.stated_status(without_code(written.body))
+    title = next(iter(headings(written.body)), document.title)
+    fields: Table = {"title": title, "type": "note" if stated is None else "decision"} | given
+    kind, status = _first_word(fields["type"]), _status(stated or "")
     return Document(
         path=path,
         revision=document.revision,
@@ -54,6 +55,7 @@ def parse(path: str, data: bytes) -> Document:
         title=" ".join(str(fields["title"]).split()),
         paths=_as_list(fields.get("paths")),
         relations={key: _as_list(fields[key]) for key in RELATIONS if key in fields},
+        status_links=adr.links(stated or ""),
         body=written.body,
         errors=_field_errors(given) if is_strict else [],
     )
@@ -91,26 +93,20 @@ def _parse_rule(document: Document, data: bytes) -> Document:
     )
 
 
-def _fields_from_body(body: str, file_name: str) -> Table:
-    """Returns the fields to assume where the front matter leaves them out."""
-    status = _STATUS.search(without_code(body))
-    return {
-        "title": next(iter(headings(body)), file_name),
-        "type": "decision" if status else "note",
-        "status": status[1] if status else "accepted",
-    }
-
-
 def _field_errors(given: Table) -> list[str]:
     errors = [f"Its front matter has no `{key}`." for key in ("type", "title", "status") if key not in given]
-    for key, known in (("type", TYPES), ("status", STATUSES)):
-        if key in given and _first_word(given[key]) not in known:
+    for key, known, read in (("type", TYPES, _first_word), ("status", STATUSES, _status)):
+        if key in given and read(given[key]) not in known:
             errors.append(f"There is no {key} {str(given[key])!r}. {did_you_mean(str(given[key]), [*known])}")
     return errors
 
 
+def _status(value: object) -> str:
+    return _first_word(adr.status_word(str(value)))
+
+
 def _first_word(value: object) -> str:
-    """Reads a type or a status. Only the first word counts, because people write `Superseded by 12`."""
+    """Reads a type or a status. Only the first word counts."""
     word = "".join(re.findall(r"\w+", str(value).lower())[:1])
     return _SYNONYMS.get(word, word)
 
