@@ -15,7 +15,7 @@ _LINK_WORDS = r"(?i)(?:super[sc]edes|replaces|amend(?:s|ed)|extend(?:s|ed)|clari
 
 
 def stated_status(body: str) -> str | None:
-    """Returns the text of the body's status. That is empty for a decision without one, and None for a note."""
+    """Returns the text of the body's status. It is empty for a decision without one, and None for a note."""
     if found := re.search(_STATUS_SECTION, body) or re.search(_STATUS_LINE, body):
         return re.sub("~~.*?~~", "", found[1]).strip()
     return "" if re.search(_DECISION_HEADING, body) else None
