@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from everyagent.config.servers import VARIABLE, Server
+from everyagent.config.servers import ROOT, VARIABLE, Server
 from everyagent.doctor.context import Setup, is_user_path, locate
 from everyagent.doctor.finding import Finding
 from everyagent.doctor.server_entries import as_json, entries_in, references, spelling, variable_name
@@ -59,14 +59,15 @@ def _unset_variables(server: Server) -> list[str]:
     for text in server.texts:
         for match in VARIABLE.finditer(text):
             name, default = match.groups()
-            if default is None and name not in os.environ:
+            if default is None and name != ROOT and name not in os.environ:
                 unset.add(name)
     return sorted(unset)
 
 
 def _program_exists(setup: Setup, server: Server) -> bool:
     def expand(text: str) -> str:
-        return VARIABLE.sub(lambda match: os.environ.get(match[1]) or match[2] or "", text)
+        values = os.environ | {ROOT: setup.root}
+        return VARIABLE.sub(lambda match: values.get(match[1]) or match[2] or "", text)
 
     program = expand(server.command)
     if os.path.dirname(program):

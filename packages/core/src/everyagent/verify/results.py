@@ -7,6 +7,7 @@ from everyagent.gate import githook
 from everyagent.hooks.handlers.gate import BYPASS_REASON
 from everyagent.hosts.schema.host import Host
 from everyagent.support.record import Record
+from everyagent.sync.features.mcp.translate import name_in
 from everyagent.verify import mock_servers
 from everyagent.verify.isolated_run import Outcome
 from everyagent.verify.matching import ReceivedText, estimate_tokens
@@ -108,6 +109,8 @@ def _server_state(name: str, received: ReceivedText, evidence: Evidence) -> Stat
         prefix = "[-_]".join(map(re.escape, re.split(r"\W|_", name)))
         is_offered = re.search(rf"(?m)(mcp_+|^){prefix}[-_]|mcp__{prefix}\b", received.text)
         return "arrived" if is_offered else "missing"
+    if evidence.host.mcp:
+        name = name_in(evidence.host.mcp[0], name)
     passed = evidence.servers.received(name, evidence.outcome.requests)
     if passed is None:
         return "missing"

@@ -131,8 +131,15 @@ class Transport(Record, frozen=True):
     url_key: str = "url"
 
 
+# The keys of a server that only some hosts have. The last four are those of its `oauth`.
+ServerOption = Literal[
+    "tools", "disabled_tools", "timeout", "startup_timeout",
+    "client_id", "client_secret", "scopes", "callback_port",
+]  # fmt: skip
+
+
 class ServerPlace(Place, frozen=True, kw_only=True):
-    transports: dict[Literal["stdio", "http", "sse"], Transport] = {}
+    transports: dict[Literal["stdio", "http", "sse", "ws"], Transport] = {}
     # The host's names for `env`, `headers` and `cwd`. An empty name means that it has no such key.
     keys: dict[str, str] = {}
     # Whether `command` is a list of the program and its arguments.
@@ -145,13 +152,25 @@ class ServerPlace(Place, frozen=True, kw_only=True):
     with_default: str = ""
     # Other forms that the host also takes for a variable.
     also_variable: tuple[str, ...] = ()
-    expands: tuple[str, ...] = ("command", "args", "env", "cwd", "url", "headers")
+    expands: tuple[str, ...] = ("command", "args", "env", "cwd", "url", "headers", "oauth")
     # Whether a server gets the host's whole environment.
     inherits: bool = False
     # Keys that pass variables by name: to the server, as a bearer token, as whole headers.
     forward_key: str = ""
     bearer_key: str = ""
     header_variables_key: str = ""
+    # How the host refers to the project's root, if it can.
+    root: str = ""
+    # A regular expression for the characters that it does not take in a server's name.
+    rejects_in_name: str = ""
+    # The host's key for each option that it has. With a dot, the key is inside a table.
+    options: dict[ServerOption, str] = {}
+    # Whether its time limits are in milliseconds, and not in seconds.
+    milliseconds: bool = False
+    # Whether it takes the scopes as one string, and not as a list.
+    joins_scopes: bool = False
+    # A key that must be true for it to use an OAuth client.
+    oauth_switch: str = ""
 
 
 class PermissionPlace(Place, frozen=True, kw_only=True):

@@ -19,7 +19,7 @@ from everyagent.sync.adoption import conflicts, other_tools, private, results
 from everyagent.sync.adoption.conflicts import Version
 from everyagent.sync.adoption.results import Adopted, Adoption, Declared, Result, Unshared
 from everyagent.sync.edit_config import server_table
-from everyagent.sync.features.mcp import credentials, translate
+from everyagent.sync.features.mcp import credentials, options, translate
 from everyagent.sync.features.translation import Untranslatable
 from everyagent.sync.lockfile.entries import KeyEntry, ReadOnlyOriginal
 from everyagent.sync.notes import Note
@@ -101,8 +101,8 @@ def _translated(name: str, entry: Any, host_id: str, place: ServerPlace) -> Serv
         raise Untranslatable(advice)
     if host_id not in other_tools.IDS:
         translate.to_host(server, host_id, place)  # If this fails, we could not keep the original up to date.
-    elif server.hosts:
-        raise Untranslatable("it limits the server's tools, which other hosts would ignore")
+    elif server.hosts or any(map(options.credential_key, server.native.values())):
+        raise Untranslatable("it limits the server's tools or gives it credentials, which hosts would ignore")
     return replace(server, native={}) if host_id in other_tools.IDS else server
 
 

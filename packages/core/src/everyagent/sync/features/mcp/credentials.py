@@ -95,6 +95,7 @@ def _is_literal(value: str) -> bool:
 def _named_values(server: Server) -> Iterator[tuple[str, str]]:
     """Yields each value that has a name: in a table, after an option, or inside a string."""
     yield from _strings_in({"env": server.env, "headers": server.headers, "native": server.native})
+    yield "client_secret", server.oauth.client_secret
     for option, value in pairwise(server.args):
         if option.startswith("--") and not value.startswith("--"):
             yield option, value

@@ -10,23 +10,25 @@ from functools import partial
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
-from everyagent.config.servers import VARIABLE, Server
+from everyagent.config.servers import ROOT, VARIABLE, Server
 from everyagent.formats.structured import Table
 from everyagent.hosts.schema.places import ServerPlace
+from everyagent.sync.features.mcp import options
 from everyagent.sync.features.translation import HostForm, Untranslatable
 
-# Keys that hide some of a server's tools from the model. Other hosts would ignore them, so a server that has
-# one stays with its own host.
-_TOOL_FILTER_KEYS = (
-    "includeTools",
-    "excludeTools",
-    "enabled_tools",
-    "disabled_tools",
-    "disabledTools",
-    "enabledTools",
-    "tools",
-)
+# Keys that hide some of a server's tools from the model. If one holds what we cannot translate, such as a
+# wildcard, the server stays with its own host.
+_ONLY_TOOLS_KEYS = ("includeTools", "enabled_tools", "enabledTools", "tools")
+_DISABLED_TOOLS_KEYS = ("excludeTools", "disabled_tools", "disabledTools")
+_ROOT_REFERENCE = f"${{{ROOT}}}"
+_ROOT_AS_DOT = f"`{_ROOT_REFERENCE}` becomes `.`, which is right only if the host starts in the project's root"
+
+
+def name_in(place: ServerPlace, name: str) -> str:
+    """Returns the name that the host takes for the server."""
+    return re.sub(place.rejects_in_name, "_", name) if place.rejects_in_name else name
 
 
 def to_host(server: Server, host_id: str, place: ServerPlace) -> HostForm:
@@ -38,6 +40,10 @@ def to_host(server: Server, host_id: str, place: ServerPlace) -> HostForm:
     ours: Table = {"command": server.command, "args": list(server.args), "url": server.url}
     ours |= {"env": env, "cwd": server.cwd, "headers": headers}
     losses: list[str] = []
+    if not (place.root and place.keys.get("cwd", "cwd")) and server.cwd == _ROOT_REFERENCE:
+        del ours["cwd"]  # A server starts where its host did.
+        losses += [] if place.root else [_ROOT_AS_DOT]
+    _check_root_can_be_passed(server, place)
     values: Table = {}
     for field, value in ours.items():
         if value:
@@ -51,7 +57,17 @@ def to_host(server: Server, host_id: str, place: ServerPlace) -> HostForm:
         if not key:
             raise Untranslatable(f"the host ignores `{field}`")
         entry[key] = value
-    return HostForm(entry | by_name | server.native.get(host_id, {}), losses=tuple(dict.fromkeys(losses)))
+    extra = options.to_host(server, place, partial(_with_host_variables, place, "oauth", losses))
+    entry |= by_name | extra.fields | server.native.get(host_id, {})
+    return HostForm(entry, losses=tuple(dict.fromkeys([*losses, *extra.losses])))
+
+
+def _check_root_can_be_passed(server: Server, place: ServerPlace) -> None:
+    """`.` is not the root for a remote server, nor for one that starts in another folder."""
+    if place.root or (server.command and server.cwd in ("", ".", _ROOT_REFERENCE)):
+        return
+    if any(_ROOT_REFERENCE in text for text in replace(server, cwd="").texts):
+        raise Untranslatable("the host has no variable for the project's root")
 
 
 def from_host(entry: Any, host_id: str, place: ServerPlace) -> Server:
@@ -69,19 +85,31 @@ def from_host(entry: Any, host_id: str, place: ServerPlace) -> Server:
         if key in native:
             fields[field] = native.pop(key)
     not_portable: list[str] = []
-    fields = _map_strings(fields, partial(_with_our_variables, place, not_portable))
+    with_our_variables = partial(_with_our_variables, place, not_portable)
+    fields = _map_strings(fields, with_our_variables) | options.pop_from_host(native, place)
+    for key, value in fields.get("oauth", {}).items():
+        if isinstance(value, str):
+            fields["oauth"][key] = with_our_variables(value)
     if not_portable:
         raise Untranslatable(f"`{'`, `'.join(dict.fromkeys(not_portable))}` is not portable")
-    if any(native.get(key) not in (None, ["*"]) for key in (*_TOOL_FILTER_KEYS, *place.binding)):
+    if _is_tied_to_host(native, place):
         fields["hosts"] = [host_id]
     try:
         _pop_variables_passed_by_name(native, place, fields)
         fields["sse"] = _is_sse(entry, place)
         if native:
             fields["native"] = {host_id: native}
-        return msgspec.convert(fields, Server)
+        server = msgspec.convert(fields, Server)
     except (msgspec.ValidationError, TypeError, AttributeError) as error:
         raise Untranslatable(f"it is not a server that we understand ({error})") from None
+    if entry.get("type") == "ws" and server.transport != "ws":
+        raise Untranslatable("it is a WebSocket server, but its `url` does not start with ws:// or wss://")
+    return server
+
+
+def _is_tied_to_host(native: Table, place: ServerPlace) -> bool:
+    has_list = any(native.get(key) not in (None, ["*"]) for key in (*_ONLY_TOOLS_KEYS, *place.binding))
+    return has_list or any(native.get(key) for key in _DISABLED_TOOLS_KEYS)
 
 
 def _pass_variables_by_name(server: Server, place: ServerPlace) -> tuple[Table, Table, Table]:
@@ -149,7 +177,7 @@ def _is_sse(entry: Table, place: ServerPlace) -> bool:
 def _sole_variable(text: str) -> str:
     """Returns NAME if the text is exactly `${NAME}`, and otherwise an empty string."""
     match = VARIABLE.fullmatch(text)
-    return match[1] if match and not match[2] else ""
+    return match[1] if match and not match[2] and match[1] != ROOT else ""
 
 
 def _with_host_variables(place: ServerPlace, field: str, losses: list[str], text: str) -> str:
@@ -157,6 +185,9 @@ def _with_host_variables(place: ServerPlace, field: str, losses: list[str], text
 
     def reference(match: re.Match[str]) -> str:
         name, default = match.groups()
+        if name == ROOT:
+            losses.extend([] if place.root else [_ROOT_AS_DOT])
+            return place.root or "."
         is_expanded = place.variable and field in place.expands
         if default is not None and is_expanded and place.with_default:
             # The name goes in before the default, and neither may be searched for the other's placeholder.
