@@ -149,7 +149,7 @@ def _with_dialects(value: Any) -> Any:
 
 def _dialect_of(place: Table) -> Table:
     """Returns the keys that say how a place's files are written, without those on whether to use it."""
-    return _without(place, "use", "needs", "outside_readers")
+    return _without(place, "use", "needs", "outside_readers", "skipped_by")
 
 
 def _without(table: Table, *keys: str) -> Table:

@@ -18,6 +18,7 @@ from everyagent.sync.features.instructions.plan import plan_instructions
 from everyagent.sync.features.instructions.plan_user_level import plan_personal_instructions
 from everyagent.sync.features.mcp.plan import plan_servers
 from everyagent.sync.features.permissions.plan import plan_permissions
+from everyagent.sync.features.prompts import subfolders
 from everyagent.sync.features.prompts.plan import (
     Renderer,
     plan_prompts,
@@ -39,8 +40,9 @@ class Level(Record, frozen=True):
 
 
 def _plan_project(context: Context) -> list[Planned]:
+    derived_rules = [*as_rules.imported_rules(context), *subfolders.scoped_rules(context)]
     parts = [
-        *_plan_common(context, partial(render_for_project, context), list(as_rules.imported_rules(context))),
+        *_plan_common(context, partial(render_for_project, context), derived_rules),
         *documents.plan_documents(context),
         *plan_project_hooks(context),
         *(Delivery(host.id, "gate", "") for host in context.hosts("gate")),

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from everyagent.config.schema import Feature, item_name
 from everyagent.hosts.schema.host import Host
-from everyagent.hosts.schema.places import Place
+from everyagent.hosts.schema.places import Place, Setting
 from everyagent.support.record import Record
 from everyagent.sync.context import Context
 from everyagent.sync.lockfile.entries import PartEntry
@@ -44,6 +44,7 @@ class Placement(Record, frozen=True):
     problems: tuple[Problem, ...]
     # By the path of a place: front matter that makes a host skip the file there, since it has another.
     skip_keys: dict[str, dict[str, Any]]
+    skip_settings: tuple[Setting, ...]  # These do the same for a whole place.
 
     def readers_of(self, choice: Choice) -> list[str]:
         """The hosts that get the item from this place and from no other that they prefer."""
@@ -76,11 +77,19 @@ def place(context: Context, request: Request, objection: Callable[[Choice], str]
                 (host.id, "unsupported", f"not delivered: {options[0][0] if options else no_place}")
             )
     _drop_duplicates(context, request, chosen, wanting)
+    _add_for_outside_readers(request, chosen, wanting, objection)
     skipped = _places_to_skip(context, request, chosen)
     served = {host.id: paths for host in wanting if (paths := _found_in(host, feature, chosen))}
     problems += _side_effects(context, request, chosen, wanting, skipped)
     skip_keys = {one.path: one.skipped_with for one in skipped.values()}
-    return Placement(tuple(filter(None, chosen.values())), served, tuple(problems), skip_keys)
+    settings = tuple(place.skipped_by for _, place in _skipped_by_setting(request, chosen, wanting))
+    return Placement(
+        tuple(filter(None, chosen.values())),
+        served,
+        tuple(problems),
+        skip_keys,
+        tuple(filter(None, settings)),
+    )
 
 
 def report(placement: Placement, feature: str, name: str) -> Iterator[Planned]:
@@ -88,6 +97,7 @@ def report(placement: Placement, feature: str, name: str) -> Iterator[Planned]:
     yield from (Delivery(host_id, feature, name, paths) for host_id, paths in placement.served.items())
     yield from (Note(code, host_id, feature, text, (name,)) for host_id, code, text in placement.problems)
     yield from (from_setting(need) for choice in placement.choices for need in choice.place.needs)
+    yield from map(from_setting, placement.skip_settings)
 
 
 def originals(
@@ -153,7 +163,7 @@ def _drop_duplicates(context: Context, request: Request, chosen: Chosen, wanting
         if not choice:
             continue
         is_original = choice in request.originals
-        if is_original and (choice.place.outside_readers or choice.is_linked):
+        if is_original and (_has_outside_readers(context, feature, location) or choice.is_linked):
             continue
         # Whoever read the user's own file, selected or not, must still get the item.
         hosts = context.known if is_original else wanting
@@ -164,8 +174,37 @@ def _drop_duplicates(context: Context, request: Request, chosen: Chosen, wanting
             del chosen[location]
 
 
+def _has_outside_readers(context: Context, feature: Feature, location: Location) -> bool:
+    places = (place for host in context.known for place in host.places(feature))
+    return any(place.outside_readers for place in places if _location(place) == location)
+
+
+def _add_for_outside_readers(
+    request: Request, chosen: Chosen, wanting: list[Host], objection: Callable[[Choice], str]
+) -> None:
+    """A host may be served from another's folder, but those who only read the host's own are not."""
+    for host in wanting:
+        places = [place for place in host.places(request.feature) if place.outside_readers]
+        if places and not any(_location(place) in chosen for place in places):
+            choice = Choice(host, places[0])
+            if choice.place.use == "write" and not objection(choice):
+                chosen[_location(choice.place)] = choice
+
+
+def _skipped_by_setting(request: Request, chosen: Chosen, hosts: list[Host]) -> Iterator[tuple[Host, Place]]:
+    """The chosen places that a setting keeps from a host, because it has the item from another."""
+    for host in hosts:
+        found = _understood(host, request.feature) & chosen.keys()
+        for place in host.places(request.feature):
+            if place.skipped_by and _location(place) in found and len(found) > 1:
+                yield host, place
+
+
 def _places_to_skip(context: Context, request: Request, chosen: Chosen) -> dict[str, Place]:
-    """By host: a chosen place that it can be told to skip, because it has the item already or must not."""
+    """By host: a chosen place that it can be told to skip, because it has the item already or must not.
+
+    We add no front matter to the user's own file. Of several other places, the host's last is skipped.
+    """
     skipped = {}
     for host in context.known:
         for place in host.places(request.feature):
@@ -181,6 +220,8 @@ def _side_effects(
     context: Context, request: Request, chosen: Chosen, wanting: list[Host], skipped: dict[str, Place]
 ) -> Iterator[Problem]:
     """What selected hosts read although it was written for others."""
+    by_setting = {host.id: place for host, place in _skipped_by_setting(request, chosen, wanting)}
+    skipped = by_setting | skipped
     for host in context.selected:
         read = _read(host, request.feature) & chosen.keys()
         if host.id in skipped:

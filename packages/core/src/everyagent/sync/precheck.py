@@ -18,7 +18,7 @@ def concerns_setup(root: str, paths: list[str]) -> bool:
 
 def _is_in_hidden_place(path: str) -> bool:
     """The sources and nearly all of the hosts' files are in such a place."""
-    return path.startswith(".") and not path.startswith(".github/workflows/")
+    return "/." in f"/{path}" and not path.startswith(".github/workflows/")
 
 
 def _may_be_instructions(path: str) -> bool:

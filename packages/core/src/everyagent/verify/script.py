@@ -150,7 +150,9 @@ class ScriptBuilder:
             fields = rule.document.fields
             patterns = tuple(fields.get("paths", ())) if has_scoped_rules else ()
             matching_file = self._file_matching(patterns) if patterns else ""
-            if patterns and not matching_file:
+            if fields.get("manual"):
+                yield Expected("rules", rule.name, why_not_tried="only the user can attach it")
+            elif patterns and not matching_file:
                 yield Expected("rules", rule.name, why_not_tried="no file matches its paths")
             else:
                 yield Expected(

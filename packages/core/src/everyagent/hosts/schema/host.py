@@ -29,6 +29,10 @@ class Host(FeaturePlaces, frozen=True):
     skips_skills_with: tuple[Literal["linked file", "group folder"], ...] = ()
     # Whether a test shows that it loads a skill whose folder is a symlink.
     follows_skill_links: bool = False
+    # What it understands in a skill besides the open format: `paths`, and Claude Code's placeholders.
+    skill_extras: tuple[Literal["paths", "placeholders"], ...] = ()
+    # Whether it keeps a skill from the model by the skill's `agents/openai.yaml`, and not by front matter.
+    reads_skill_policy: bool = False
     # Environment variables that it sets in the shell that its model uses.
     variables: tuple[str, ...] = ()
     # Other hosts' variables that it sets there too.

@@ -38,10 +38,15 @@ class Place(Record, frozen=True, kw_only=True):
     needs: tuple[Setting, ...] = ()
     # Text that makes the host ignore the whole file.
     breaks_on: str = ""
-    # Who reads it besides hosts. If anyone does, the user's own file is never moved away.
+    # Who reads it besides hosts. If anyone does, it is written even where another place serves the host,
+    # and the user's own file is never moved away.
     outside_readers: str = ""
     # Front matter that makes this host skip a file that is meant for another.
     skipped_with: dict[str, Any] = {}
+    # A setting that makes this host skip the whole place, for when it has the same things from another.
+    skipped_by: Setting | None = None
+    # Whether the host also finds this place in a subfolder, when it works on files there.
+    in_subfolders: bool = False
     # A regular expression for syntax that only this host would act on, such as running a command.
     active: str = ""
 
@@ -77,6 +82,8 @@ class PromptPlace(Place, frozen=True, kw_only=True):
 class RulePlace(PromptPlace, frozen=True, kw_only=True):
     globs_key: str = ""
     globs_as: Literal["list", "commas", "bare"] = "list"
+    # Where a glob without a `/`, such as `*.py`, matches. "unclear" is for readers that disagree.
+    bare_glob: Literal["anywhere", "root", "unclear"] = "anywhere"
     # The front matter for a rule that always applies.
     always: dict[str, Any] = {}
     # Whether a rule that does not say when it applies always applies.
@@ -85,6 +92,12 @@ class RulePlace(PromptPlace, frozen=True, kw_only=True):
     scoped: dict[str, Any] = {}
     # The front matter for a rule that the model loads when it needs it. None if the host cannot do that.
     on_demand: dict[str, Any] | None = None
+    # The front matter for a rule that only the user can attach. None if the host has no such rules.
+    manual: dict[str, Any] | None = None
+    # Whether some readers load a rule that does not say when it applies only on request, and others always.
+    unclear_default: bool = False
+    # The most characters of a rule that the host reads. 0 for no limit.
+    max_length: int = 0
     # For a host with no folder of rules:
     #   texts  all rules go into one file or key
     #   block  all rules go into a marked block
@@ -97,6 +110,8 @@ class CommandPlace(PromptPlace, frozen=True, kw_only=True):
     arguments: str = "$ARGUMENTS"
     # Whether the host fills in `$1`, `$2` and so on.
     positional: bool = False
+    # Whether it counts them from `$0`, and also takes `$ARGUMENTS[0]`.
+    counts_from_zero: bool = False
     # Whether the host runs !`command` and inserts its output.
     runs_shell: bool = False
     # Whether the host takes commands in the form of skills.
@@ -205,6 +220,8 @@ class Instructions(Record, frozen=True):
     mention: Setting | None = None
     # Where to put the instructions as a skill, for a host that loads nothing but skills.
     skill: str = ""
+    # Where to put a copy for those who read the host's files but not `AGENTS.md`. The host itself skips it.
+    outside_copy: str = ""
     # A setting with which the user has already made the host read `AGENTS.md`.
     unless: Setting | None = None
     # Files that the host reads instead of `AGENTS.md`. It takes the first that exists.

@@ -18,6 +18,7 @@ _KNOWN_KEYS = (
     "applyTo",
     "alwaysApply",
     "on-demand",
+    "manual",
     "tools",
     "disallowedTools",
     "allowed-tools",

@@ -5,6 +5,9 @@ Both name folders where they can, so that a new source changes neither.
 
 import re
 from collections.abc import Iterator
+from functools import partial
+
+from msgspec.structs import replace
 
 from everyagent.hook_protocol import launcher
 from everyagent.project import FOLDER
@@ -36,7 +39,7 @@ def plan_marks(context: Context, targets: list[Target]) -> Iterator[Block]:
     targets = [target for target in targets if target.path not in ignored]
     originals = {entry.path for entries in context.adopted.values() for entry in entries}
     files = [one for one in targets if isinstance(one, File) and not one.is_link]
-    files = [file for file in files if tree.real(file.path) == file.path]
+    files = [file for file in map(partial(_where_it_lands, tree), files) if file]
     generated = [file for file in files if file.path not in originals]
     if lines := list(_attributes(tree, generated)):
         yield Block(_BLOCK, "".join(f"{line}\n" for line in lines), is_disposable=True, path=ATTRIBUTES)
@@ -56,14 +59,23 @@ def plan_marks(context: Context, targets: list[Target]) -> Iterator[Block]:
         )
 
 
+def _where_it_lands(tree: Tree, file: File) -> File | None:
+    """Through a link, a host's folder may be that of the source skills, where a command then lands."""
+    real = tree.real(file.path)
+    if real == file.path:
+        return file
+    is_among_sources = real and real.startswith(f"{SKILLS}/") and feature_of(file.source) != "skills"
+    return replace(file, path=real) if real and is_among_sources else None
+
+
 def _attributes(tree: Tree, generated: list[File]) -> Iterator[str]:
     paths = {file.path for file in generated}
     for file in sorted(generated, key=lambda file: file.path):
         if file.path == launcher.PATH:  # A shell cannot run a script that git checked out with CRLF.
             yield f"/{file.path} linguist-generated text eol=lf"
-        elif not _folder_of(file):
+        elif _folder_of(file) in ("", SKILLS):
             yield f"/{_escaped(file.path)} linguist-generated"
-    # The folder of the source skills is left out, though a command may be written there as a skill.
+    # The folder of the source skills is the team's, so our files in it were named one by one.
     for folder in sorted({_folder_of(file) for file in generated} - {"", SKILLS}):
         yield f"/{_escaped(folder)}/** linguist-generated"
         others = {path for path in tree.under(folder) if path not in paths}

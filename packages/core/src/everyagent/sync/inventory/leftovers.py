@@ -29,6 +29,7 @@ def find(outcome: Outcome, unshared: list[Unshared]) -> tuple[list[Unshared], li
     known = {entry.path for entry in outcome.entries} | configs
     known |= {*(one.path for one in outcome.plan.sources), *(one.path for one in unshared)}
     known |= {path for paths in instructions.host_files(tree, hosts).values() for path in paths}
+    known |= {path.removesuffix(f"/{SKILL_FILE}") for path in known}  # A skill's files go with it.
     known_reals = {tree.real(path) for path in known}
     nested: dict[str, Unshared] = {}
     unknown = [key for path in sorted(configs) for key in _unknown_keys(outcome, hosts, path)]

@@ -87,8 +87,28 @@ def _plan_host(context: Context, host: Host, sources: list[str], future: _Future
         yield Delivery(host.id, "instructions", path)
         if needs_bridge and not _has_own_bridge(context, spec, path):
             yield _bridge(context, host.id, spec, path, future)
+    if INSTRUCTIONS in sources and spec.outside_copy:
+        yield from _copy_for_outside_readers(context, host, spec.outside_copy, future)
     if INSTRUCTIONS in sources and spec.merged_copy:
         yield from _merge_with_hiding_file(context, host.id, spec, future)
+
+
+def _copy_for_outside_readers(
+    context: Context, host: Host, path: str, future: _FutureFiles
+) -> Iterator[File | Note]:
+    """The host skips a copy only if it has the same bytes, so its links are not rewritten."""
+    own = source.own_bytes(context.tree, INSTRUCTIONS)
+    if not own.strip() or context.is_hand_written(path):
+        return
+    for other in context.selected:
+        skips_copy = other.instructions and other.instructions.skips_same
+        if not skips_copy and any(place.path == path for place in other.rules):
+            text = f"not copied to {path}, which some editors need, because {other.name} would get it twice"
+            yield Note("info", "", "instructions", text, (INSTRUCTIONS,))
+            return
+    yield File(
+        future.data(INSTRUCTIONS), path=path, source=INSTRUCTIONS, source_hash=digest(own), host=host.id
+    )
 
 
 def _needs_bridge(context: Context, spec: Instructions) -> bool:

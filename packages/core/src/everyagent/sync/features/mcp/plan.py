@@ -75,7 +75,9 @@ def _lack(server: Server, host: Host, place: ServerPlace) -> str:
         return ""  # The team has seen to this host.
     for owner, native in server.native.items():
         if key := options.credential_key(native):
-            return f"its credentials come from `{key}`, which only {owner} gets; add `native.{host.id}` for them"
+            return (
+                f"its credentials come from `{key}`, which only {owner} gets; add `native.{host.id}` for them"
+            )
     return ""
 
 
@@ -85,7 +87,9 @@ def _objection(context: Context, server: Server, request: Request, choice: Choic
         entry_text = str(to_host(server, choice.host.id, cast(ServerPlace, choice.place)).fields)
     except Untranslatable as reason:
         return str(reason)
-    if choice not in request.originals and (reason := _objection_to_new_entry(context, server, request, choice)):
+    if choice not in request.originals and (
+        reason := _objection_to_new_entry(context, server, request, choice)
+    ):
         return reason
     path = choice.place.path
     for host in context.selected:

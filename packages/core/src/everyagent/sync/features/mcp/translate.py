@@ -23,7 +23,9 @@ from everyagent.sync.features.translation import HostForm, Untranslatable
 _ONLY_TOOLS_KEYS = ("includeTools", "enabled_tools", "enabledTools", "tools")
 _DISABLED_TOOLS_KEYS = ("excludeTools", "disabled_tools", "disabledTools")
 _ROOT_REFERENCE = f"${{{ROOT}}}"
-_ROOT_AS_DOT = f"`{_ROOT_REFERENCE}` becomes `.`, which is right only if the host starts in the project's root"
+_ROOT_AS_DOT = (
+    f"`{_ROOT_REFERENCE}` becomes `.`, which is right only if the host starts in the project's root"
+)
 
 
 def name_in(place: ServerPlace, name: str) -> str:

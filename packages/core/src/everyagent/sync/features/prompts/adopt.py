@@ -17,7 +17,7 @@ from everyagent.sync.adoption import conflicts, other_tools, private, results
 from everyagent.sync.adoption.conflicts import Version, comparable
 from everyagent.sync.adoption.results import Adopted, Adoption, Result, Unshared
 from everyagent.sync.features.instructions.source import own_bytes
-from everyagent.sync.features.prompts import source, translate
+from everyagent.sync.features.prompts import commands, rules, source, translate
 from everyagent.sync.features.prompts.source import Prompt
 from everyagent.sync.features.translation import Untranslatable
 from everyagent.sync.paths import INSTRUCTIONS, PROMPT_FOLDERS
@@ -25,7 +25,7 @@ from everyagent.sync.tree.staging import Tree
 from everyagent.sync.tree.stores import Blob
 
 # Two versions are the same only if these keys are. The others, such as a description, are only hints.
-_BINDING_KEYS = ("paths", "on-demand", "tools", "disallowedTools")
+_BINDING_KEYS = ("paths", "on-demand", "manual", "tools", "disallowedTools")
 
 
 class Original(Record, frozen=True):
@@ -172,11 +172,15 @@ def _mean_the_same(winner: Version[Content], other: Version[Content]) -> bool:
 
 
 def _meaning(text: Prompt) -> object:
-    fields = text.document.fields
+    fields, body = dict(text.document.fields), text.document.body
+    if text.feature == "rules" and "paths" in fields:
+        fields["paths"] = [rules.comparable_glob(glob) for glob in fields["paths"]]
+    if text.feature == "commands":
+        body = commands.with_indexed_arguments(body)
     binding = [
         sorted(value) if isinstance(value := fields.get(key), list) else value for key in _BINDING_KEYS
     ]
-    return comparable(text.document.body), text.hosts, binding
+    return comparable(body), text.hosts, binding
 
 
 def _covers(source_text: Prompt, copy: Prompt) -> bool:

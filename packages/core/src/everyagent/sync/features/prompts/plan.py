@@ -1,5 +1,6 @@
 """Rules, commands and subagents: one file each, or all rules in one."""
 
+import posixpath
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import cast
@@ -17,6 +18,7 @@ from everyagent.sync.features.instructions import as_rules
 from everyagent.sync.features.instructions import source as instructions
 from everyagent.sync.features.prompts import rules, source, subagents, translate
 from everyagent.sync.features.prompts.source import Prompt
+from everyagent.sync.features.skills import manual
 from everyagent.sync.features.translation import Untranslatable
 from everyagent.sync.lockfile.hashes import digest_value
 from everyagent.sync.notes import Note
@@ -64,9 +66,16 @@ def place_prompts(
             else:
                 file, losses = _file(context, written, prompt.path, choice, placed)
                 yield file
+                yield from _policy_if_manual(prompt, choice, file)
             for host_id in placed.readers_of(choice):
                 yield from (Note("changed", host_id, reported[0], loss, reported[1:]) for loss in losses)
     yield from (_gathered_rules(context, place, members) for place, members in gathered.values())
+
+
+def _policy_if_manual(prompt: Prompt, choice: Choice, file: File) -> Iterator[File]:
+    is_skill = isinstance(choice.place, CommandPlace) and choice.place.is_skill
+    if is_skill and choice.host.reads_skill_policy and prompt.document.fields.get(manual.KEY) is True:
+        yield manual.policy_file(posixpath.dirname(file.path))
 
 
 def _settings_for_native_readers(context: Context, prompt: Prompt) -> Iterator[Planned]:

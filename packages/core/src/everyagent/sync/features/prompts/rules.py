@@ -1,16 +1,17 @@
-"""Translating when a rule applies: always, to some paths, or on demand."""
+"""Translating when a rule applies: always, to some paths, on demand, or only when the user attaches it."""
 
 import re
+from typing import Literal
 
 from msgspec.structs import replace
 
 from everyagent.formats.frontmatter import Document
 from everyagent.formats.structured import Table
 from everyagent.hosts.schema.places import RulePlace
-from everyagent.sync.features.prompts.source import Prompt, normalised
+from everyagent.sync.features.prompts.source import Prompt, normalised, on_request
 from everyagent.sync.features.translation import HostForm, SourceForm, Untranslatable
 
-KEYS = ("description", "paths", "on-demand")
+KEYS = ("description", "paths", "on-demand", "manual")
 # Sentences that we write where the host has no front matter to say the same.
 _SCOPE_LINE = "This rule applies only to files that match "
 _READ_ON_DEMAND = "If that is what you are doing, first read "
@@ -19,9 +20,22 @@ _INDEX_HEAD = "Unless you already have the text of these rules, read each file w
 
 
 def to_host(rule: Prompt, place: RulePlace) -> HostForm:
+    form = _with_mode(rule, place)
+    if place.max_length and len(form.body) > place.max_length:
+        return replace(form, losses=(f"the host reads only its first {place.max_length:,} characters",))
+    return form
+
+
+def _with_mode(rule: Prompt, place: RulePlace) -> HostForm:
     fields, body = rule.document.fields, rule.document.body
+    if fields.get("manual"):
+        if place.manual is None:
+            raise Untranslatable("the host has no rules that only the user attaches; a command would do that")
+        return HostForm(place.manual, body)
     globs = fields.get("paths")
     if globs and place.globs_key:
+        if place.bare_glob != "anywhere":
+            globs = [_from_root(glob) for glob in globs]
         host_globs = globs if place.globs_as == "list" else ",".join(globs)
         return HostForm({place.globs_key: host_globs} | place.scoped, body)
     if globs:
@@ -31,6 +45,21 @@ def to_host(rule: Prompt, place: RulePlace) -> HostForm:
     if place.on_demand is None:
         return HostForm(place.always, f"{_topic(rule)}. {_READ_ON_DEMAND}`{rule.path}`.")
     return HostForm(place.on_demand, body)
+
+
+def _from_root(glob: str) -> str:
+    """Our `*.py` matches in any folder, and `/*.py` only in the root."""
+    return glob.removeprefix("/") if "/" in glob or glob.startswith("!") else f"**/{glob}"
+
+
+def _anchored(glob: str) -> str:
+    """The reverse of `_from_root`. A `*` by itself is commonly meant for every file."""
+    return glob if "/" in glob or glob.startswith("!") or glob == "*" else f"/{glob}"
+
+
+def comparable_glob(glob: str) -> str:
+    """Teams write `*.py` for hosts that differ on where it matches, so that is no conflict."""
+    return glob.removeprefix("/").removeprefix("**/")
 
 
 def as_pointer(rule: Prompt) -> Prompt:
@@ -46,12 +75,11 @@ def from_host(document: Document, place: RulePlace, path: str) -> SourceForm:
         raise Untranslatable("it only points to the rule")
     native = normalised("rules", _without_mode_keys(document.fields, place), path)
     fields = {key: native.pop(key) for key in KEYS if key in native}
-    with_defaults = place.always | document.fields if place.always_by_default else document.fields
-    applies_always = place.always.items() <= with_defaults.items()
-    if applies_always and place.always:
-        fields.pop("paths", None)
-    elif not applies_always and place.on_demand is not None and "paths" not in fields:
-        fields["on-demand"] = True
+    if mode := _mode_in(document.fields, place):
+        fields = {key: value for key, value in fields.items() if key == "description"}
+        fields |= {"always": {}, "manual": {"manual": True}, "on request": on_request(fields)}[mode]
+    if place.bare_glob == "root" and "paths" in fields:
+        fields["paths"] = [_anchored(glob) for glob in fields["paths"]]
     body = document.body
     if body.startswith(_SCOPE_LINE):
         scope_line, _, body = body.partition("\n\n")
@@ -59,9 +87,24 @@ def from_host(document: Document, place: RulePlace, path: str) -> SourceForm:
     return SourceForm(Document(fields, body), native)
 
 
+def _mode_in(written: Table, place: RulePlace) -> Literal["always", "manual", "on request", ""]:
+    """When the host's own keys say that a rule applies. Empty if its globs or our own keys decide."""
+    with_defaults = place.always | written if place.always_by_default else written
+    if place.always.items() <= with_defaults.items():
+        return "always" if place.always else ""
+    if place.manual and place.manual != place.on_demand and place.manual.items() <= written.items():
+        return "manual"
+    has_globs = any(written.get(key) for key in (place.globs_key, "paths", "globs", "applyTo"))
+    return "on request" if not has_globs and (place.on_demand is not None or place.unclear_default) else ""
+
+
 def _without_mode_keys(fields: Table, place: RulePlace) -> Table:
-    """Leaves out the host's keys for always, scoped and on demand, and renames its globs to `paths`."""
-    modes = [*place.always.items(), *place.scoped.items(), *(place.on_demand or {}).items()]
+    """Leaves out the host's keys for when the rule applies, and renames its globs to `paths`."""
+    modes = [
+        item
+        for mode in (place.always, place.scoped, place.on_demand, place.manual)
+        for item in (mode or {}).items()
+    ]
     rest = {}
     for key, value in fields.items():
         if (key, value) not in modes:

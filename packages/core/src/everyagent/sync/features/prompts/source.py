@@ -79,8 +79,15 @@ def _pop_scope(fields: Table, path: str) -> Table:
         globs += string_list(fields.pop(key, None), key, path)
     always = boolean(fields.pop("alwaysApply"), "alwaysApply", path) if "alwaysApply" in fields else None
     on_demand = boolean(fields.pop("on-demand", False), "on-demand", path)
+    if boolean(fields.pop("manual", False), "manual", path):
+        return {"manual": True}
     if always or "**" in globs or "**/*" in globs:
         return {}
     if globs:
         return {"paths": globs}
-    return {"on-demand": True} if on_demand or always is False else {}
+    return on_request(fields) if on_demand or always is False else {}
+
+
+def on_request(fields: Table) -> Table:
+    """The model can ask for a rule only by its description. Without one, only the user can."""
+    return {"on-demand": True} if fields.get("description") else {"manual": True}

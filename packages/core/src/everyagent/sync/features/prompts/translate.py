@@ -37,6 +37,8 @@ def to_host(prompt: Prompt, host_id: str, place: PromptPlace, ignore_limits: boo
     source = prompt.document.fields
     source_with_name = {"name": prompt.name.replace("/", "-")} | source
     carried = {key: source_with_name[key] for key in place.carries if key in source_with_name}
+    if isinstance(place, RulePlace) and source.get("manual") and place.manual == place.on_demand:
+        carried.pop("description", None)  # Here the description alone would let the model ask for it.
     handled = ("name", *_TRANSLATED_KEYS[prompt.feature], *carried)
     unknown = {key: value for key, value in source.items() if key not in handled}
     fields, losses = carried | translated.fields | place.constants, translated.losses

@@ -9,7 +9,7 @@ from everyagent.hosts.schema.host import Host
 from everyagent.support.errors import UserError
 from everyagent.sync import placement
 from everyagent.sync.context import Context
-from everyagent.sync.features.skills import links, source
+from everyagent.sync.features.skills import differences, links, source
 from everyagent.sync.features.skills.source import Skill
 from everyagent.sync.notes import Note
 from everyagent.sync.placement import Choice, Placement, Request
@@ -42,9 +42,9 @@ def plan_skills(context: Context) -> Iterator[Planned]:
         yield from placement.report(placed, "skills", skill.name)
         yield from (Note(code, "", "skills", text, (skill.folder,)) for code, text in skill.problems)
         for choice in placed.choices:
-            yield from _link_or_copy(context, skill, choice)
-        if skill.only_by_request:
-            yield from _manual_only_notes(context, skill, placed)
+            yield from _link_or_copy(context, differences.for_copies(skill), choice)
+        if differences.may_differ(skill):
+            yield from _differences(context, skill, placed)
 
 
 def _own_place(skill: Skill) -> str:
@@ -109,7 +109,9 @@ def _copy(context: Context, skill: Skill, choice: Choice, folder: str) -> Iterat
         )
 
 
-def _manual_only_notes(context: Context, skill: Skill, placed: Placement) -> Iterator[Note]:
+def _differences(context: Context, skill: Skill, placed: Placement) -> Iterator[Planned]:
     for host in context.selected:
-        if host.id in placed.served and (limit := host.limits.get("disable-model-invocation")):
-            yield Note("changed", host.id, "skills", limit, (skill.name,))
+        if places := placed.served.get(host.id):
+            own = _own_place(skill)
+            folders = [skill.folder if one == own else _folder_in(context, skill, one) for one in places]
+            yield from differences.plan_for_host(skill, host, folders)

@@ -10,6 +10,7 @@ from everyagent.formats.structured import Table
 from everyagent.support.errors import UserError
 from everyagent.support.record import Record
 from everyagent.sync.features.front_matter import audience, with_standard_keys
+from everyagent.sync.features.skills import manual
 from everyagent.sync.notes import Code
 from everyagent.sync.paths import SKILL_FILE, SKILLS, UNSHARED_SKILLS
 from everyagent.sync.tree.staging import Tree
@@ -17,6 +18,7 @@ from everyagent.sync.tree.stores import Blob
 
 MAX_BYTES = 2**30
 _NAME = re.compile(r"[^\W_]+(-[^\W_]+)*")
+_PLACEHOLDER = re.compile(r"\$\{CLAUDE_[A-Z_]+\}|\$ARGUMENTS\[\d+\]")
 _MAX_LENGTHS = {"name": 64, "description": 1024, "compatibility": 500}
 
 
@@ -28,6 +30,8 @@ class Skill(Record, frozen=True):
     problems: tuple[tuple[Code, str], ...] = ()
     only_by_request: bool = False  # Only the user can start it. The model is not told about it.
     error: str = ""  # Why it cannot be used at all.
+    has_paths: bool = False  # It is only about some files.
+    placeholder: str = ""  # The first of Claude Code's placeholders in its text.
 
     @property
     def main_file(self) -> str:
@@ -89,6 +93,8 @@ def read(tree: Tree, paths_by_folder: dict[str, list[str]]) -> list[Skill]:
 def read_one(tree: Tree, folder: str, paths: list[str]) -> Skill:
     """Reads a skill's files, and adds the quotes that its front matter needs to be valid YAML."""
     files = {path[len(folder) + 1 :]: blob for path in paths if (blob := tree.read(path))}
+    if manual.POLICY_FILE in files and manual.is_generated(files[manual.POLICY_FILE].data):
+        del files[manual.POLICY_FILE]
     main = next(name for name in files if name.upper() == "SKILL.MD")
     path, written, folder_name = f"{folder}/{main}", files[main], folder.rpartition("/")[2]
     try:
@@ -104,8 +110,17 @@ def read_one(tree: Tree, folder: str, paths: list[str]) -> Skill:
         problems.append(("invalid-skill", text))
     if main != SKILL_FILE:
         problems.append(("invalid-skill", f"hosts look for {SKILL_FILE}, in exactly these letters"))
-    is_manual = fields.get("disable-model-invocation") is True
-    return Skill(fields.get("name") or folder_name, folder, files, hosts, tuple(problems), is_manual)
+    placeholder = _PLACEHOLDER.search(document.body)
+    return Skill(
+        fields.get("name") or folder_name,
+        folder,
+        files,
+        hosts,
+        tuple(problems),
+        only_by_request=fields.get(manual.KEY) is True,
+        has_paths=bool(fields.get("paths")),
+        placeholder=placeholder[0] if placeholder else "",
+    )
 
 
 def files_for(tree: Tree, skill: Skill, folder: str) -> dict[str, Blob]:
