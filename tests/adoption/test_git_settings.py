@@ -114,6 +114,7 @@ def test_generated_instructions_that_lack_a_part_of_agents_md_get_it_at_once(rep
     assert repo.read("CLAUDE.md") == repo.read("AGENTS.md")
     assert files_containing(repo, "MAIN") == [
         ".everyagent/originals/CLAUDE.md",
+        ".github/copilot-instructions.md",
         ".rulesync/rules/overview.md",
         "AGENTS.md",
         "CLAUDE.md",

@@ -19,7 +19,8 @@ from tests.sync import files_containing, replace, skill, table
 
 TEXT = "# Rules\n\nUse pnpm. MAIN\n"
 RULE = {".claude/rules/tone.md": "Be brief. RULE\n"}
-OWN_FILES = ["CLAUDE.md", ".claude/CLAUDE.md", "GEMINI.md", ".cursorrules", ".github/copilot-instructions.md"]
+FOR_GITHUB = ".github/copilot-instructions.md"
+OWN_FILES = ["CLAUDE.md", ".claude/CLAUDE.md", "GEMINI.md", ".cursorrules", FOR_GITHUB]
 
 
 @pytest.mark.parametrize("path", OWN_FILES)
@@ -28,7 +29,7 @@ OWN_FILES = ["CLAUDE.md", ".claude/CLAUDE.md", "GEMINI.md", ".cursorrules", ".gi
 )
 def test_a_hosts_own_file_becomes_agents_md_and_stays(repo, path, text):
     adopt(repo, {path: text} | RULE)
-    assert files_containing(repo, "MAIN") == sorted([path, "AGENTS.md"])
+    assert files_containing(repo, "MAIN") == sorted({path, "AGENTS.md", FOR_GITHUB})
     assert repo.read(path) == repo.read("AGENTS.md")
     assert repo.read(path).startswith(text)
     assert not any("not delivered" in state for state in states(repo, "AGENTS.md").values())
@@ -42,7 +43,7 @@ def test_an_edit_of_either_file_reaches_the_other(repo, edited):
     adopt(repo, {"CLAUDE.md": TEXT})
     repo.write(edited, repo.read(edited) + "\nNever push. NEW\n")
     repo.run("sync")
-    assert files_containing(repo, "NEW") == ["AGENTS.md", "CLAUDE.md"]
+    assert files_containing(repo, "NEW") == [FOR_GITHUB, "AGENTS.md", "CLAUDE.md"]
     assert repo.read("CLAUDE.md") == repo.read("AGENTS.md")
     repo.run("sync", "--check")
 

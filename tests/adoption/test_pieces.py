@@ -56,7 +56,7 @@ def test_what_is_not_adopted_is_named(repo):
     files = {
         ".github/agents/x.md": subagent("x"),
         "opencode.json": {"agent": {"helper": {"prompt": "Help."}}, "command": {"go": {"template": "Go."}}},
-        "apps/web/.claude/skills/s/SKILL.md": skill("s"),
+        "apps/web/.claude/skills/s/SKILL.md": skill("s", extra="disable-model-invocation: true\n"),
         "svc/.cursor/rules/r.mdc": "Be careful.\n",
         ".claude/rules/x.markdown": "Odd ending.\n",
         ".claude/output-styles/terse.md": "Terse.\n",

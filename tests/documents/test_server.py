@@ -129,3 +129,27 @@ def test_twenty_concurrent_updates_lose_none(project):
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(agents, [range(start, 20, 4) for start in range(4)]))
     assert sorted(map(int, re.findall(r"entry (\d+)", project.read(f"{DOCS}/log.md")))) == list(range(20))
+
+
+@pytest.mark.parametrize("way", ["roots", "roots, older protocol", "variable", "argument"])
+def test_a_server_that_starts_in_the_home_folder_finds_the_project(repo, way):
+    from mcp import Client, StdioServerParameters
+    from mcp.types import ListRootsResult, Root
+
+    async def list_roots(_context):
+        return ListRootsResult(
+            roots=[Root(uri=folder.as_uri()) for folder in (repo.home / "gone", repo.root)]
+        )
+
+    async def talk():
+        args = ["-C", str(repo.root)] * (way == "argument") + ["mcp", "serve"]
+        env = repo.env | ({"WORKSPACE_FOLDER_PATHS": str(repo.root)} if way == "variable" else {})
+        start = StdioServerParameters(command=str(PROGRAMS / "everyagent"), args=args, env=env, cwd=repo.home)
+        options = {"list_roots_callback": list_roots} if way.startswith("roots") else {}
+        async with Client(start, mode="legacy" if "older" in way else "auto", **options) as client:
+            assert "host_roots" not in str((await client.list_tools()).tools)
+            return (await client.call_tool("search_documents", {"query": "pool"})).content[0].text
+
+    repo.write(".everyagent/config.toml", "")
+    write_decision(repo, "pool-size", "The pool has ten.")
+    assert "pool-size" in asyncio.run(talk())

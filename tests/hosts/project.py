@@ -6,7 +6,7 @@ CONFIG = ".everyagent/config.toml"
 TEXTS = {
     "rules": {
         "tone": "Write short sentences. MARK-tone\n",
-        "forms": '---\npaths: ["web/**/*.tsx", "*.css"]\n---\nLabel each field. MARK-forms\n',
+        "forms": '---\npaths: ["web/**/*.tsx", "**/*.css"]\n---\nLabel each field. MARK-forms\n',
         "outage": "---\ndescription: During an outage\non-demand: true\n---\nNo blame. MARK-outage\n",
     },
     "commands": {"mend": "---\ndescription: Mend a ticket\n---\nMend $ARGUMENTS. MARK-mend\n"},

@@ -121,9 +121,7 @@ def test_a_legacy_file_is_adopted_and_stays(repo, host, path):
     assert repo.read(path) == "Keep it small.\n"
 
 
-@pytest.mark.parametrize(
-    ("front", "fields"), [("", {}), ("---\ninclusion: manual\n---\n", {"on-demand": True})]
-)
+@pytest.mark.parametrize(("front", "fields"), [("", {}), ("---\ninclusion: manual\n---\n", {"manual": True})])
 def test_a_rule_with_no_mode_has_the_hosts_default(repo, front, fields):
     repo.write(".kiro/steering/tone.md", f"{front}Be brief.\n")
     init(repo, "kiro")

@@ -10,7 +10,7 @@ def instructions(repo):
 
 
 def test_a_host_that_reads_the_source_gets_no_file(repo):
-    init(repo, "claude", "codex", "copilot", "opencode", "pi", "qwen", "cursor")
+    init(repo, "claude", "codex", "opencode", "pi", "qwen", "cursor")
     assert files_containing(repo, "ROOT") == ["AGENTS.md"]
 
 

@@ -42,7 +42,7 @@ def test_every_host_contributes_to_the_sources(lived):
         *[("skills", "export"), ("skills", "stock"), ("commands", "renew"), ("agents", "auditor")],
     }
     assert table(lived, CONFIG)["mcp"]["fines"]["native"] == {"codex": {"startup_timeout_sec": 30.0}}
-    assert document(lived, ".everyagent/rules/sql.md").fields["paths"] == ["db/**/*.{sql,psql}", "*.ddl"]
+    assert document(lived, ".everyagent/rules/sql.md").fields["paths"] == ["db/**/*.{sql,psql}", "/*.ddl"]
     assert "MINE-front-comment" in lived.read(".everyagent/agents/auditor.md")
     files = lived.snapshot()
     for name in ("SKILL.md", "scripts/run.sh", "assets/logo.bin"):

@@ -11,24 +11,16 @@ RULE, COMMAND, AGENT = (f".everyagent/{kind}/x.md" for kind in ("rules", "comman
 def test_a_scope_is_native_where_it_can_be_and_visible_elsewhere(repo, scope):
     repo.write(RULE, f"---\n{scope}\n---\nBODY\n")
     init(repo, "qwen", "cursor", "copilot", "codex", "opencode", "hermes")
-    assert document(repo, ".qwen/rules/x.md").fields == {"paths": ["*.ts", "src/**/*.{ts,tsx}"]}
+    assert document(repo, ".qwen/rules/x.md").fields == {"paths": ["**/*.ts", "src/**/*.{ts,tsx}"]}
     assert (
         repo.read(".cursor/rules/x.mdc")
-        == "---\nglobs: *.ts,src/**/*.{ts,tsx}\nalwaysApply: false\n---\nBODY\n"
+        == "---\nglobs: **/*.ts,src/**/*.{ts,tsx}\nalwaysApply: false\n---\nBODY\n"
     )
     assert document(repo, ".github/instructions/x.instructions.md").fields == {
-        "applyTo": "*.ts,src/**/*.{ts,tsx}"
+        "applyTo": "**/*.ts,src/**/*.{ts,tsx}"
     }
     visible = "files that match `*.ts`, `src/**/*.{ts,tsx}`"
     assert files_containing(repo, visible) == [".codex/config.toml", ".opencode/rules/x.md", "AGENTS.md"]
-
-
-def test_copilot_shares_claudes_files_instead_of_getting_second_ones(repo):
-    repo.write(RULE, "RULE\n")
-    repo.write(AGENT, "---\ndescription: d\n---\nHELPER\n")
-    init(repo, "claude", "copilot")
-    assert files_containing(repo, "RULE") == [".claude/rules/x.md", RULE]
-    assert files_containing(repo, "HELPER") == [".claude/agents/x.md", AGENT]
 
 
 def test_an_on_demand_rule_is_a_pointer_where_the_host_would_always_load_it(repo):

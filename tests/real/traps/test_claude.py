@@ -20,7 +20,11 @@ from tests.real.traps import (
 )
 
 COMMAND = "---\ndescription: MARK-{}\n---\nDo it.\n"
-BOTH = {"pluginConfigs": {"agents-md@builtin": {"options": {"instructionFiles": "claude-md-and-agents-md"}}}}
+BOTH = {
+    "pluginConfigs": {
+        "cc-plugin-agents-md@builtin": {"options": {"instructionFiles": "claude-md-and-agents-md"}}
+    }
+}
 
 
 def test_doctor_names_what_claude_gets_wrong(repo, drive):
@@ -53,7 +57,7 @@ def test_doctor_names_what_claude_gets_wrong(repo, drive):
         "drift: .claude/skills/later/SKILL.md is missing",
         "stray: .claude/prompts/ship.md",
         "stray: /.claude/AGENTS.md",
-        "stray: `pluginConfigs.agents-md@builtin`",
+        "stray: `pluginConfigs.cc-plugin-agents-md@builtin`",
         "strict-json: .mcp.json",
         "setting: runs no hooks",
         "setting: still signs",

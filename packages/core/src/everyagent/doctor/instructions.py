@@ -11,7 +11,7 @@ from everyagent.doctor.finding import Finding
 from everyagent.formats import text
 from everyagent.hosts.schema.doctor import SizeLimit
 from everyagent.hosts.schema.host import Host
-from everyagent.hosts.schema.places import Instructions
+from everyagent.hosts.schema.places import Instructions, Setting
 from everyagent.sync.features.instructions import loading
 from everyagent.sync.features.instructions.source import as_text, imported_files, statements, with_parents
 from everyagent.sync.paths import INSTRUCTIONS
@@ -63,8 +63,8 @@ def is_utf16(data: bytes) -> bool:
 
 def repeated_by_setting(setup: Setup, host: Host) -> Iterator[Finding]:
     """Finds a setting of the user's that makes the host read `AGENTS.md` as well as our copy of it."""
-    spec, setting = host.instructions, host.doctor.always_reads_agents_md
-    if not (spec and setting and setup.has_setting(host, setting)):
+    spec, setting = host.instructions, _always_reads_agents_md(setup, host)
+    if not (spec and setting):
         return
     if any(target.host == host.id and target.source == INSTRUCTIONS for target in setup.outcome.plan.targets):
         yield Finding(
@@ -76,9 +76,8 @@ def repeated_by_setting(setup: Setup, host: Host) -> Iterator[Finding]:
         )
 
 
-def _always_reads_agents_md(setup: Setup, host: Host) -> bool:
-    setting = host.doctor.always_reads_agents_md
-    return bool(setting and setup.has_setting(host, setting))
+def _always_reads_agents_md(setup: Setup, host: Host) -> Setting | None:
+    return next((one for one in host.doctor.always_reads_agents_md if setup.has_setting(host, one)), None)
 
 
 def over_size_limit(setup: Setup, host: Host) -> Iterator[Finding]:

@@ -10,7 +10,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
 from everyagent.config.docs import SERVER_NAME
-from everyagent.mcp_server import documents, reports, sessions
+from everyagent.mcp_server import documents, locate, reports, sessions
 from everyagent.support.errors import UserError
 
 READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
@@ -38,11 +38,11 @@ _one_call_at_a_time = Lock()
 
 def serve() -> None:
     server = MCPServer(SERVER_NAME, log_level="WARNING")
+    must_locate = not locate.started_in_project()
     for function, annotations in TOOLS:
         description = " ".join((inspect.getdoc(function) or "").split())
-        server.add_tool(
-            _as_tool(function), description=description, annotations=annotations, structured_output=False
-        )
+        tool = _as_tool(locate.in_hosts_project(function) if must_locate else function)
+        server.add_tool(tool, description=description, annotations=annotations, structured_output=False)
     server.run()
 
 

@@ -157,7 +157,7 @@ class Doctor(Record, frozen=True):
     # stands for any white space, and `…` for up to eight words.
     rejected_text: tuple[str, ...] = ()
     loses_imports_in_subfolder: bool = False  # Started there, it follows no `@path` out of the folder.
-    always_reads_agents_md: Setting | None = None  # With this setting, its own files do not hide AGENTS.md.
+    always_reads_agents_md: tuple[Setting, ...] = ()  # With one of these, its own files hide no AGENTS.md.
 
     # Rules, skills, commands and subagents.
     one_rule_per_name: bool = False

@@ -100,15 +100,24 @@ def _copy_for_outside_readers(
     own = source.own_bytes(context.tree, INSTRUCTIONS)
     if not own.strip() or context.is_hand_written(path):
         return
-    for other in context.selected:
-        skips_copy = other.instructions and other.instructions.skips_same
-        if not skips_copy and any(place.path == path for place in other.rules):
-            text = f"not copied to {path}, which some editors need, because {other.name} would get it twice"
-            yield Note("info", "", "instructions", text, (INSTRUCTIONS,))
-            return
-    yield File(
-        future.data(INSTRUCTIONS), path=path, source=INSTRUCTIONS, source_hash=digest(own), host=host.id
-    )
+    if twice := _would_read_twice(context, path):
+        text = f"not copied to {path}, which some editors need, because {twice[0].name} would get it twice"
+        yield Note("info", "", "instructions", text, (INSTRUCTIONS,))
+        return
+    data = future.data(INSTRUCTIONS)
+    yield File(data, path=path, source=INSTRUCTIONS, source_hash=digest(own), host=host.id)
+
+
+def _would_read_twice(context: Context, copy_path: str) -> list[Host]:
+    """A host compares the texts with their imports filled in, and a copy's imports lead elsewhere."""
+    has_imports = bool(source.imported_files(context.tree, INSTRUCTIONS))
+    return [
+        host
+        for host in context.selected
+        if (spec := host.instructions)
+        and any(place.path == copy_path for place in host.rules)
+        and (not spec.skips_same or (has_imports and spec.follows_imports))
+    ]
 
 
 def _needs_bridge(context: Context, spec: Instructions) -> bool:

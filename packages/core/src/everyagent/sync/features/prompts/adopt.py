@@ -136,7 +136,8 @@ def _translated(tree: Tree, feature: Feature, original: Original) -> Content:
     start = b"" if place.body_key else frontmatter.read_and_repair(data, original.path)[0]
     data = frontmatter.write(start, original.path, document)
     text = source.read(feature, path, data, tree.catalog)
-    translate.to_host(text, host_id, place)  # If this fails, we could not keep the original up to date.
+    # If this fails, we could not keep the original up to date.
+    translate.to_host(text, host_id, rules.for_original(place))
     return Content(text, data)
 
 

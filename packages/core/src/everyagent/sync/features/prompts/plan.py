@@ -50,7 +50,10 @@ def place_prompts(
         if prompt.is_derived and not prompt.hosts:
             continue
         path_in = partial(translate.path_in, name=prompt.name)
-        originals = tuple(placement.originals(context, feature, prompt.path, path_in))
+        originals = tuple(
+            replace(original, place=rules.for_original(original.place))
+            for original in placement.originals(context, feature, prompt.path, path_in)
+        )
         request = Request(feature, prompt.name, prompt.hosts, originals)
         placed = placement.place(
             _without_unusable_places(context, prompt, originals),
@@ -142,7 +145,8 @@ def _objection(context: Context, prompt: Prompt, choice: Choice) -> str:
     """Returns why the prompt cannot go into this place, or an empty string if it can."""
     tree, place = context.tree, cast(PromptPlace, choice.place)
     skill = f"{SKILLS}/{prompt.name.replace('/', '-')}"
-    if isinstance(place, CommandPlace) and place.is_skill and tree.under(skill):
+    is_skill = isinstance(place, CommandPlace) and place.is_skill
+    if is_skill and not context.generated.issuperset(tree.under(skill)):
         return f"the host takes commands as skills, and {skill} has the name"
     if place.path == INSTRUCTIONS and (hidden := _file_hidden_by_new_index(context)):
         return f"a new {INSTRUCTIONS} would hide {hidden} from some hosts; `everyagent init` adopts it"

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from everyagent.formats.frontmatter import Document
 from everyagent.formats.structured import Table
-from everyagent.hosts.schema.places import RulePlace
+from everyagent.hosts.schema.places import Place, RulePlace
 from everyagent.sync.features.prompts.source import Prompt, normalised, on_request
 from everyagent.sync.features.translation import HostForm, SourceForm, Untranslatable
 
@@ -60,6 +60,13 @@ def _anchored(glob: str) -> str:
 def comparable_glob(glob: str) -> str:
     """Teams write `*.py` for hosts that differ on where it matches, so that is no conflict."""
     return glob.removeprefix("/").removeprefix("**/")
+
+
+def for_original[P: Place](place: P) -> P:
+    """Where a missing scope is unclear we write no rule without one. But the team's own file stays so."""
+    if isinstance(place, RulePlace) and place.unclear_default:
+        return replace(place, on_demand={}, manual={})
+    return place
 
 
 def as_pointer(rule: Prompt) -> Prompt:

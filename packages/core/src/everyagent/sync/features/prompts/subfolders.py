@@ -16,7 +16,6 @@ from everyagent.hosts.schema.places import Place, RulePlace
 from everyagent.support import globs
 from everyagent.support.errors import UserError
 from everyagent.support.record import Record
-from everyagent.sync.adoption import private
 from everyagent.sync.context import Context
 from everyagent.sync.features.front_matter import first_line, with_standard_keys
 from everyagent.sync.features.instructions.as_rules import rule_name
@@ -27,7 +26,6 @@ from everyagent.sync.features.skills import manual
 from everyagent.sync.features.translation import Untranslatable
 from everyagent.sync.lockfile.hashes import digest
 from everyagent.sync.paths import SKILL_FILE
-from everyagent.sync.tree.stores import Blob
 
 _FEATURES: tuple[Feature, ...] = ("rules", "skills")
 # What is in such a folder is about some other project.
@@ -107,8 +105,6 @@ def _skill_pointer(context: Context, found: Found) -> Document:
 def _rule(context: Context, found: Found) -> Document:
     assert isinstance(found.place, RulePlace)
     data = context.tree.data(found.path)
-    if private.in_files(context.tree, {found.path: Blob(data)}):
-        raise Untranslatable("it is private")
     rule = translate.from_host(data, found.path, found.host.id, found.place)
     fields = normalised("rules", rule.fields, found.path)
     if fields.get("manual"):
