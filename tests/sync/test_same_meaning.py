@@ -81,7 +81,7 @@ def test_a_packages_rules_and_skills_arrive_with_their_scope(repo):
     assert [path.name for path in (repo.root / ".cursor/rules").iterdir()] == ["web-skill-ship.mdc"]
     assert "`web/.claude/skills/ship/SKILL.md`: About ship" in repo.read(".cursor/rules/web-skill-ship.mdc")
     assert len(files_containing(repo, "HIDDEN")) == 2 and not repo.exists(".claude/rules/web-skill-ship.md")
-    items = repo.report("sync")["inventory"]["items"]
+    items = repo.report("init")["inventory"]["items"]
     assert {item["name"] for item in items if not item["is_source"]} == {
         "web: manual",
         "tests/fixtures/app: x",

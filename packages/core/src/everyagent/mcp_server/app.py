@@ -41,7 +41,7 @@ def serve() -> None:
     must_locate = not locate.started_in_project()
     for function, annotations in TOOLS:
         description = " ".join((inspect.getdoc(function) or "").split())
-        tool = _as_tool(locate.in_hosts_project(function) if must_locate else function)
+        tool = locate.in_hosts_project(_as_tool(function)) if must_locate else _as_tool(function)
         server.add_tool(tool, description=description, annotations=annotations, structured_output=False)
     server.run()
 

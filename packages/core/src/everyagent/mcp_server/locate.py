@@ -1,4 +1,4 @@
-"""Finding the project for a server that its host started somewhere else, as Cursor does in the home folder."""
+"""Finding the project for a server that its host started elsewhere, as Cursor does in the home folder."""
 
 import inspect
 import os

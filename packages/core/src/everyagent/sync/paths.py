@@ -8,6 +8,7 @@ from everyagent.project import RULES
 
 INSTRUCTIONS = "AGENTS.md"
 SKILL_FILE = "SKILL.md"
+SKILL_POLICY = "agents/openai.yaml"  # In a skill's folder. Codex reads it.
 SKILLS = ".agents/skills"
 # A host's copy of a skill has this file if a pack installed it.
 RECEIPT = ".everyagent-receipt.json"

@@ -40,7 +40,7 @@ from everyagent.sync.parts import (
     meaning_of,
     open_parts,
 )
-from everyagent.sync.paths import feature_of, saved_file_path
+from everyagent.sync.paths import SKILL_POLICY, feature_of, saved_file_path
 from everyagent.sync.targets import Block, File, Item, Key, Target
 from everyagent.sync.tree.staging import Tree
 from everyagent.sync.tree.stores import Blob
@@ -310,7 +310,8 @@ class Reconciler:
             return None
         if not is_edited and self.policy.is_up_to_date(written):
             return written
-        if is_edited and isinstance(written, KeyEntry) and not written.source:
+        is_default = isinstance(written, KeyEntry) or written.path.endswith(f"/{SKILL_POLICY}")
+        if is_edited and is_default and not written.source:
             return None  # It was a default of ours, and is now the user's own value.
         if is_edited and not self._may_overwrite(written, actual, None):
             return written

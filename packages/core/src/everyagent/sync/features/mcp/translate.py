@@ -81,19 +81,7 @@ def from_host(entry: Any, host_id: str, place: ServerPlace) -> Server:
     native = {
         key: value for key, value in entry.items() if value is not None and key not in ("enabled", "disabled")
     }
-    fields = _pop_command_or_url(native, place)
-    for field in ("env", "cwd", "headers"):
-        key = place.keys.get(field, field)
-        if key in native:
-            fields[field] = native.pop(key)
-    not_portable: list[str] = []
-    with_our_variables = partial(_with_our_variables, place, not_portable)
-    fields = _map_strings(fields, with_our_variables) | options.pop_from_host(native, place)
-    for key, value in fields.get("oauth", {}).items():
-        if isinstance(value, str):
-            fields["oauth"][key] = with_our_variables(value)
-    if not_portable:
-        raise Untranslatable(f"`{'`, `'.join(dict.fromkeys(not_portable))}` is not portable")
+    fields = _pop_shared_keys(native, place)
     if _is_tied_to_host(native, place):
         fields["hosts"] = [host_id]
     try:
@@ -107,6 +95,24 @@ def from_host(entry: Any, host_id: str, place: ServerPlace) -> Server:
     if entry.get("type") == "ws" and server.transport != "ws":
         raise Untranslatable("it is a WebSocket server, but its `url` does not start with ws:// or wss://")
     return server
+
+
+def _pop_shared_keys(native: Table, place: ServerPlace) -> Table:
+    """Takes the keys that other hosts have too out of `native`, and returns them in our format."""
+    fields = _pop_command_or_url(native, place)
+    for field in ("env", "cwd", "headers"):
+        key = place.keys.get(field, field)
+        if key in native:
+            fields[field] = native.pop(key)
+    not_portable: list[str] = []
+    with_our_variables = partial(_with_our_variables, place, not_portable)
+    fields = _map_strings(fields, with_our_variables) | options.pop_from_host(native, place)
+    for key, value in fields.get("oauth", {}).items():
+        if isinstance(value, str):
+            fields["oauth"][key] = with_our_variables(value)
+    if not_portable:
+        raise Untranslatable(f"`{'`, `'.join(dict.fromkeys(not_portable))}` is not portable")
+    return fields
 
 
 def _is_tied_to_host(native: Table, place: ServerPlace) -> bool:

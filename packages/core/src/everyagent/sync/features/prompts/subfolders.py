@@ -25,7 +25,7 @@ from everyagent.sync.features.prompts.source import Prompt, normalised
 from everyagent.sync.features.skills import manual
 from everyagent.sync.features.translation import Untranslatable
 from everyagent.sync.lockfile.hashes import digest
-from everyagent.sync.paths import SKILL_FILE
+from everyagent.sync.paths import SKILL_FILE, SKILL_POLICY
 
 _FEATURES: tuple[Feature, ...] = ("rules", "skills")
 # What is in such a folder is about some other project.
@@ -94,7 +94,7 @@ def _places(context: Context, feature: Feature) -> list[tuple[Host, Place]]:
 def _skill_pointer(context: Context, found: Found) -> Document:
     skill = frontmatter.read_and_repair(context.tree.data(found.path), found.path)[1]
     fields = with_standard_keys(skill.fields)
-    policy = context.tree.data(found.path.removesuffix(SKILL_FILE) + manual.POLICY_FILE)
+    policy = context.tree.data(found.path.removesuffix(SKILL_FILE) + SKILL_POLICY)
     if fields.get(manual.KEY) is True or manual.is_asked_for_in(policy) or "hosts" in fields:
         raise Untranslatable("it is not for every model")
     description = " ".join(str(fields.get("description") or first_line(skill.body)).split())

@@ -10,6 +10,7 @@ from everyagent.hosts.schema.host import Host
 from everyagent.sync.features.skills import manual
 from everyagent.sync.features.skills.source import Skill
 from everyagent.sync.notes import Note
+from everyagent.sync.paths import SKILL_POLICY
 from everyagent.sync.targets import Planned
 from everyagent.sync.tree.stores import Blob
 
@@ -19,7 +20,7 @@ def may_differ(skill: Skill) -> bool:
 
 
 def _policy(skill: Skill) -> bytes:
-    return skill.files[manual.POLICY_FILE].data if manual.POLICY_FILE in skill.files else b""
+    return skill.files[SKILL_POLICY].data if SKILL_POLICY in skill.files else b""
 
 
 def for_copies(skill: Skill) -> Skill:
@@ -37,7 +38,7 @@ def plan_for_host(skill: Skill, host: Host, folders: list[str]) -> Iterator[Plan
     """`folders` are those in which the host finds the skill."""
     texts = [*_manual_losses(skill, host, folders), *_other_losses(skill, host)]
     yield from (Note("changed", host.id, "skills", text, (skill.name,)) for text in texts)
-    if skill.only_by_request and host.reads_skill_policy and manual.POLICY_FILE not in skill.files:
+    if skill.only_by_request and host.reads_skill_policy and SKILL_POLICY not in skill.files:
         yield from map(manual.policy_file, folders)
 
 
@@ -46,9 +47,9 @@ def _manual_losses(skill: Skill, host: Host, folders: list[str]) -> Iterator[str
     if not (skill.only_by_request or by_policy):
         return
     if host.reads_skill_policy:
-        if manual.POLICY_FILE in skill.files and not by_policy:
+        if SKILL_POLICY in skill.files and not by_policy:
             key = ".".join(manual.POLICY_KEY)
-            yield f"the model may start it; set `{key}` to false in the skill's {manual.POLICY_FILE}"
+            yield f"the model may start it; set `{key}` to false in the skill's {SKILL_POLICY}"
     elif limit := host.limits.get(manual.KEY):
         yield limit
     elif not skill.only_by_request and skill.folder in folders:

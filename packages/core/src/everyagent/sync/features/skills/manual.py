@@ -4,17 +4,17 @@ from contextlib import suppress
 
 from everyagent.formats import structured
 from everyagent.support.errors import UserError
+from everyagent.sync.paths import SKILL_POLICY
 from everyagent.sync.targets import File
 
 KEY = "disable-model-invocation"
-POLICY_FILE = "agents/openai.yaml"
 POLICY_KEY = ("policy", "allow_implicit_invocation")
 _FIRST_LINE = f"# everyagent wrote this for `{KEY}`. To make the file yours, delete this line."
 _POLICY = f"{_FIRST_LINE}\npolicy:\n  allow_implicit_invocation: false\n"
 
 
 def policy_file(folder: str) -> File:
-    return File(_POLICY.encode(), path=f"{folder}/{POLICY_FILE}")
+    return File(_POLICY.encode(), path=f"{folder}/{SKILL_POLICY}")
 
 
 def is_generated(policy: bytes) -> bool:
@@ -25,5 +25,5 @@ def is_asked_for_in(policy: bytes) -> bool:
     """Whether a skill's own policy file keeps it from the model."""
     if POLICY_KEY[-1].encode() in policy:
         with suppress(UserError):
-            return structured.lookup(structured.read(policy, POLICY_FILE), POLICY_KEY) is False
+            return structured.lookup(structured.read(policy, SKILL_POLICY), POLICY_KEY) is False
     return False

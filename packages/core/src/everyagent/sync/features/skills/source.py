@@ -12,7 +12,7 @@ from everyagent.support.record import Record
 from everyagent.sync.features.front_matter import audience, with_standard_keys
 from everyagent.sync.features.skills import manual
 from everyagent.sync.notes import Code
-from everyagent.sync.paths import SKILL_FILE, SKILLS, UNSHARED_SKILLS
+from everyagent.sync.paths import SKILL_FILE, SKILL_POLICY, SKILLS, UNSHARED_SKILLS
 from everyagent.sync.tree.staging import Tree
 from everyagent.sync.tree.stores import Blob
 
@@ -93,8 +93,8 @@ def read(tree: Tree, paths_by_folder: dict[str, list[str]]) -> list[Skill]:
 def read_one(tree: Tree, folder: str, paths: list[str]) -> Skill:
     """Reads a skill's files, and adds the quotes that its front matter needs to be valid YAML."""
     files = {path[len(folder) + 1 :]: blob for path in paths if (blob := tree.read(path))}
-    if manual.POLICY_FILE in files and manual.is_generated(files[manual.POLICY_FILE].data):
-        del files[manual.POLICY_FILE]
+    if SKILL_POLICY in files and manual.is_generated(files[SKILL_POLICY].data):
+        del files[SKILL_POLICY]
     main = next(name for name in files if name.upper() == "SKILL.MD")
     path, written, folder_name = f"{folder}/{main}", files[main], folder.rpartition("/")[2]
     try:
