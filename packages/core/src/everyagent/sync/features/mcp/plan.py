@@ -87,10 +87,9 @@ def _objection(context: Context, server: Server, request: Request, choice: Choic
         entry_text = str(to_host(server, choice.host.id, cast(ServerPlace, choice.place)).fields)
     except Untranslatable as reason:
         return str(reason)
-    if choice not in request.originals and (
-        reason := _objection_to_new_entry(context, server, request, choice)
-    ):
-        return reason
+    is_new = choice not in request.originals
+    if is_new and (objection := _objection_to_new_entry(context, server, request, choice)):
+        return objection
     path = choice.place.path
     for host in context.selected:
         for place in host.mcp:

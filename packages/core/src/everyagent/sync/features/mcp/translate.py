@@ -106,7 +106,8 @@ def _pop_shared_keys(native: Table, place: ServerPlace) -> Table:
             fields[field] = native.pop(key)
     not_portable: list[str] = []
     with_our_variables = partial(_with_our_variables, place, not_portable)
-    fields = _map_strings(fields, with_our_variables) | options.pop_from_host(native, place)
+    fields |= _map_strings(fields, with_our_variables)
+    fields |= options.pop_from_host(native, place)
     for key, value in fields.get("oauth", {}).items():
         if isinstance(value, str):
             fields["oauth"][key] = with_our_variables(value)
