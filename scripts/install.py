@@ -25,8 +25,10 @@ def install() -> None:
     venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
     pip = [str(PROGRAMS / "python"), "-m", "pip", "--disable-pip-version-check", "install", "--quiet"]
     packages = [str(path.parent) for path in CHECKOUT.glob("packages/*/pyproject.toml")]
+    packages.remove(str(CHECKOUT / "packages/core"))
     # With its own copy of the build tool for each package, pip would take several times as long.
-    for arguments in (["hatchling"], ["--no-build-isolation", *packages]):
+    # The core's build also needs the secret scanner, so the core goes first and by itself.
+    for arguments in (["hatchling", str(CHECKOUT / "packages/core")], ["--no-build-isolation", *packages]):
         if status := subprocess.call([*pip, *arguments]):
             sys.exit(status)
 

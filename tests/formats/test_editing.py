@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from everyagent.formats import blocks, frontmatter, structured
+from everyagent.formats.text import ParseError
 from everyagent.support.errors import UserError
 
 FILES = {
@@ -150,3 +151,20 @@ def test_adding_then_removing_blocks_restores_the_bytes(style, original):
 def test_front_matter_without_quotes_is_read_as_its_author_meant(line, value):
     document = frontmatter.read(f"---\n{line}\nn: 1\n---\nBody\n".encode(), "f.md")
     assert document == frontmatter.Document({line.split(":")[0]: value, "n": 1}, "Body")
+
+
+PLAIN_WORDS = st.sampled_from(["a", "Use", "no", "On", "NULL", "y", "e1", " ", "  ", "\r", "\t", "é", "\x85"])
+PLAIN_VALUES = st.lists(PLAIN_WORDS | st.sampled_from([*"#:-?,[]{}&*!|>'\"%@`~=<.\\"]), max_size=5).map(
+    "".join
+)
+
+
+@settings(max_examples=1500, derandomize=True, deadline=None)
+@given(st.lists(st.tuples(st.sampled_from(["name", "on", "y", "a-b"]), PLAIN_VALUES), min_size=1, max_size=2))
+def test_plain_front_matter_means_what_pyyaml_says(pairs):
+    text = "".join(f"{key}: a{value}\n" if key == "name" else f"{key}: {value}\n" for key, value in pairs)
+    try:
+        expected = structured.parse(text, structured.format_of(".yaml"))
+    except ParseError:
+        expected = None
+    assert frontmatter._parse_or_none(text) == expected

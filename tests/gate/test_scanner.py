@@ -6,12 +6,14 @@ import re
 import string
 import subprocess
 import sys
+import zipfile
+from functools import cache
 from pathlib import Path
 from re import _parser
 
 import pytest
 
-from everyagent.secrets import engine, prefilter, scan
+from everyagent.secrets import engine, prefilter, rule_index, scan
 from everyagent.secrets.rule_patterns import Outline, outline
 from tests.gate.project import OTHER_TOKEN, TOKEN
 
@@ -64,10 +66,18 @@ def encodings(text):
         yield from (b"blob: " + encoded, encoded.rstrip(b"="), base64.b64encode(encoded))
 
 
+definitions = cache(engine.definitions)
+
+
 def examples(rule, rng, count):
     pattern = rule["detection_regex"].replace("(?i)", "").replace(r"\z", "$")
     tree = _parser.parse(pattern.replace("[:alnum:]", "a-zA-Z0-9"))
     return [example(tree, rng) for _ in range(count)]
+
+
+def rule_ids(rule_files):
+    by_name = {f"{rule['id'].replace('/', '.')}.yml": rule["id"] for rule in definitions()}
+    return {by_name[Path(file).name] for file in rule_files}
 
 
 def path_for(rule):
@@ -81,12 +91,12 @@ def test_the_prefilter_keeps_every_rule_that_matches(rounds):
     for rule in engine.definitions():
         path = path_for(rule)
         for text in examples(rule, rng, rounds):
-            assert rule["id"] in prefilter.candidate_rules(text.encode(), path), text
+            assert rule["id"] in rule_ids(prefilter.candidate_rules(text.encode(), path)), text
             for data in encodings(text):
                 found = {finding.rule_id for finding in engine.scan(data, path)}
                 fired |= found
                 if found and (candidates := prefilter.candidate_rules(data, path)) is not None:
-                    assert found <= set(candidates), data
+                    assert found <= rule_ids(candidates), data
     # The other rules have filters that reject random text.
     assert len(fired) > 0.75 * len(engine.definitions())
 
@@ -117,14 +127,14 @@ def test_a_password_in_a_url_counts_whatever_confidence_the_scanner_has(path, mo
 
 
 def test_every_rule_has_an_outline_and_ordinary_files_are_cleared():
-    assert all(words and start for words, _, start, _ in prefilter.outlines().values())
+    assert all(words and start for words, _, start, _ in rule_index.load()[1].values())
     with open(random.__file__, "rb") as file:
         assert prefilter.candidate_rules(file.read()) == []
     assert prefilter.candidate_rules(b"\x89PNG\0\0" + random.Random(1).randbytes(50_000)) == []
 
 
 def test_a_lookalike_or_a_secret_does_not_load_all_rules():
-    prefilter.outlines()
+    rule_index.load()
     text = f"postgres://user:${{PASSWORD}}@localhost/app {TOKEN}"
     code = (
         "import sys; from everyagent.secrets import engine, scan;"
@@ -138,8 +148,8 @@ def test_secrets_are_found_where_no_rule_can_be_stored(tmp_path):
     (tmp_path / "file").touch()
     code = (
         "import sys; from everyagent.secrets import engine, scan;"
-        "engine._rule_file = lambda rule_id: sys.argv[1];"
-        "engine.cache_key = lambda: 'new'; print(scan.redact(sys.argv[2]))"
+        "engine.cache_folder = lambda: sys.argv[1];"
+        "print(scan.redact(sys.argv[2]))"
     )
     argv = [sys.executable, "-c", code, tmp_path / "file/rule", TOKEN]
     assert subprocess.check_output(argv, text=True) == "[redacted]\n"
@@ -196,5 +206,23 @@ def test_a_hook_with_another_home_finds_the_compiled_rules_outside_the_package(g
         + "from everyagent.secrets import engine; print(engine.cache_folder())"
     )
     folder = Path(gated.call(python, "-IS", "-c", code).stdout.strip())
-    assert list(folder.glob("outlines-*"))
+    assert list(folder.glob("outlines"))
     assert "site-packages" not in folder.parts and not folder.is_relative_to(Path(engine.__file__).parent)
+
+
+@pytest.mark.slow
+def test_a_wheel_scans_without_building_its_rules_where_nothing_but_gits_folder_can_be_written(
+    repo, tmp_path
+):
+    core = Path(__file__).parents[2] / "packages/core"
+    repo.call(sys.executable, "-m", "build", "-nw", "-o", tmp_path, core)
+    zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path / "installed")
+    assert (tmp_path / "installed/everyagent/secrets/rules/LICENSE").exists()
+    code = (
+        "import sys; from everyagent.secrets import engine, scan; from everyagent.support import files;"
+        "files.can_write_in = lambda folder: False;"  # Permissions would not stop root.
+        "print(scan.redact(sys.argv[1]), engine._all_rules.cache_info().currsize)"
+    )
+    done = repo.call(sys.executable, "-c", code, TOKEN, env={"PYTHONPATH": str(tmp_path / "installed")})
+    assert done.stdout == "[redacted] 0\n"
+    assert list(repo.root.glob(".git/everyagent/installation-*/rules/*"))

@@ -4,6 +4,9 @@ import gc
 import os
 import sys
 
+# Every command loads these libraries, and uses few of the modules that they import.
+_LAZY_IMPORTERS = {"everyagent", "click", "msgspec", "typing_extensions", "subprocess", "inspect"}
+
 
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):  # On Windows, a pipe would get a legacy code page.
@@ -13,6 +16,7 @@ def main() -> None:
         os.environ["NoDefaultCurrentDirectoryInExePath"] = "1"  # noqa: SIM112
     # A command creates many objects and few cycles, so collecting garbage at the usual pace only costs time.
     gc.set_threshold(200_000)
+    _import_on_first_use()
     _exit_if_hook(sys.argv[1:])
     from everyagent.cli.app import run
 
@@ -26,6 +30,13 @@ def main_for(host_id: str) -> None:
     """The entry point of a host package's command, such as `everyagent-claude`."""
     os.environ["EVERYAGENT_HOST"] = host_id
     main()
+
+
+def _import_on_first_use() -> None:
+    """Imports take most of a short command's time. Other libraries may rely on theirs happening at once."""
+    if sys.version_info >= (3, 15):  # noqa: UP036 - The tests of Windows' behaviour still run on 3.14.
+        sys.set_lazy_imports_filter(lambda importer, *_: str(importer).partition(".")[0] in _LAZY_IMPORTERS)
+        sys.set_lazy_imports("all")
 
 
 def _exit_if_hook(arguments: list[str]) -> None:

@@ -1,6 +1,7 @@
 """Finding a project's root, its git folder and its state. Hooks load this module, so it never starts git."""
 
 import os
+import sys
 
 from everyagent.support import files
 from everyagent.support.errors import UserError
@@ -149,6 +150,27 @@ def worktree_store(root: str, *subfolder: str) -> Store:
 def clone_store(root: str, *subfolder: str) -> Store:
     """Returns the store in `clone_state`, or in a subfolder of it."""
     return Store(os.path.join(clone_state(root), *subfolder))
+
+
+def installation_store() -> Store:
+    """Returns the cache for what depends only on the release, and so is the same for every project.
+
+    In a virtual environment it is deleted with the environment, and found even by a hook that runs with
+    another HOME. If that is read-only, it is in the user's cache folder or, as in some containers, in git's.
+    """
+    # Hooks start Python with `-S`, and `sys.prefix` is then not the virtual environment's.
+    environment = os.path.dirname(os.path.dirname(sys.executable))
+    in_environment = os.path.join(environment, "var", "cache", "everyagent")
+    if os.path.isfile(os.path.join(environment, "pyvenv.cfg")) and files.can_write_in(in_environment):
+        return Store(in_environment)
+    from zlib import crc32
+
+    from platformdirs import user_cache_dir
+
+    name = f"installation-{crc32(os.fsencode(__file__)):08x}"
+    in_home = os.path.join(user_cache_dir("everyagent", appauthor=False), name)
+    top = checkout(os.getcwd())
+    return clone_store(top, name) if top and not files.can_write_in(in_home) else Store(in_home)
 
 
 def _path_named_in(file: str, label: str = "") -> str:

@@ -14,6 +14,9 @@ _CLOSING = re.compile(r"^---[ \t]*\r?$\n?", re.MULTILINE)
 _PAIR = re.compile(r"^([\w-]+):[ \t]*+([^\r\n]+(?:\r?\n[ \t]+[^\r\n]*)*)", re.MULTILINE)
 # The value of these keys is a string even if it looks like a list or a number: `argument-hint: [issue]`.
 _TEXT_KEYS = ("name", "description", "argument-hint")
+# A line whose key and value YAML reads as the text that they are, unless one of them is in _YAML_WORDS.
+_PLAIN_PAIR = re.compile(r"([a-z][a-z-]{0,50}): ([A-Za-z](?:[!-9;-~]| +(?=[!\"$-~]))*)\r?")
+_YAML_WORDS = {"null", "true", "false", "yes", "no", "on", "off"}
 
 
 class Document(Record, frozen=True):
@@ -111,6 +114,11 @@ def split_commas(value: str) -> list[str]:
 
 
 def _parse_or_none(front_matter: str) -> Table | None:
+    # Most front matter is only plain text, and loading PyYAML would take a tenth of a small `sync`.
+    plain = [_PLAIN_PAIR.fullmatch(line) for line in front_matter.removesuffix("\n").split("\n")]
+    fields = {pair[1]: pair[2] for pair in plain if pair}
+    if all(plain) and _YAML_WORDS.isdisjoint(map(str.lower, [*fields, *fields.values()])):
+        return fields
     try:
         return structured.parse(front_matter, structured.format_of(".yaml"))
     except ParseError:

@@ -12,7 +12,7 @@ from everyagent import project
 from everyagent.formats import structured
 from everyagent.formats.structured import Table
 from everyagent.hosts.schema.host import Host
-from everyagent.support import versioned
+from everyagent.support import files, versioned
 from everyagent.support.errors import UserError, did_you_mean
 from everyagent.support.record import convert
 
@@ -79,10 +79,10 @@ def for_project(root: str) -> Catalog:
     return Catalog(read_team({path: project.read(root, path) for path in paths if project.holds(root, path)}))
 
 
-def read_team(files: Mapping[str, bytes]) -> dict[str, Table]:
+def read_team(descriptors: Mapping[str, bytes]) -> dict[str, Table]:
     """Parses and checks a team's descriptors. Each adds a host, or replaces keys of one of ours."""
     team = {}
-    for path, data in files.items():
+    for path, data in descriptors.items():
         if path.endswith(".toml"):
             table = versioned.upgrade(structured.read(data, path), path, VERSION)
             table.pop("version", None)
@@ -118,12 +118,21 @@ def _shipped(host_id: str) -> Host:
     return _parse(host_id, {})
 
 
+@cache
+def _shipped_tables() -> dict[str, Table]:
+    """By file name. Parsing all descriptors would take a tenth of a small `sync`, so the result is cached."""
+    paths = {f"{host_id}.toml": os.path.join(FOLDER, f"{host_id}.toml") for host_id in BUILT_IN.ids()}
+
+    def parse() -> dict[str, Table]:
+        return {name: tomli.loads(files.read(path).decode()) for name, path in paths.items()}
+
+    key = [list(paths), files.stamp(list(paths.values()), strict=True)]
+    return dict(project.installation_store().cached("descriptors.json", key, parse))
+
+
 def _parse(host_id: str, team_changes: Table) -> Host:
-    data: Table = {"id": host_id}
     origin = f"{host_id}.toml"
-    if os.path.exists(shipped := os.path.join(FOLDER, origin)):
-        with open(shipped, "rb") as file:
-            data |= tomli.load(file)
+    data: Table = {"id": host_id} | _shipped_tables().get(origin, {})
     if team_changes:
         # What a team has changed is no longer what our tests ran.
         still_verified = [key for key in data.get("verified", ()) if key not in team_changes]
@@ -131,8 +140,9 @@ def _parse(host_id: str, team_changes: Table) -> Host:
         origin = f"{TEAM_FOLDER}/{origin}"
     data = {key: _with_dialects(value) for key, value in data.items()}
     # These places have the dialect of the first project place, except for the keys that they set themselves.
-    for level in ("user", "local"):
-        for feature, places in data.get(level, {}).items():
+    for level in data.keys() & {"user", "local"}:
+        data[level] = dict(data[level])
+        for feature, places in data[level].items():
             if isinstance(places, list) and feature != "instructions":
                 dialect = _dialect_of(data.get(feature, [{}])[0])
                 data[level][feature] = [dialect | place for place in places]

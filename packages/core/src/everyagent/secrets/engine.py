@@ -4,11 +4,11 @@ One rule loads in 10 ms, and all rules in 250 ms. Compiling them all takes secon
 """
 
 import os
-import sys
 from functools import cache
 from importlib.machinery import PathFinder
 from zlib import crc32
 
+from everyagent import project
 from everyagent.secrets import assigned
 from everyagent.support import files
 
@@ -33,7 +33,7 @@ _MAX_SINGLE_RULES = 12  # With more, it is quicker to load all rules together.
 
 
 def scan(data: bytes, path: str, candidate_rules: Collection[str] | None = None) -> list[Finding]:
-    """Returns the scanner's matches. `candidate_rules`, if given, must have every rule that may match.
+    """Returns the scanner's matches. `candidate_rules`, if given, has the file of every rule that may match.
 
     Matches are never validated, because that would send them to their provider.
     """
@@ -54,43 +54,33 @@ def definitions() -> list[dict[str, Any]]:
     return [rules.detail(rule["id"]) for rule in rules.metadata() if _is_used(rule["id"], rule["visible"])]
 
 
-def save_rule(definition: dict[str, Any]) -> None:
-    """Saves a rule in a file of its own, so that it can be loaded without the others."""
+def as_rule_file(definition: dict[str, Any]) -> bytes:
+    """Returns a file with this rule alone, so that it can be loaded without the others."""
     import json
 
     rule = {key: value for key, value in definition.items() if key not in _UNUSED_RULE_KEYS}
     rule["betterleaks_filter"] = _without_unused_variables(rule["betterleaks_filter"])
     # The scanner reads it as YAML, which cannot escape a character as a pair of surrogates.
-    text = json.dumps({"rules": [rule]}, ensure_ascii=False)
-    files.write_atomically(_rule_file(rule["id"]), text.encode())
+    return json.dumps({"rules": [rule]}, ensure_ascii=False).encode()
 
 
 @cache
 def cache_key() -> str:
-    """Returns text that changes when the scanner or this package does. It imports neither."""
+    """Returns text that changes when the scanner or this package does, and is the same on every machine."""
     spec = PathFinder.find_spec("kingfisher_sdk")
     if not spec or not spec.origin:
         raise ImportError("No module named 'kingfisher_sdk'")
-    folders = os.path.dirname(spec.origin), os.path.dirname(__file__)
-    paths = sorted(entry.path for folder in folders for entry in os.scandir(folder) if entry.is_file())
-    return f"{crc32(files.stamp(paths).encode()):08x}"
+    libraries, own = os.path.dirname(os.path.dirname(spec.origin)), os.path.dirname(__file__)
+    # The name of the scanner's metadata folder has its version.
+    parts = [os.fsencode(name) for name in os.listdir(libraries) if name.startswith("kingfisher")]
+    parts += [files.read(os.path.join(own, name)) for name in os.listdir(own)]
+    return f"{crc32(b''.join(sorted(parts))):08x}"
 
 
 @cache
 def cache_folder() -> str:
-    """Returns the folder for the compiled rules, which are the same for every project.
-
-    In a virtual environment it is `var/cache/everyagent` there: it is deleted with the environment, and found
-    even by a hook that runs with another HOME. Otherwise it is in the user's cache folder.
-    """
-    # Hooks start Python with `-S`, and `sys.prefix` is then not the virtual environment's.
-    environment = os.path.dirname(os.path.dirname(sys.executable))
-    if os.path.isfile(os.path.join(environment, "pyvenv.cfg")) and os.access(environment, os.W_OK):
-        return os.path.join(environment, "var", "cache", "everyagent", "rules")
-    from platformdirs import user_cache_dir
-
-    installation = f"{crc32(os.fsencode(__file__)):08x}"
-    return os.path.join(user_cache_dir("everyagent", appauthor=False), "rules", installation)
+    """Returns the folder for the compiled rules."""
+    return project.installation_store().path("rules")
 
 
 def _is_secret(match: Finding, providers: set[bytes], lines: list[bytes]) -> bool:
@@ -120,12 +110,12 @@ def _without_unused_variables(node: Any) -> Any:
     return node["expr"] if is_unused else node
 
 
-def _is_quicker_singly(rule_ids: Collection[str]) -> bool:
+def _is_quicker_singly(rule_files: Collection[str]) -> bool:
     all_are_loaded = _all_rules.cache_info().currsize > 0
     loaded_singly = _one_rule.cache_info().currsize
-    if all_are_loaded or max(loaded_singly, len(rule_ids)) > _MAX_SINGLE_RULES:
+    if all_are_loaded or max(loaded_singly, len(rule_files)) > _MAX_SINGLE_RULES:
         return False
-    return all(os.path.exists(_rule_file(rule_id)) for rule_id in rule_ids)
+    return all(map(os.path.exists, rule_files))
 
 
 @cache
@@ -134,8 +124,8 @@ def _all_rules() -> Scanner:
 
 
 @cache
-def _one_rule(rule_id: str) -> Scanner:
-    return _load(_rule_file(rule_id), builtins=False)
+def _one_rule(file: str) -> Scanner:
+    return _load(file, builtins=False)
 
 
 def _load(file: str, *, builtins: bool) -> Scanner:
@@ -155,10 +145,6 @@ def _scannable_path(path: str) -> str:
         if _matches(_all_rules(), _TEST_TOKEN, ending):
             return ending
     return ""
-
-
-def _rule_file(rule_id: str) -> str:
-    return os.path.join(cache_folder(), f"{rule_id.replace('/', '.')}.yml")
 
 
 def _matches(scanner: Scanner, data: bytes, path: str) -> list[Finding]:

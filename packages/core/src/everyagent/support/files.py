@@ -28,6 +28,13 @@ def read(path: str) -> bytes:
         return b""
 
 
+def can_write_in(folder: str) -> bool:
+    """Whether files can be created in the folder, which need not exist yet."""
+    while not os.path.exists(folder) and folder != os.path.dirname(folder):
+        folder = os.path.dirname(folder)
+    return os.access(folder, os.W_OK)
+
+
 def check_size(path: str, size: int) -> None:
     """Raises UserError for a file that is too large to be read into memory."""
     if size > MAX_BYTES:
@@ -41,10 +48,14 @@ def tail(path: str, size: int) -> bytes:
         return file.read()
 
 
-def write_atomically(path: str, data: bytes, *, executable: bool | None = None, mode: int = 0o666) -> None:
+def write_atomically(
+    path: str, data: bytes, *, executable: bool | None = None, mode: int = 0o666, flush: bool = True
+) -> None:
     """Writes a temporary file and renames it, so that readers see all of the old content or all of the new.
 
     A symlink is followed, and an existing file keeps its permissions. `mode` applies only to a new file.
+    With `flush`, the new content reaches the disk before it replaces the old, so that a power failure cannot
+    lose both. That is slow, and needless for a file that can be made again.
     """
     if os.path.islink(path):
         path = os.path.realpath(path)
@@ -58,6 +69,9 @@ def write_atomically(path: str, data: bytes, *, executable: bool | None = None, 
     try:
         with open(temporary, "xb", opener=lambda p, flags: os.open(p, flags, old_mode or mode)) as file:
             file.write(data)
+            if flush and old_mode is not None:
+                file.flush()
+                os.fsync(file.fileno())
         if old_mode is not None or executable:
             base_mode = old_mode or stat.S_IMODE(os.stat(temporary).st_mode)
             os.chmod(temporary, _with_executable(base_mode, executable))
@@ -136,15 +150,24 @@ def stamp(paths: list[str], *, strict: bool = False) -> str:
     return " ".join(_stamp(path, strict) for path in paths)
 
 
+def settled_stamp(status: os.stat_result) -> str:
+    """Returns a strict stamp, or nothing if the file has changed so lately that it could again unnoticed."""
+    # A file system that stores no fractions of a second may round to two seconds.
+    tick = TICK_NS if status.st_ctime_ns % 10**9 else 2 * 10**9
+    if abs(time.time_ns() - status.st_ctime_ns) < tick:
+        return ""
+    return f"{_loose_stamp(status)}:{status.st_ctime_ns}"
+
+
 def _stamp(path: str, strict: bool) -> str:
     try:
         status = os.stat(path)
     except OSError:
         return MISSING_STAMP
-    text = f"{status.st_ino}:{status.st_size}:{status.st_mtime_ns}:{status.st_mode}"
     if not strict:
-        return text
-    now = time.time_ns()
-    if abs(now - status.st_ctime_ns) < TICK_NS:
-        return f"changing-at-{now}"  # No later stamp will be equal to this one.
-    return f"{text}:{status.st_ctime_ns}"
+        return _loose_stamp(status)
+    return settled_stamp(status) or f"changing-at-{time.time_ns()}"  # No later stamp will be equal to that.
+
+
+def _loose_stamp(status: os.stat_result) -> str:
+    return f"{status.st_ino}:{status.st_size}:{status.st_mtime_ns}:{status.st_mode}"

@@ -40,7 +40,7 @@ class Store:
         return files.read(self.path(name))
 
     def write(self, name: str, data: bytes, *, executable: bool | None = None, mode: int = 0o666) -> None:
-        files.write_atomically(self.path(name), data, executable=executable, mode=mode)
+        files.write_atomically(self.path(name), data, executable=executable, mode=mode, flush=False)
 
     def try_write(self, name: str, data: bytes, *, mode: int = 0o666) -> None:
         """Writes a file that we can do without, so a failure, as in a read-only checkout, is ignored."""

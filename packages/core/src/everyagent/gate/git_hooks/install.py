@@ -117,13 +117,13 @@ def _mark_up_to_date(root: str) -> None:
 
 
 def _compile_secret_rules() -> None:
-    """This takes seconds, once for each installation. They are better spent here than in a hook."""
+    """In an editable install this takes seconds, once. They are better spent here than in a hook."""
     from contextlib import suppress
 
-    from everyagent.secrets import prefilter
+    from everyagent.secrets import rule_index
 
     with suppress(ImportError):  # Each commit will say that the scanner is missing.
-        prefilter.outlines()
+        rule_index.load()
 
 
 def _grant_trust(root: str, gate: Gate, committable: Iterable[str] | None) -> list[str]:
