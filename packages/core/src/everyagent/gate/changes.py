@@ -1,11 +1,14 @@
 """Listing the files to check: those that are staged, that a commit changed, or that are on disk."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from everyagent import project
 from everyagent.support import files, git
 from everyagent.support.record import Record
+
+_DIFF_OPTIONS = ("--raw", "-z", "--no-abbrev", "--find-renames", "--relative", "--no-color", "--no-ext-diff")
+_Row = tuple[str, str, str]  # Of a raw diff: the header, the old path and the new one.
 
 
 class Version(Record, frozen=True):
@@ -48,6 +51,16 @@ def committed(root: str, commit: str, parents: Sequence[str], paths: Sequence[st
     return _changed_from_all_parents([_diff(root, [base, commit], paths) for base in bases])
 
 
+def in_each(root: str, parents: Mapping[str, list[str]], paths: Sequence[str] = ()) -> Iterator[Changes]:
+    """Like `committed` for each commit in `parents`, but with one git process for all except merges."""
+    lines = [f"{' '.join([commit, *bases])}\n" for commit, bases in parents.items() if len(bases) < 2]
+    options = (*_DIFF_OPTIONS, "-r", "--root", "--always", "--stdin")
+    output = git.run(root, "diff-tree", *options, "--", *_literal(paths), stdin="".join(lines).encode())
+    rows = _rows_by_commit(output)
+    for commit, bases in parents.items():
+        yield _changes(root, rows[commit]) if len(bases) < 2 else committed(root, commit, bases, paths)
+
+
 def on_disk(root: str, paths: Sequence[str] = ()) -> Changes:
     """Returns the files in `paths`, and those under them that git would commit, each as if it were new."""
     listed = sorted({*git.committable(root, *_literal(paths)), *paths})
@@ -83,14 +96,29 @@ def _empty_tree(root: str) -> str:
 
 
 def _diff(root: str, sides: list[str], paths: Sequence[str]) -> Changes:
-    options = ["--raw", "-z", "--no-abbrev", "--find-renames", "--relative", "--no-color", "--no-ext-diff"]
-    fields = iter(git.split(git.run(root, "diff", *options, *sides, "--", *_literal(paths))))
-    changed, deleted, removed = [], [], []
-    # Each header is followed by one path, or by two for a rename (R) or a copy (C).
-    for header in fields:
-        old_mode, mode, old_blob, blob, status = header.removeprefix(":").split()
+    output = git.run(root, "diff", *_DIFF_OPTIONS, *sides, "--", *_literal(paths))
+    return _changes(root, _rows_by_commit(output)[""])
+
+
+def _rows_by_commit(output: bytes) -> dict[str, list[_Row]]:
+    """In the output for several commits, each one's rows follow its id. Other rows are under an empty id."""
+    fields = iter(git.split(output))
+    rows: list[_Row] = []
+    by_commit = {"": rows}
+    for field in fields:
+        if not field.startswith(":"):
+            rows = by_commit[field] = []
+            continue
         old_path = next(fields)
-        path = next(fields) if status.startswith(("R", "C")) else old_path
+        has_two_paths = field.rpartition(" ")[2].startswith(("R", "C"))  # A rename or a copy.
+        rows.append((field, old_path, next(fields) if has_two_paths else old_path))
+    return by_commit
+
+
+def _changes(root: str, rows: list[_Row]) -> Changes:
+    changed, deleted, removed = [], [], []
+    for header, old_path, path in rows:
+        old_mode, mode, old_blob, blob, status = header.removeprefix(":").split()
         if status.startswith(("D", "R")):
             deleted.append(old_path)
         if status == "D" and old_mode != git.SUBMODULE_MODE:

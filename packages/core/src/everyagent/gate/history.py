@@ -1,12 +1,14 @@
 """Checking commits that were already made, as `check --range` does."""
 
 from collections.abc import Callable, Collection, Sequence
+from contextlib import closing
 
 from msgspec.structs import replace
 
 from everyagent import project
 from everyagent.config.gate import Gate
 from everyagent.gate import changes, message, run_checks
+from everyagent.gate.contents import Reader
 from everyagent.gate.scope import Scope
 from everyagent.support import git
 from everyagent.support.finding import Finding
@@ -51,15 +53,17 @@ def check(
     covers_whole_repository = not paths and project.prefix(scope.root) == "."
     findings: list[Finding] = []
     last_changed_by: dict[str | None, str] = {}
-    for commit in commits:
-        changed = changes.committed(scope.root, commit.id, commit.parents, paths)
-        last_changed_by |= dict.fromkeys(changed.paths(), commit.id)
-        gate = gate_of(commit) if gate_of else scope.gate
-        commit_scope = replace(scope, gate=gate)
-        in_commit = run_checks.run(commit_scope, changed, set(checks) & set(PER_COMMIT_CHECKS))
-        if changed.paths() or covers_whole_repository:
-            in_commit += message.findings(commit_scope, commit.message, checks)
-        findings += [replace(finding, commit=commit.id) for finding in in_commit]
+    all_changes = changes.in_each(scope.root, {commit.id: commit.parents for commit in commits}, paths)
+    with closing(Reader(scope.root)) as reader:
+        for commit, changed in zip(commits, all_changes, strict=True):
+            last_changed_by |= dict.fromkeys(changed.paths(), commit.id)
+            commit_scope = replace(scope, gate=gate_of(commit) if gate_of else scope.gate, revision=commit.id)
+            in_commit = run_checks.check_files(
+                commit_scope, changed, {*checks} & {*PER_COMMIT_CHECKS}, reader
+            )
+            if changed.paths() or covers_whole_repository:
+                in_commit += message.findings(commit_scope, commit.message, checks)
+            findings += [replace(finding, commit=commit.id) for finding in in_commit]
     return findings + [replace(each, commit=last_changed_by.get(each.path)) for each in final_findings]
 
 

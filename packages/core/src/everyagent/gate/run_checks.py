@@ -37,7 +37,7 @@ class _FileCheck(Record, frozen=True):
 def run(scope: Scope, changes: Changes, checks: Collection[str] = EVERY_CHECK) -> list[Finding]:
     """Runs those of the named checks that the config has not switched off."""
     with closing(Reader(scope.root)) as reader:
-        findings = _check_files(scope, changes, checks, reader)
+        findings = check_files(scope, changes, checks, reader)
         if "shortcuts" in checks:
             findings += shortcuts.findings(scope, changes, reader)
         if "formatting" in checks:
@@ -58,7 +58,7 @@ def run(scope: Scope, changes: Changes, checks: Collection[str] = EVERY_CHECK) -
     return _merge_not_checked(findings)
 
 
-def _check_files(scope: Scope, changes: Changes, names: Collection[str], reader: Reader) -> list[Finding]:
+def check_files(scope: Scope, changes: Changes, names: Collection[str], reader: Reader) -> list[Finding]:
     gate = scope.gate
     secrets, junk = as_table(gate.secrets, Secrets), as_table(gate.junk, Junk)
     oversized = as_table(gate.oversized, Oversized)
@@ -76,7 +76,7 @@ def _check_files(scope: Scope, changes: Changes, names: Collection[str], reader:
             for check in checks:
                 if check.name in names and scope.covers(check.policy, change.new.path):
                     findings += _new_findings(check, change, read)
-    return findings
+    return _merge_not_checked(findings)
 
 
 def _check_formatting(scope: Scope, changes: Changes, reader: Reader) -> list[Finding]:

@@ -1,6 +1,7 @@
 """The secrets check: the scanner's results, less those that the team has accepted."""
 
 from contextlib import suppress
+from functools import cache
 
 import msgspec
 
@@ -34,9 +35,7 @@ class SecretCheck:
 
     def __init__(self, scope: Scope, policy: Secrets) -> None:
         self._scope = scope
-        self._store = project.clone_store(scope.root)
         self._policy = policy
-        self._scans: _Scans | None = None
         self._has_new_scans = False
 
     def violations(self, file: Content) -> list[Violation]:
@@ -57,10 +56,10 @@ class SecretCheck:
         return [violation for violation in violations if violation]
 
     def close(self) -> None:
-        if self._scans and self._has_new_scans:
-            newest = dict(list(self._scans.items())[-_MAX_CACHED_SCANS:])
+        if self._has_new_scans and not self._scope.revision:  # An old commit is seldom checked twice.
+            newest = dict(list(_saved_scans(self._scope.root).items())[-_MAX_CACHED_SCANS:])
             with suppress(OSError):  # A sandbox may keep git's folder read-only.
-                self._store.write_lines(
+                project.clone_store(self._scope.root).write_lines(
                     state.SCANS, [engine.cache_key(), msgspec.json.encode(newest).decode()]
                 )
 
@@ -89,23 +88,24 @@ class SecretCheck:
     def _scan(self, data: bytes, path: str) -> list[scan.Secret]:
         from hashlib import sha256
 
-        if self._scans is None:
-            self._scans = self._load_scans()
+        scans = _saved_scans(self._scope.root)
         key = sha256(f"{path}\0".encode() + data).hexdigest()[:32]
-        if key not in self._scans:
-            self._scans[key] = [
+        if key not in scans:
+            scans[key] = [
                 (each.rule, each.line, each.fingerprint, each.start, each.end)
                 for each in scan.find(data, path)
             ]
             self._has_new_scans = True
-        return [scan.Secret(*fields) for fields in self._scans[key]]
+        return [scan.Secret(*fields) for fields in scans[key]]
 
-    def _load_scans(self) -> _Scans:
-        match self._store.read_lines(state.SCANS):
-            case [cache_key, scans] if cache_key == engine.cache_key():
-                with suppress(msgspec.DecodeError):
-                    return msgspec.json.decode(scans, type=_Scans)
-        return {}
+
+@cache  # A range of commits has a `SecretCheck` for each, and they add to the same dict.
+def _saved_scans(root: str) -> _Scans:
+    match project.clone_store(root).read_lines(state.SCANS):
+        case [cache_key, scans] if cache_key == engine.cache_key():
+            with suppress(msgspec.DecodeError):
+                return msgspec.json.decode(scans, type=_Scans)
+    return {}
 
 
 def _problem(secret: scan.Secret) -> str:
