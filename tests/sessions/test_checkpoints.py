@@ -39,10 +39,10 @@ def test_hooks_write_checkpoints_and_print_nothing(project):
         "session": session.id,
         "branch": "main",
         "head": project.git("rev-parse", "HEAD").strip(),
-        "changed": ["a b.txt"],
         "transcript": str(session.path),
         "position": session.path.stat().st_size,
     }
+    assert project.report("checkpoint")["changed"] == ["a b.txt"]
     assert [(one["host"], one["reason"]) for one in others] == [
         ("claude", "compact"),
         ("pi", "interrupt"),

@@ -36,6 +36,13 @@ def status(root: str) -> Status:
     return Status(headers["branch.head"], headers["branch.oid"].replace("(initial)", ""), changed)
 
 
+def position(root: str) -> Status:
+    """Like `status`, but without the changed files."""
+    if not project.git_dir(root):
+        return Status("", "", [])
+    return Status(branch(root), git.text(root, "rev-parse", "--quiet", "--verify", "HEAD", ok=(0, 1)), [])
+
+
 def branch(root: str) -> str:
     """Returns the same as `status(root).branch`, but faster, because git reads no file."""
     if not project.git_dir(root):

@@ -27,7 +27,7 @@ def command(message: str | None, as_json: bool) -> None:
     hosts = []
     with suppress(UserError):  # If several hosts are detected, the checkpoint names none.
         hosts = detect.from_environment(os.environ, catalog.BUILT_IN)
-    written = checkpoints.write(root, "command", hosts[0] if hosts else "")
+    written = checkpoints.write(root, checkpoints.BY_COMMAND, hosts[0] if hosts else "")
     if as_json:
         print_json(written)
     else:
