@@ -38,10 +38,7 @@ def find(package: Package, program: str) -> Path | None:
 
 def install(package: Package, program: str) -> Path:
     """Returns the path of a package's program, and installs it first if need be. Raises Unavailable."""
-    folder = _folder(package)
-    if package.registry == "npm":
-        node_folder()  # Running the program needs Node too.
-    _build_once(folder, lambda: INSTALLERS[package.registry](package, folder))
+    install_files(package)
     if found := find(package, program):
         return found
     raise Unavailable(f"{package.name} has no program {program} for this system")
@@ -60,6 +57,15 @@ def latest_version(package: Package) -> str:
     dry_run = ("--dry-run", "--json", "--no-deps", "--override-channels", "--channel=conda-forge")
     plan = json.loads(_call("micromamba", "create", "-p", CACHE / "never-made", *dry_run, package.name))
     return str(plan["actions"]["LINK"][0]["version"])
+
+
+def install_files(package: Package) -> Path:
+    """Returns the folder of a package, and installs it first if need be."""
+    folder = _folder(package)
+    if package.registry == "npm":
+        node_folder()  # Running its program needs Node too.
+    _build_once(folder, lambda: INSTALLERS[package.registry](package, folder))
+    return folder
 
 
 @cache

@@ -1,4 +1,4 @@
-"""A whole `git commit` with conflict markers, size and secrets checked: everyagent beside prek."""
+"""A whole `git commit` with conflict markers, size and secrets checked: beside prek with betterleaks."""
 
 import os
 import sysconfig
@@ -9,18 +9,19 @@ from typing import NamedTuple
 from uuid import uuid4
 
 import toolbox
-from bench.harness import Bench, Contender, Goal
+from bench.harness import CORE, Bench, Contender, Goal
 from everyagent.hosts.schema.run import Package
 
 PREK = Package("pypi", "prek", "0.6.2")
-DETECT_SECRETS = Package("pypi", "detect-secrets", "1.5.0")
+BETTERLEAKS = Package("pypi", "betterleaks-py", "2.0.0")
+BETTERLEAKS_OPTIONS = "--redact --no-banner -l error --regex-engine stdlib"  # Its quickest way to start.
 # Real code, about 10 KB a file.
 MODULES = ("bisect", "fnmatch", "queue", "timeit", "textwrap")
 PREK_CONFIG = """repos:
 - repo: builtin
   hooks: [{{id: check-merge-conflict, args: [--assume-in-merge]}}, {{id: check-added-large-files}}]
 - repo: local
-  hooks: [{{id: secrets, name: secrets, language: system, entry: "{scanner}"}}]
+  hooks: [{{id: secrets, name: secrets, language: system, entry: "{scanner}", pass_filenames: false}}]
 """
 # This is not a secret, but seeing that takes the rule that is slowest to load.
 LOOKALIKE = "# postgres://user:${PASSWORD}@localhost/app\n"
@@ -35,16 +36,42 @@ class Edit(NamedTuple):
 
 
 def measure(bench: Bench) -> Iterator[Goal]:
-    for title, extra, image in (
-        ("Commit five edited Python files", "", 0),
-        ("The same, with a line that looks like a secret and is none", LOOKALIKE, 0),
-        ("The same, with an image", "", IMAGE_BYTES),
+    for title, extra, image, factor in (
+        ("Commit five edited Python files", "", 0, 2),
+        ("The same, with a line that looks like a secret and is none", LOOKALIKE, 0, 1),
+        ("The same, with an image", "", IMAGE_BYTES, 1),
     ):
         ours, prek = bench.compare(title, *contenders(bench, Edit(5, extra, image), {}))
-        yield Goal("times faster than prek", prek.seconds / ours.seconds, at_least=2)
+        yield Goal("times faster than prek", prek.seconds / ours.seconds, at_least=factor)
     sizes = (_everyagent(bench, Edit(count), {}) for count in (500, 5000))
     some, many = bench.compare("Commit many files", *sizes, rounds=3)
     yield Goal("time for ten times the files", many.seconds / some.seconds, at_most=10)
+    yield from _measure_range(bench)
+
+
+def betterleaks() -> Path:
+    """The binary itself, without its Python launcher."""
+    environment = toolbox.install(BETTERLEAKS, "betterleaks").parent.parent
+    return next(environment.glob("lib/*/site-packages/betterleaks/bin/betterleaks"))
+
+
+def _measure_range(bench: Bench) -> Iterator[Goal]:
+    """This project's own history is real, and needs no download."""
+    root, commits = bench.folder / "history", "HEAD~200..HEAD"
+    bench.call(bench.folder, "git", "clone", "-q", CORE.parent.parent, root)
+    bench.call(root, bench.everyagent, "init", "--host=claude")
+    ours, peer = bench.compare(
+        "Check 200 commits",
+        Contender("everyagent", [bench.everyagent, "check", "--range", commits], root, status=None),
+        Contender(
+            "betterleaks",
+            [betterleaks(), "git", f"--log-opts={commits}", *BETTERLEAKS_OPTIONS.split()],
+            root,
+            status=None,
+        ),
+        rounds=3,
+    )
+    yield Goal("times faster than betterleaks", peer.seconds / ours.seconds, at_least=1)
 
 
 def contenders(bench: Bench, edit: Edit, others: dict[str, str]) -> tuple[Contender, Contender]:
@@ -78,7 +105,7 @@ def _everyagent(bench: Bench, edit: Edit, others: dict[str, str]) -> Contender:
 
 
 def _prek(bench: Bench, edit: Edit, others: dict[str, str]) -> Contender:
-    config = PREK_CONFIG.format(scanner=toolbox.install(DETECT_SECRETS, "detect-secrets-hook"))
+    config = PREK_CONFIG.format(scanner=f"{betterleaks()} git --staged {BETTERLEAKS_OPTIONS}")
     root = bench.repository("prek", others | _sources(edit.files) | {".pre-commit-config.yaml": config})
     bench.call(root, toolbox.install(PREK, "prek"), "install")
     return _contender(bench, "prek", root, edit)

@@ -1,4 +1,4 @@
-"""Edit one skill, then sync five hosts: everyagent beside ruler and rulesync, on the same content."""
+"""Edit one skill, then sync five hosts: beside ruler, rulesync and agentsync, on the same content."""
 
 import json
 import os
@@ -12,21 +12,35 @@ from everyagent.hosts.schema.run import Package
 
 RULER = Package("npm", "@intellectronica/ruler", "0.3.44")
 RULESYNC = Package("npm", "rulesync", "17.0.0")
+AGENTSYNC = Package("npm", "@dallay/agentsync", "1.45")
+GLIBC = Package("conda-forge", "sysroot_linux-64", "2.39")  # agentsync needs a newer one than Debian 12 has.
 HOSTS = ("claude", "codex", "opencode", "copilot", "cursor")
 INSTRUCTIONS = "# Project\n\n" + "- Run the tests before each commit.\n" * 40
 EDITED = "skill-0/SKILL.md"
 # Claude Code reads only the first folder, and Codex only the second. The others read one of them too.
 DELIVERED = (f".claude/skills/{EDITED}", f".agents/skills/{EDITED}")
-SIZES = ((5, 3, 3), (300, 30, 10))  # skills, servers, times faster
+SIZES = ((5, 3, 5), (300, 30, 25))  # skills, servers, times faster
 
 
 def measure(bench: Bench) -> Iterator[Goal]:
     for skills, servers, factor in SIZES:
         title = f"Edit one skill and sync five hosts: {skills} skills of 4 files, {servers} servers"
-        ours, *peers = bench.compare(title, *contenders(bench, skills, servers, {}), rounds=7)
+        linker = _agentsync(bench, skills, servers)
+        ours, *peers, _ = bench.compare(title, *contenders(bench, skills, servers, {}), linker, rounds=7)
         fastest = min(peer.seconds for peer in peers)
-        yield Goal("times faster than the faster peer", fastest / ours.seconds, at_least=factor)
+        yield Goal("times faster than the faster peer that copies", fastest / ours.seconds, at_least=factor)
         yield Goal("peak memory in MB", ours.megabytes, at_most=60)
+    yield from _measure_large_files(bench)
+
+
+def _measure_large_files(bench: Bench) -> Iterator[Goal]:
+    syncing = _everyagent(bench, 100, 0, {})
+    for number in range(400):
+        (syncing.cwd / f".agents/skills/skill-{number % 100}/assets/{number}.bin").write_bytes(
+            os.urandom(10**6)
+        )
+    (ours,) = bench.compare("Sync 400 MB of skills; the peak is that of the first run", syncing, rounds=3)
+    yield Goal("peak memory in MB", ours.megabytes, at_most=100)
 
 
 def contenders(bench: Bench, skills: int, servers: int, others: dict[str, str]) -> list[Contender]:
@@ -54,7 +68,7 @@ def _repository(bench: Bench, others: dict[str, str], setup: dict[str, str]) -> 
     return root
 
 
-def _contender(root: Path, skills: str, *argv: str | Path) -> Contender:
+def _contender(root: Path, skills: str, *argv: str | Path, name: str = "") -> Contender:
     source = root / skills / EDITED
 
     def edit() -> None:
@@ -65,7 +79,7 @@ def _contender(root: Path, skills: str, *argv: str | Path) -> Contender:
         return all(last_edit in (root / copy).read_text() for copy in DELIVERED)
 
     path = f"{toolbox.node_folder()}{os.pathsep}{os.defpath}"
-    return Contender(Path(argv[0]).name, argv, root, edit, delivered, env={"PATH": path})
+    return Contender(name or Path(argv[0]).name, argv, root, edit, delivered, env={"PATH": path})
 
 
 def _everyagent(bench: Bench, skills: int, servers: int, others: dict[str, str]) -> Contender:
@@ -93,3 +107,22 @@ def _rulesync(bench: Bench, skills: int, servers: int, others: dict[str, str]) -
     targets = "claudecode,codexcli,opencode,copilot,cursor"
     argv = (toolbox.install(RULESYNC, "rulesync"), "generate", "-t", targets, "-f", "rules,skills,mcp")
     return _contender(root, ".rulesync/skills", *argv)
+
+
+def _agentsync(bench: Bench, skills: int, servers: int) -> Contender:
+    """It makes symlinks, so an edit needs no work at all. This runs its binary, without the Node launcher."""
+    config = 'source_dir = "."\n' + _server_tables("mcp_servers", servers)
+    config += "".join(f"\n[agents.{host}]\nenabled = true\n" for host in HOSTS)
+    for name, source, link in (
+        ("instructions", "AGENTS.md", "CLAUDE.md"),
+        ("skills", "skills", ".claude/skills"),
+    ):
+        config += f'\n[agents.claude.targets.{name}]\ntype = "symlink"\n'
+        config += f'source = "{source}"\ndestination = "{link}"\n'
+    files = {".agents/AGENTS.md": INSTRUCTIONS, ".agents/agentsync.toml": config}
+    root = _repository(bench, {}, files | skill_files(".agents/skills", skills))
+    package = toolbox.install(AGENTSYNC, "agentsync").parent.parent
+    program = next(package.glob("lib/**/agentsync-linux-x64/bin/agentsync"))
+    libraries = toolbox.install_files(GLIBC) / "x86_64-conda-linux-gnu/sysroot/lib64"
+    argv = (libraries / "ld-linux-x86-64.so.2", "--library-path", libraries, program, "apply")
+    return _contender(root, ".agents/skills", *argv, name="agentsync")
