@@ -12,7 +12,7 @@ from everyagent.hooks.not_in_force import NotInForce
 from everyagent.sessions import checkpoints, git_state, summary
 from everyagent.support.errors import UserError
 from everyagent.support.record import Record
-from everyagent.sync import drift, engine
+from everyagent.sync import drift, engine, last_check
 from everyagent.sync.drift import Drift
 from everyagent.sync.inventory.collect import take_inventory
 from everyagent.sync.inventory.model import Inventory
@@ -39,18 +39,22 @@ class Status(Record, frozen=True):
     not_in_force: list[NotInForce] | None = None  # None if that was not checked.
 
 
+class _Setup(Record, frozen=True):
+    drift: list[Drift] | None = None
+    counts: dict[str, int] | None = None
+    not_in_force: list[NotInForce] | None = None
+
+
 def of(root: str) -> Status:
-    config = drifted = counts = inactive = None
-    problem = ""
+    config, setup, problem = None, _Setup(), ""
     with ThreadPoolExecutor() as pool:
         git_status = pool.submit(git_state.status, root)  # Git works while we make the plan.
         try:
             if project.is_set_up(root):
                 config = load(root)
-                outcome = engine.stage(Tree(Disk(root)), checking=True)
-                drifted = drift.of(outcome)
-                inventory = take_inventory(outcome)
-                counts, inactive = _counts(inventory), not_in_force.find(outcome, inventory)
+                setup = last_check.remembered(
+                    root, "last-status.json", _Setup, _check_setup, not_in_force.inputs(root)
+                )
         except UserError as error:
             problem = str(error)
     working_tree = git_status.result()
@@ -59,16 +63,23 @@ def of(root: str) -> Status:
         root=root,
         set_up=project.is_set_up(root),
         hosts=config.hosts if config else (),
-        drift=drifted,
+        drift=setup.drift,
         problem=problem,
         gate=_gate(root, config) if config else "not checked",
         branch=working_tree.branch,
         uncommitted=len(working_tree.changed),
         work=summary.latest(root),
         checkpoint=saved[-1]["time"] if saved else None,
-        setup=counts,
-        not_in_force=inactive,
+        setup=setup.counts,
+        not_in_force=setup.not_in_force,
     )
+
+
+def _check_setup(disk: Disk) -> tuple[_Setup, bool]:
+    outcome = engine.stage(Tree(disk), checking=True)
+    drifted, inventory = drift.of(outcome), take_inventory(outcome)
+    found = _Setup(drifted, _counts(inventory), not_in_force.find(outcome, inventory))
+    return found, last_check.may_reuse(outcome, drifted)
 
 
 def _counts(inventory: Inventory) -> dict[str, int]:

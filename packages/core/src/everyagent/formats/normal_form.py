@@ -6,6 +6,15 @@ import re
 from everyagent.formats import structured
 from everyagent.support.errors import UserError
 
+_MARKDOWN_SUFFIXES = (".md", ".mdc")
+SUFFIXES = (
+    *_MARKDOWN_SUFFIXES,
+    ".json",
+    ".jsonc",
+    ".toml",
+    ".yaml",
+    ".yml",
+)  # The files that `of_file` knows.
 _FENCED_CODE = re.compile(r"(?ms)^[ \t]*(`{3,}|~{3,})([^\n]*\n.*?)(?:^[ \t]*\1[ \t]*$|\Z)")
 # What formatters write in more than one way, each with the one way that we compare.
 _MARKDOWN_SPELLINGS = (
@@ -19,9 +28,9 @@ _MARKDOWN_SPELLINGS = (
 
 def of_file(data: bytes, path: str) -> str | None:
     """Returns None for a file whose every byte may matter."""
-    if path.endswith((".md", ".mdc")):
+    if path.endswith(_MARKDOWN_SUFFIXES):
         return of_markdown(data.decode("utf-8-sig", errors="surrogateescape"))
-    if not path.endswith((".json", ".jsonc", ".toml", ".yaml", ".yml")):
+    if not path.endswith(SUFFIXES):
         return None
     try:
         return json.dumps(structured.read(data, path), default=str, skipkeys=True)

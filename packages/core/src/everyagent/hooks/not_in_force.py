@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 
-from everyagent.gate import trust
+from everyagent import project
+from everyagent.gate import state, trust
 from everyagent.hooks import clone_files
+from everyagent.hosts import catalog
 from everyagent.support import programs
 from everyagent.support.record import Record
 from everyagent.sync.engine import Outcome
@@ -19,14 +21,21 @@ class NotInForce(Record, frozen=True):
 
 
 def find(outcome: Outcome, inventory: Inventory) -> list[NotInForce]:
-    in_clone = _untrusted(outcome) if _launcher_finds_program(outcome) else _needing_program(outcome)
+    in_clone = (
+        _untrusted(outcome) if _launcher_finds_program(outcome.tree.root) else _needing_program(outcome)
+    )
     return list(dict.fromkeys([*in_clone, *_not_delivered(inventory)]))
 
 
-def _launcher_finds_program(outcome: Outcome) -> bool:
+def inputs(root: str) -> list[object]:
+    """What `find` depends on besides its arguments."""
+    return [_launcher_finds_program(root), project.clone_store(root).read_lines(state.TRUST)]
+
+
+def _launcher_finds_program(root: str) -> bool:
     """It may not, although we are running: `uvx` and `pipx run` put nothing on the PATH."""
-    commands = ["everyagent", *(f"everyagent-{host.id}" for host in outcome.tree.catalog.every())]
-    return clone_files.has_script(outcome.tree.root) or any(map(programs.find, commands))
+    commands = ["everyagent", *(f"everyagent-{host_id}" for host_id in catalog.ids())]
+    return clone_files.has_script(root) or any(map(programs.find, commands))
 
 
 def _untrusted(outcome: Outcome) -> Iterator[NotInForce]:
@@ -50,8 +59,8 @@ def _not_delivered(inventory: Inventory) -> Iterator[NotInForce]:
         is_denial = item.feature == "permissions" and item.name.startswith("deny ")
         if not item.is_source or not (is_denial or item.feature == "hooks"):
             continue
-        for host_id, state in item.hosts.items():
-            if not state.arrives and state.code != "other-audience":
+        for host_id, in_host in item.hosts.items():
+            if not in_host.arrives and in_host.code != "other-audience":
                 yield NotInForce(
-                    item.name if is_denial else f"hook {item.name}", f"in {host_id}: {state.reason}"
+                    item.name if is_denial else f"hook {item.name}", f"in {host_id}: {in_host.reason}"
                 )

@@ -20,7 +20,6 @@ from everyagent.sync.inherited import pins, state
 from everyagent.sync.inherited.pins import Pin, Pins
 from everyagent.sync.inherited.staged import Staged
 from everyagent.sync.levels import level_of, read_config
-from everyagent.sync.lockfile.hashes import digest
 from everyagent.sync.notes import Note
 from everyagent.sync.tree.staging import Tree
 
@@ -143,7 +142,7 @@ def _stage_files(
         setup = setups[after.copied[item]]
         for path, hashed in hashes.items():
             blob = tree.read(path)
-            if not (setup.old and blob and digest(blob.data) == hashed):
+            if not (setup.old and blob and blob.digest == hashed):
                 new = setup.fetched.items[item][path]
-                is_same = blob and digest(blob.data) == hashed and blob.executable == new.executable
+                is_same = blob and blob.digest == hashed and blob.executable == new.executable
                 tree.stage(path, blob if is_same else new)  # Git may have given it other line ends.

@@ -20,7 +20,6 @@ from everyagent.support.errors import UserError
 from everyagent.support.record import Record
 from everyagent.sync.features.instructions import source as instructions
 from everyagent.sync.inherited import pins, state
-from everyagent.sync.lockfile.hashes import digest
 from everyagent.sync.paths import INSTRUCTIONS, SKILLS, UNSHARED_SKILLS
 from everyagent.sync.tree.staging import Tree
 from everyagent.sync.tree.stores import Blob
@@ -39,8 +38,7 @@ class SharedSetup(Record, frozen=True):
     @property
     def hashes(self) -> dict[str, pins.Hashes]:
         return {
-            item: {path: digest(blob.data) for path, blob in files.items()}
-            for item, files in self.items.items()
+            item: {path: blob.digest for path, blob in files.items()} for item, files in self.items.items()
         }
 
     @property

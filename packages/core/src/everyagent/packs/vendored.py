@@ -93,7 +93,7 @@ def _stage_files(tree: Tree, name: str, contents: Contents) -> Iterator[Entry]:
         if tree.read(path) not in (None, blob):
             raise UserError(f"{path} is there already, though git ignores it. Move it away.")
         tree.stage(path, blob)
-        yield PackFile(path, name, digest(blob.data))
+        yield PackFile(path, name, blob.digest)
     origin = contents.origin
     url = "" if origin.is_local else origin.source
     yield PackPin(
@@ -109,7 +109,7 @@ def _stage_files(tree: Tree, name: str, contents: Contents) -> Iterator[Entry]:
 
 
 def content_hash(contents: Contents) -> str:
-    return combined_hash({path: digest(blob.data) for path, blob in _as_sources(contents).items()})
+    return combined_hash({path: blob.digest for path, blob in _as_sources(contents).items()})
 
 
 def _as_sources(contents: Contents) -> Files:
@@ -141,7 +141,7 @@ def _find_edits(tree: Tree, pinned: list[PackFile]) -> Iterator[Finding]:
         blob = tree.read(path)
         if blob is None:
             yield pack_finding(path, MISSING)
-        elif digest(blob.data) != hashed:
+        elif blob.digest != hashed:
             yield pack_finding(path, "changed by hand")
 
 

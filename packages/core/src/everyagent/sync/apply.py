@@ -1,27 +1,21 @@
 """The only code that changes a setup on disk. A journal lets the next run finish one that was killed."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager, suppress
 
-import msgspec
-
 from everyagent import project
-from everyagent.project import LOCAL_LOCK
-from everyagent.support import git, mutex, versioned
+from everyagent.support import git, mutex
 from everyagent.support.errors import UserError
 from everyagent.support.files import delete, delete_drafts, link_above, read, write_atomically, write_link
-from everyagent.support.record import Record
+from everyagent.sync.journal import Journal, NewFile, Write
 from everyagent.sync.lockfile.hashes import digest
 from everyagent.sync.lockfile.json_format import with_old_entries
 from everyagent.sync.tree.staging import Tree
 from everyagent.sync.tree.stores import Blob, Disk
 
 WAIT_SECONDS = 60
-JOURNAL_VERSION = 2
-# Files in the worktree's state folder.
-_JOURNAL = "journal"
-_MUTEX = "running"
+_MUTEX = "running"  # In the worktree's state folder.
 
 
 class ConcurrentEdit(UserError):
@@ -31,23 +25,6 @@ class ConcurrentEdit(UserError):
         super().__init__(
             f"{path} keeps changing while we work on it. Close what writes to it, and try again."
         )
-
-
-class Write(Record, frozen=True):
-    path: str
-    before: str | None  # The hash that the file had when we planned. None if it did not exist.
-    after: Blob | None  # None deletes the file.
-    is_state: bool = False  # Whether `path` is in the state folder, and not in the project.
-    mode: int = 0o666  # If the file is new.
-
-    @property
-    def is_lockfile(self) -> bool:
-        return self.path == (LOCAL_LOCK if self.is_state else project.LOCK)
-
-
-class Journal(Record, frozen=True):
-    version: int
-    writes: list[Write]
 
 
 @contextmanager
@@ -72,66 +49,70 @@ def delete_empty_state(root: str) -> None:
 
 def is_unfinished(root: str) -> bool:
     """Whether a run was killed, or is still running, before it had made all its changes."""
-    return project.worktree_store(root).exists(_JOURNAL)
+    return Journal(root).exists()
 
 
-def apply(tree: Tree, state_files: dict[str, bytes]) -> None:
+def apply(tree: Tree, state_files: dict[str, bytes], generated: Container[str]) -> None:
     """Writes the staged changes and `state_files`, which are by name in the state folder."""
     disk, changes = tree.store, tree.changes()
     assert isinstance(disk, Disk)
-    writes = [Write(path, _digest(tree.stored(path)), blob) for path, blob in changes.items()]
-    if not disk.is_repository:
-        writes = _with_private_modes(disk, writes)
-    deleted = {write.path.casefold() for write in writes if not write.after}
-    for write in writes:
-        is_change_of_case = write.after is not None and write.path.casefold() in deleted
+    before = {path: _digest(tree.stored(path)) for path in changes}
+    deleted = {path.casefold() for path, blob in changes.items() if not blob}
+    for path, blob in changes.items():
+        is_change_of_case = blob is not None and path.casefold() in deleted
         if not is_change_of_case:
-            _check_can_write(disk, write, changes)
-    state = project.worktree_store(disk.root)
+            _check_can_write(disk, path, before[path], changes)
+    journal, state = Journal(disk.root), project.worktree_store(disk.root)
+    modes = {} if disk.is_repository else _private_modes(disk, before, changes)
+    writes = []
+    for path, blob in changes.items():
+        after, mode = journal.add_file(blob) if blob else None, modes.get(path, 0o666)
+        writes.append(Write(path, before[path], after, mode=mode, is_generated=path in generated))
     for name, data in state_files.items():
-        writes.append(Write(name, _digest_at(state.path(name)), Blob(data) if data else None, is_state=True))
+        after = NewFile(data) if data else None
+        writes.append(Write(name, _digest_at(state.path(name)), after, is_state=True))
     if not writes:
         return
     # Backups go first. Deletions are next, because one may make way for a folder. The lockfiles go last.
     writes.sort(key=lambda write: (write.is_lockfile, not write.is_state, write.after is not None))
-    state.write(_JOURNAL, msgspec.msgpack.encode(Journal(JOURNAL_VERSION, writes)), mode=0o600)
-    if skipped := _write_all(disk, writes):
+    journal.save(writes)
+    if skipped := _write_all(disk, journal, writes):
         raise ConcurrentEdit(min(skipped))
 
 
-def _with_private_modes(disk: Disk, writes: list[Write]) -> list[Write]:
+def _private_modes(
+    disk: Disk, before: dict[str, str | None], changes: dict[str, Blob | None]
+) -> dict[str, int]:
     """A person's new file may be made from one that only they can read. One that is moved keeps its mode."""
     moved: dict[str | None, int] = {}
-    for write in writes:
-        if not write.after:
+    for path, blob in changes.items():
+        if not blob:
             with suppress(FileNotFoundError):
-                mode = os.stat(disk.locate(write.path)).st_mode & 0o666
-                moved[write.before] = moved.get(write.before, mode) & mode
-    return [msgspec.structs.replace(one, mode=moved.get(_digest(one.after), 0o600)) for one in writes]
+                mode = os.stat(disk.locate(path)).st_mode & 0o666
+                moved[before[path]] = moved.get(before[path], mode) & mode
+    return {path: moved.get(_digest(blob), 0o600) for path, blob in changes.items()}
 
 
-def _check_can_write(disk: Disk, write: Write, changes: dict[str, Blob | None]) -> None:
+def _check_can_write(disk: Disk, path: str, before: str | None, changes: dict[str, Blob | None]) -> None:
     """Raises if the file has changed since we read it, or if a folder or file is in its way."""
-    if write.before is not None and disk.is_left_out(write.path):
+    if before is not None and disk.is_left_out(path):
         # Git would not stage a change of this file, and we could not delete it at all.
         raise UserError(
-            f"{write.path} has to change, but is outside your sparse checkout. Run"
-            f" `git sparse-checkout add {write.path.partition('/')[0]}`, and try again. Nothing was changed."
+            f"{path} has to change, but is outside your sparse checkout. Run"
+            f" `git sparse-checkout add {path.partition('/')[0]}`, and try again. Nothing was changed."
         )
-    if link_above(disk.root, write.path) in changes:
+    if link_above(disk.root, path) in changes:
         return  # The link goes first, and leaves the place free.
-    if _digest_at(disk.locate(write.path)) != write.before:
-        raise ConcurrentEdit(write.path)
-    if write.before is not None:
+    if _digest_at(disk.locate(path)) != before:
+        raise ConcurrentEdit(path)
+    if before is not None:
         return
-    if os.path.lexists(disk.locate(write.path)) and not _will_be_emptied(disk, write.path, changes):
-        raise UserError(f"{write.path} must be a file. Move it away; nothing was changed.")
-    folder = os.path.dirname(write.path)
+    if os.path.lexists(disk.locate(path)) and not _will_be_emptied(disk, path, changes):
+        raise UserError(f"{path} must be a file. Move it away; nothing was changed.")
+    folder = os.path.dirname(path)
     while folder and not os.path.isdir(disk.locate(folder)):
         if os.path.lexists(disk.locate(folder)) and folder not in changes:
-            raise UserError(
-                f"{folder} must be a folder, to hold {write.path}. Move it away; nothing was changed."
-            )
+            raise UserError(f"{folder} must be a folder, to hold {path}. Move it away; nothing was changed.")
         folder = os.path.dirname(folder)
 
 
@@ -143,28 +124,15 @@ def _will_be_emptied(disk: Disk, folder: str, changes: dict[str, Blob | None]) -
 
 
 def _finish_killed_run(disk: Disk) -> None:
-    state = project.worktree_store(disk.root)
-    delete_drafts(state.folder)
-    if not state.exists(_JOURNAL):
-        return
-    writes = _read_journal(state.path(_JOURNAL))
+    delete_drafts(project.worktree_state(disk.root))
+    journal = Journal(disk.root)
+    writes = journal.load() if journal.exists() else []
     for folder in {os.path.dirname(_locate(disk, write)) for write in writes}:
         delete_drafts(folder)
-    _write_all(disk, writes)
+    _write_all(disk, journal, writes)
 
 
-def _read_journal(path: str) -> list[Write]:
-    with open(path, "rb") as file:  # A journal may be larger than the limit that `read` sets.
-        try:
-            table = msgspec.msgpack.decode(file.read(), type=dict[str, object])
-            # Version 2 only adds `is_link` and `mode`, which an older release must not pass over.
-            current = versioned.upgrade(table, path, JOURNAL_VERSION, {1: lambda same: same})
-            return msgspec.convert(current, Journal).writes
-        except msgspec.DecodeError:
-            return []  # A power failure cut it short.
-
-
-def _write_all(disk: Disk, writes: list[Write]) -> set[str]:
+def _write_all(disk: Disk, journal: Journal, writes: list[Write]) -> set[str]:
     """Makes the writes and deletes the journal. Returns the files that were skipped for a concurrent edit."""
     skipped: set[str] = set()
     for write in writes:
@@ -173,25 +141,27 @@ def _write_all(disk: Disk, writes: list[Write]) -> set[str]:
             if after:
                 skipped.add(write.path)
             continue
-        actual = _digest_at(path)
+        actual, data = _digest_at(path), journal.data_of(after) if after else b""
         if actual != write.before:
             # Either a killed run has made this write already, or somebody else has changed the file.
-            if actual != _digest(after):
+            if actual != (digest(data) if after else None):
                 skipped.add(write.path)
             if not after:
                 _delete_empty_folders(disk, os.path.dirname(write.path))
             continue
         if write.is_lockfile and skipped:
-            after = Blob(with_old_entries(after.data if after else b"", read(path), skipped))
+            data = with_old_entries(data, read(path), skipped)
+            after = NewFile(data)
         if after and after.is_link:
-            _write_skill_link(disk, write.path, after.data)
+            _write_skill_link(disk, write.path, data)
         elif after:
             mode = 0o600 if write.is_state else write.mode
-            write_atomically(path, after.data, executable=after.executable, mode=mode)
+            flush = not (write.is_state or write.is_generated)
+            write_atomically(path, data, executable=after.executable, mode=mode, flush=flush)
         else:
             delete(path)
             _delete_empty_folders(disk, os.path.dirname(write.path))
-    os.unlink(project.worktree_store(disk.root).path(_JOURNAL))
+    journal.delete()
     return skipped
 
 
@@ -241,4 +211,4 @@ def _digest_at(path: str) -> str | None:
 
 
 def _digest(blob: Blob | None) -> str | None:
-    return digest(blob.data) if blob else None
+    return blob.digest if blob else None

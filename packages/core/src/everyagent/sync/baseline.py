@@ -82,6 +82,8 @@ def read_baseline(tree: Tree) -> Baseline:
         entries = [*lockfiles.shared, *_in_ignored_files(tree, local.entries)]
         return Baseline(lockfiles, entries, main.selection, history, frozenset(entries))
     changed = history.changed_since(local.head) if local.head else None
+    if changed and history.has_only_committed_since(local.reflog) and _are_as_written(tree, local, changed):
+        changed = set()  # The commits took the files as they were, so their setup need not be planned.
     latest = _still_valid(tree, lockfiles, changed)
     if changed is not None and history.has_jumped_since(local.reflog):
         # What is missing may have been left on another branch, and what is there may have come back.
@@ -96,6 +98,12 @@ def read_baseline(tree: Tree) -> Baseline:
             latest.append(entry)
     selection = selection_of(commits[0].config) if commits and changed != set() else local.selection
     return _with_committed(tree, Baseline(lockfiles, latest, main.selection or selection, history), commits)
+
+
+def _are_as_written(tree: Tree, lockfile: Lockfile, paths: set[str]) -> bool:
+    parts = PartReader(tree)
+    entries = (entry for entry in lockfile.entries if isinstance(entry, PartEntry) and entry.path in paths)
+    return all(parts.hash_of(entry) == entry.hash for entry in entries)
 
 
 def _with_committed(tree: Tree, baseline: Baseline, commits: list[Commit]) -> Baseline:

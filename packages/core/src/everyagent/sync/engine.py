@@ -26,7 +26,6 @@ from everyagent.sync.lockfile.entries import (
     RuleInput,
     UnreadableFile,
 )
-from everyagent.sync.lockfile.hashes import digest
 from everyagent.sync.lockfile.json_format import REVISION
 from everyagent.sync.lockfile.shared_and_local import stage_lockfiles
 from everyagent.sync.notes import Note
@@ -111,6 +110,7 @@ def stage(
         entries = _with_meanings(tree, entries)
         lockfile = before.lockfile(revision, config, entries)
         state_files |= stage_lockfiles(tree, before.lockfiles, lockfile, rewrite=adopting)
+    tree.store.save_caches()
     blocked = tuple(done.blocked)
     return Outcome(tree, config, plan, entries, done.edits, notes, sources, state_files, blocked, before)
 
@@ -120,7 +120,7 @@ def backups_of(tree: Tree, paths: Iterable[str]) -> dict[str, bytes]:
     backups = {}
     for path in paths:
         if blob := tree.stored(tree.real(path) or path):
-            backups[f"{BACKUPS}{digest(blob.data)[:8]}/{path.lstrip('~/')}"] = blob.data
+            backups[f"{BACKUPS}{blob.digest[:8]}/{path.lstrip('~/')}"] = blob.data
     return backups
 
 

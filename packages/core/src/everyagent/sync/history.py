@@ -132,6 +132,11 @@ class History:
         moves = reflog.read(project.git_dir(self._root) or "", start=position)
         return not moves or any(not move.action.startswith(("commit", "pull", "merge")) for move in moves)
 
+    def has_only_committed_since(self, position: int) -> bool:
+        moves = reflog.read(project.git_dir(self._root) or "", start=position)
+        is_commit = [move.action in ("commit", "commit (amend)") for move in moves]
+        return len(self.parents) == 1 and bool(moves) and all(is_commit)
+
     def containers_in(self, paths: set[str]) -> list[Entry]:
         """Our containers in these files, in any commit that was looked at."""
         commits = filter(None, self._commits.values())

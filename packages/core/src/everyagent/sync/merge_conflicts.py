@@ -6,6 +6,7 @@ from everyagent.support.errors import UserError
 from everyagent.sync.baseline import Baseline
 from everyagent.sync.lockfile.entries import CreatedContainer, Entry, Identity, PartEntry
 from everyagent.sync.parts import digest_of, open_parts
+from everyagent.sync.tree.large_files import LargeContent
 from everyagent.sync.tree.staging import Tree
 from everyagent.sync.tree.stores import Blob
 
@@ -20,15 +21,21 @@ _CONFLICT = rb"(?m)^<{7} .*\n(%s)(?:\|{7}.*\n%s)?={7}\r?\n(%s)>{7} .*\n" % (_SID
 def resolve(tree: Tree, baseline: Baseline) -> None:
     """Stages our side of each conflicted file whose two sides differ only in what the lockfile lists."""
     entries = baseline.entries
+    hashes = {entry.hash for entry in entries if isinstance(entry, PartEntry)}
     for path in {entry.path for entry in entries if isinstance(entry, PartEntry | CreatedContainer)}:
         blob = tree.read(path)
-        if not blob or _START_MARKER not in blob.data:
+        if not blob or _is_as_written(blob, hashes) or _START_MARKER not in blob.data:
             continue
         ours = Blob(re.sub(_CONFLICT, rb"\1", blob.data), blob.executable)
         theirs = Blob(re.sub(_CONFLICT, rb"\2", blob.data), blob.executable)
         file_entries = [entry for entry in entries if entry.path == path]
         if ours != theirs and _differ_only_in(file_entries, baseline.merged, ours, theirs):
             tree.stage(path, ours)
+
+
+def _is_as_written(blob: Blob, hashes: set[str]) -> bool:
+    """This saves reading a large copy."""
+    return isinstance(blob.content, LargeContent) and blob.digest in hashes
 
 
 def _differ_only_in(entries: list[Entry], merged: frozenset[Identity], ours: Blob, theirs: Blob) -> bool:

@@ -60,7 +60,7 @@ def open_parts(entry: PartEntry, blob: Blob | None, containers: Containers) -> P
 def content_of(target: Target) -> Any:
     """Returns what `Parts.get` will give once the target has been written."""
     if isinstance(target, File):
-        return Blob(target.data, target.executable, target.is_link)
+        return Blob(target.content, target.executable, target.is_link)
     if isinstance(target, Body):
         return Blob(target.data)
     if isinstance(target, Block):
@@ -71,19 +71,21 @@ def content_of(target: Target) -> Any:
 
 def digest_of(content: Any) -> str:
     """Returns the hash of a result of `Parts.get` or `content_of`."""
-    return digest(content.data) if isinstance(content, Blob) else digest_value(content)
+    return content.digest if isinstance(content, Blob) else digest_value(content)
 
 
 def meaning_of(content: Any, entry: PartEntry) -> str:
     """Returns a hash of the content that no formatter changes, or nothing if `digest_of` is the only one."""
     if isinstance(content, str) and isinstance(entry, BlockEntry) and entry.path.endswith(".md"):
         form: str | None = normal_form.of_markdown(content)
-    elif not isinstance(content, Blob) or len(content.data) > _MAX_FORMATTED_BYTES:
+    elif not isinstance(content, Blob) or len(content.content) > _MAX_FORMATTED_BYTES:
         form = None
     elif not entry.source and entry.path.endswith((".js", ".mjs", ".ts")):
         form = normal_form.of_javascript(content.data)
-    else:
+    elif entry.path.endswith(normal_form.SUFFIXES):
         form = normal_form.of_file(content.data, entry.path)
+    else:
+        form = None
     return "" if form is None else digest(form.encode(errors="surrogatepass"))[:12]
 
 

@@ -24,7 +24,6 @@ from everyagent.sync.lockfile.entries import (
     ReadOnlyOriginal,
     SavedOriginal,
 )
-from everyagent.sync.lockfile.hashes import digest
 from everyagent.sync.lockfile.shared_and_local import stage_removal
 from everyagent.sync.notes import Note
 from everyagent.sync.parts import digest_of, open_parts
@@ -127,7 +126,7 @@ def _delete_adopted_sources(tree: Tree, entries: list[Entry]) -> Iterator[Note]:
     }
     for group, written in _adopted_sources(entries).items():
         paths = [group, *tree.under(group)]
-        present = {path: digest(blob.data) for path in paths if (blob := tree.read(path))}
+        present = {path: blob.digest for path in paths if (blob := tree.read(path))}
         if present == written and all(_items_in(tree, path) <= has_original for path in written):
             for path in written:
                 tree.stage(path, None)

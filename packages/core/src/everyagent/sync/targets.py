@@ -5,6 +5,7 @@ from everyagent.hosts.schema.places import Setting
 from everyagent.support.record import Record
 from everyagent.sync.lockfile.entries import KeyPath
 from everyagent.sync.notes import Note
+from everyagent.sync.tree.large_files import Content
 
 
 class Target(Record, frozen=True, kw_only=True):
@@ -16,10 +17,14 @@ class Target(Record, frozen=True, kw_only=True):
 
 
 class File(Target, frozen=True):
-    data: bytes
+    content: Content
     executable: bool = False
     group: str = ""  # The folder of its skill, whose files are written all together or not at all.
     is_link: bool = False  # As in `Blob`.
+
+    @property
+    def data(self) -> bytes:
+        return bytes(self.content)
 
 
 class Key(Target, frozen=True):

@@ -7,6 +7,7 @@ from everyagent.sync.additions import git_status
 from everyagent.sync.additions.stage import with_additions
 from everyagent.sync.apply import ConcurrentEdit, apply, exclusively
 from everyagent.sync.engine import Outcome
+from everyagent.sync.lockfile.entries import FileEntry
 from everyagent.sync.tree.staging import Tree
 from everyagent.sync.tree.stores import Disk
 
@@ -23,7 +24,8 @@ def run(disk: Disk, stage: Callable[[Tree], Outcome], *, removing: bool = False)
         outcome = with_additions(Tree(disk.reopened()), stage, removing=removing)
         if disk.is_repository:
             git_status.exclude(disk.root, outcome.tree.excluded)
-        apply(outcome.tree, outcome.state_files)
+        files = (entry for entry in outcome.entries if isinstance(entry, FileEntry))
+        apply(outcome.tree, outcome.state_files, {file.path for file in files if not file.adopted_from})
         return outcome
 
     with exclusively(disk):

@@ -7,11 +7,12 @@ from everyagent.cli.options import json_option
 from everyagent.cli.output import print_json, say
 from everyagent.cli.setup_run import dry_run_option, global_option
 from everyagent.support.errors import UserError
-from everyagent.sync import engine, transaction, two_way
+from everyagent.sync import drift, engine, last_check, transaction, two_way
 from everyagent.sync.additions.stage import with_additions
 from everyagent.sync.engine import Outcome
 from everyagent.sync.inventory.collect import take_inventory
 from everyagent.sync.tree.staging import Tree
+from everyagent.sync.tree.stores import Disk
 
 
 @click.command("sync")
@@ -30,7 +31,7 @@ def command(check: bool, dry_run: bool, pull: bool, force: bool, personal: bool,
         raise click.UsageError("Give only one of --check, --pull and --force.")
     disk = setup_run.disk(personal)
     if check:
-        _check(with_additions(Tree(disk), lambda tree: engine.stage(tree, checking=True)), dry_run, as_json)
+        _report_drift(_drift(disk, with_diff=dry_run and not as_json), as_json)
     elif dry_run:
         outcome = with_additions(Tree(disk), lambda tree: _stage(tree, pull, force))
         setup_run.preview(outcome, take_inventory(outcome).notes, as_json)
@@ -56,15 +57,23 @@ def _stage(tree: Tree, pull: bool, force: bool) -> Outcome:
     return outcome
 
 
-def _check(outcome: Outcome, with_diff: bool, as_json: bool) -> None:
-    from everyagent.sync import drift
+def _drift(disk: Disk, *, with_diff: bool) -> list[drift.Drift]:
+    def check(disk: Disk) -> tuple[list[drift.Drift], bool]:
+        outcome = with_additions(Tree(disk), lambda tree: engine.stage(tree, checking=True))
+        if with_diff:
+            setup_report.show_diffs(outcome)
+        found = drift.of(outcome)
+        return found, last_check.may_reuse(outcome, found)
 
-    found = drift.of(outcome)
+    if with_diff or not disk.is_repository:
+        return check(disk)[0]
+    return last_check.remembered(disk.root, "last-check.json", list[drift.Drift], check)
+
+
+def _report_drift(found: list[drift.Drift], as_json: bool) -> None:
     if as_json:
         print_json({"drift": found})
     else:
-        if with_diff:
-            setup_report.show_diffs(outcome)
         for item in found:
             say(f"{item.path}: {item.problem}" + (f" (from {item.source})" if item.source else ""))
         for remedy in dict.fromkeys(item.remedy or "Run `everyagent sync`." for item in found):

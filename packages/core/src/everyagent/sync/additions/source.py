@@ -24,7 +24,7 @@ _ONLY_ADDS = "Personal additions cannot change the team's gate, permissions or o
 
 def paths(tree: Tree) -> list[str]:
     """The files that have the name of a personal source. Git's listing does not have them."""
-    found = [LOCAL_CONFIG] if os.path.lexists(f"{tree.root}/{LOCAL_CONFIG}") else []
+    found = [LOCAL_CONFIG] if tree.store.kind(LOCAL_CONFIG) else []
     for folder in PROMPT_FOLDERS.values():
         if tree.real(folder) and os.path.isdir(f"{tree.root}/{folder}"):
             found += sorted(path for path in tree.store.walk(folder) if path.endswith(_SUFFIX))

@@ -24,7 +24,7 @@ from everyagent.sync.tree.staging import LEADS_OUT, Tree
 LOCKFILE = "additions.lock.json"
 _KEPT = "kept: it is your own, and git no longer hides it"
 
-Stage = Callable[[Tree], Outcome]
+type Stage = Callable[[Tree], Outcome]
 
 
 def with_additions(tree: Tree, stage: Stage, *, removing: bool = False) -> Outcome:

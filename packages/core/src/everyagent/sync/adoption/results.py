@@ -16,6 +16,7 @@ from everyagent.sync.lockfile.entries import (
     CreatedSource,
     Entry,
     FileEntry,
+    Identity,
     KeyEntry,
     KeyPath,
     PartEntry,
@@ -85,6 +86,21 @@ class Adoption:
     def adopted_from(self) -> set[str]:
         """The files that a source was made from, and that we never edit."""
         return {entry.path for entry in self.entries if isinstance(entry, ReadOnlyOriginal)}
+
+    @cached_property
+    def identities(self) -> set[Identity]:
+        return {entry.identity for entry in self.entries}
+
+    def entries_for(self, path: str) -> list[Entry]:
+        """The entries about one file, also those that name it through a link."""
+        return self._entries_by_file.get(self.tree.real(path), [])
+
+    @cached_property
+    def _entries_by_file(self) -> dict[str | None, list[Entry]]:
+        by_file: dict[str | None, list[Entry]] = {}
+        for entry in self.entries:
+            by_file.setdefault(self.tree.real(entry.path), []).append(entry)
+        return by_file
 
     def hosts_with(self, feature: Feature) -> list[Host]:
         return [host for host in self.hosts if self.config.has(feature, host.id)]

@@ -76,11 +76,14 @@ def _attributes(tree: Tree, generated: list[File]) -> Iterator[str]:
         elif _folder_of(file) in ("", SKILLS):
             yield f"/{_escaped(file.path)} linguist-generated"
     # The folder of the source skills is the team's, so our files in it were named one by one.
-    for folder in sorted({_folder_of(file) for file in generated} - {"", SKILLS}):
+    by_folder: dict[str, list[str]] = {}
+    for file in generated:
+        by_folder.setdefault(_folder_of(file), []).append(file.path)
+    for folder in sorted(by_folder.keys() - {"", SKILLS}):
         yield f"/{_escaped(folder)}/** linguist-generated"
         others = {path for path in tree.under(folder) if path not in paths}
         teams = [path.removeprefix(f"{folder}/") for path in others - tree.ignored(others)]
-        known = {path.removeprefix(f"{folder}/").partition("/")[0] for path in paths}
+        known = {path.removeprefix(f"{folder}/").partition("/")[0] for path in by_folder[folder]}
         for pattern in sorted({_team_pattern(path, known) for path in teams}):
             yield f"/{_escaped(folder)}/{pattern} -linguist-generated"
 

@@ -12,7 +12,6 @@ from everyagent.sync.features.skills import source as skills
 from everyagent.sync.inherited import pins
 from everyagent.sync.inherited.pins import Hashes, Pin, Pins
 from everyagent.sync.lockfile.entries import FileEntry
-from everyagent.sync.lockfile.hashes import digest
 from everyagent.sync.lockfile.shared_and_local import read_lockfiles
 from everyagent.sync.paths import PROMPT_FOLDERS
 from everyagent.sync.tree.staging import Tree
@@ -39,7 +38,7 @@ def edited_files(tree: Tree, item: str, hashes: Hashes) -> list[str]:
     """The files of an inherited item that were changed, or were added to a skill's folder."""
     paths = [*hashes, *(tree.under(_top(hashes)) if item.startswith("skills:") else ())]
     blobs = {path: tree.read(path) for path in paths}
-    return [path for path, blob in blobs.items() if blob and digest(blob.data) != hashes.get(path)]
+    return [path for path, blob in blobs.items() if blob and blob.digest != hashes.get(path)]
 
 
 def has_settings_of(tree: Tree, pin: Pin) -> bool:

@@ -25,14 +25,14 @@ _NOT_SETUP = (".gitignore", ".gitkeep", ".keep", ".DS_Store")
 def find(outcome: Outcome, unshared: list[Unshared]) -> tuple[list[Unshared], list[Unknown]]:
     """Returns the pieces that are in a subfolder's own host folders, and what we do not understand."""
     tree, hosts = outcome.tree, outcome.tree.catalog.every()
-    configs = {path for host in hosts for path in host.config_files}
-    known = {entry.path for entry in outcome.entries} | configs
+    configs = _known_keys(outcome, hosts)
+    known = {entry.path for entry in outcome.entries} | configs.keys()
     known |= {*(one.path for one in outcome.plan.sources), *(one.path for one in unshared)}
     known |= {path for paths in instructions.host_files(tree, hosts).values() for path in paths}
     known |= {path.removesuffix(f"/{SKILL_FILE}") for path in known}  # A skill's files go with it.
     known_reals = {tree.real(path) for path in known}
     nested: dict[str, Unshared] = {}
-    unknown = [key for path in sorted(configs) for key in _unknown_keys(outcome, hosts, path)]
+    unknown = [key for path in sorted(configs) for key in _unknown_keys(outcome, path, configs[path])]
     for folder, path in _files_in_host_folders(outcome, hosts):
         if _is_covered(tree.real(path) or path, known_reals) or posixpath.basename(path) in _NOT_SETUP:
             continue
@@ -124,12 +124,22 @@ def _is_generated(entry: Entry) -> bool:
     return not isinstance(entry, ReadOnlyOriginal | RuleInput | UnreadableFile)
 
 
-def _unknown_keys(outcome: Outcome, hosts: list[Host], path: str) -> Iterator[Unknown]:
+def _known_keys(outcome: Outcome, hosts: list[Host]) -> dict[str, set[str]]:
+    """By each config file of a host: the top-level keys that we understand."""
+    known: dict[str, set[str]] = {}
+    for host in hosts:
+        for path, keys in host.config_files.items():
+            known.setdefault(path, {"$schema"}).update(keys)
+    for entry in outcome.entries:
+        if entry.path in known:
+            known[entry.path].update(entry.identity.key[:1])
+    return known
+
+
+def _unknown_keys(outcome: Outcome, path: str, known: set[str]) -> Iterator[Unknown]:
     """The top-level keys of a host's config that hold nothing that we carry. A table's members are named."""
     if path == CONFIG or not outcome.tree.is_shared(path):
         return
-    known = {"$schema", *(key for host in hosts for key in host.config_files.get(path, ()))}
-    known |= {entry.identity.key[0] for entry in outcome.entries if entry.path == path and entry.identity.key}
     for key, value in outcome.tree.table(path).items():
         if key in known or f"{key}[]" in known:
             continue

@@ -6,7 +6,7 @@ import posixpath
 import re
 from bisect import bisect_left, insort
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cache, cached_property
 
 from everyagent.formats import links, structured
 from everyagent.formats.structured import Table
@@ -70,12 +70,12 @@ class Tree:
 
     def real(self, path: str) -> str | None:
         """Returns `path` with its links followed, or None if it leads outside the root."""
-        return self._resolve(path)[0]
+        return (self._resolved.get(path) or self._resolve(path))[0]
 
     def real_file(self, path: str) -> str | None:
         """Like `real`, but it stops at a link to a skill."""
-        real = self._resolve(path)[0]
-        if real in (path, None) or not is_in_skills_folder(path):
+        real = (self._resolved.get(path) or self._resolve(path))[0]
+        if real == path or real is None or not is_in_skills_folder(path):
             return real
         folder, _, name = path.rpartition("/")
         own = f"{self.real(folder)}/{name}"
@@ -106,7 +106,7 @@ class Tree:
             if leads_to != real and (link := self._stored_skill_link(real)):
                 self._stored[real] = link
             elif kind in ("file", "executable"):
-                self._stored[real] = Blob(self.store.data(real), kind == "executable")
+                self._stored[real] = Blob(self.store.content(real), kind == "executable")
             else:
                 self._stored[real] = None
         return self._stored[real]
@@ -184,7 +184,9 @@ class Tree:
             path: real for path in paths if (real := self.real_file(path)) and real not in self.unignored
         }
         unknown = {*reals.values()} - self._ignored.keys()
-        in_submodules = {real for real in unknown if self._is_in_submodule(real)}
+        is_in_submodule = cache(self._is_in_submodule)  # Many files share a folder.
+        folders = {real: real if self.is_folder(real) else real.rpartition("/")[0] for real in unknown}
+        in_submodules = {real for real, folder in folders.items() if is_in_submodule(folder)}
         ignored = in_submodules | self.store.ignored([*unknown - in_submodules])
         self._ignored |= {real: real in ignored for real in unknown}
         return {path for path, real in reals.items() if self._ignored[real]}
@@ -296,10 +298,12 @@ class Tree:
 
     def _follow(self, path: str, folder_kind: Kind) -> tuple[str | None, Kind]:
         """Resolves the last name of a path whose folder is real."""
-        if link := self._skill_link(path):
-            return self._resolve(_from_root(link.data))
-        is_deleted_link = path in self._staged and self._stored_skill_link(path)
-        if is_deleted_link or folder_kind != "folder":
+        if is_in_skills_folder(path):
+            if link := self._skill_link(path):
+                return self._resolve(_from_root(link.data))
+            if path in self._staged and self._stored_skill_link(path):  # The link is being deleted.
+                return path, None
+        if folder_kind != "folder":
             return path, None
         kind = self.store.kind(path)
         return self._resolve(self.store.link_target(path)) if kind == "link" else (path, kind)

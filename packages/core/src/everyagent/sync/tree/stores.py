@@ -17,6 +17,7 @@ from everyagent.support.files import check_size
 from everyagent.support.record import Record
 from everyagent.sync.tree import git_files
 from everyagent.sync.tree.git_files import GitFiles
+from everyagent.sync.tree.large_files import Content, KnownHashes, LargeContent, content_digest, is_large
 
 # Files and folders that are never part of a setup.
 SKIPPED_NAMES = {".git", "node_modules", "__pycache__", ".venv", ".DS_Store"}
@@ -27,9 +28,17 @@ Kind = Literal["file", "executable", "folder", "link"] | None
 
 
 class Blob(Record, frozen=True):
-    data: bytes
+    content: Content
     executable: bool = False
-    is_link: bool = False  # It is a symlink to a skill, and `data` is the link's text.
+    is_link: bool = False  # It is a symlink to a skill, and the content is the link's text.
+
+    @property
+    def data(self) -> bytes:
+        return bytes(self.content)
+
+    @property
+    def digest(self) -> str:
+        return content_digest(self.content)
 
 
 def is_skill_link(path: str, text: bytes) -> bool:
@@ -72,6 +81,14 @@ class Store(Protocol):
         """Returns a symlink's text, with `/` on every system. Stores without our links return none."""
         return b""
 
+    def content(self, path: str) -> Content:
+        """Like `data`, but the result takes little memory if the file is large."""
+        data = self.data(path)
+        return LargeContent.of(path, self.data, data) if is_large(path, len(data)) else data
+
+    def save_caches(self) -> None:
+        return
+
     def kind(self, path: str) -> Kind: ...
 
     def data(self, path: str) -> bytes: ...
@@ -95,6 +112,7 @@ class Disk(Store):
     def __init__(self, root: str) -> None:
         self.root = root
         self._lister: Thread | None = None
+        self._large: dict[str, os.stat_result] = {}  # The large files that `kind` has seen.
 
     def start_listing(self) -> None:
         """Lets git list the files while we read others. `listing` raises any error later."""
@@ -124,10 +142,19 @@ class Disk(Store):
 
     def kind(self, path: str) -> Kind:
         try:
-            mode = os.lstat(self.locate(path)).st_mode
+            status = os.lstat(self.locate(path))
         except FileNotFoundError, NotADirectoryError:
             return file_kind(self._left_out.mode(path))
-        return file_kind(mode)
+        if is_large(path, status.st_size) and stat.S_ISREG(status.st_mode):
+            self._large[path] = status
+        return file_kind(status.st_mode)
+
+    def content(self, path: str) -> Content:
+        return self._hashes.content(path, self._large[path]) if path in self._large else self.data(path)
+
+    def save_caches(self) -> None:
+        if self._large:
+            self._hashes.save()
 
     def is_left_out(self, path: str) -> bool:
         """Whether git tracks the file, and keeps it off the disk, as in a sparse checkout."""
@@ -224,6 +251,10 @@ class Disk(Store):
     def committable(self) -> dict[str, str]:
         """The tracked files and the untracked ones that are not ignored, each with git's letter for it."""
         return {row[2:].rstrip("/"): row[0] for row in git.committable(self.root, options=("-t",))}
+
+    @cached_property
+    def _hashes(self) -> KnownHashes:
+        return KnownHashes(self.root, self.data)
 
     @cached_property
     def _symlinks_setting(self) -> str:

@@ -183,7 +183,7 @@ def _merge_with_hiding_file(
         if isinstance(copy, File):
             hidden_text = source.as_text(tree.relinked(source.own_bytes(tree, hider), hider, copy.path))
             data = copy.data + b"\n" + blocks.without_markers(hidden_text).encode()
-            copy = replace(copy, data=data, source=hider, source_hash=digest(data))
+            copy = replace(copy, content=data, source=hider, source_hash=digest(data))
         yield copy
 
 

@@ -75,8 +75,7 @@ def _shared_places(adoption: Adoption) -> list[tuple[str, ServerPlace]]:
 
 def _new_entries(adoption: Adoption, place: ServerPlace) -> dict[str, Any]:
     """The servers in a place that we neither wrote nor have adopted."""
-    real = adoption.tree.real(place.path)
-    entries = [entry for entry in adoption.entries if adoption.tree.real(entry.path) == real]
+    entries = adoption.entries_for(place.path)
     known = {
         entry.key[-1] for entry in entries if isinstance(entry, KeyEntry) and entry.key[:-1] == place.key
     }

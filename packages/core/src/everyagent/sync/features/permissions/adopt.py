@@ -44,7 +44,7 @@ def _adopt_place(
 ) -> Iterator[Result]:
     place, host_id = cast(PermissionPlace, choice.place), choice.host.id
     decisions = {word: decision for decision, word in place.decisions.items()}
-    in_lockfile = {entry.identity for entry in adoption.entries}
+    in_lockfile = adoption.identities
     for path, word, kind, entry in _written(adoption.tree, place, adoption.whole_files, in_lockfile):
         if _is_ours(in_lockfile, place, path, word, kind, entry):
             continue

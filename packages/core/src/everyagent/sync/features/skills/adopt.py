@@ -173,7 +173,7 @@ def _mean_the_same(winner: Version[Skill], other: Version[Skill]) -> bool:
     if one.folder_name != two.folder_name or one.files.keys() != two.files.keys() or one.error:
         return False
     return all(
-        one.files[name].data == two.files[name].data or _meaning(one, name) == _meaning(two, name)
+        one.files[name].content == two.files[name].content or _meaning(one, name) == _meaning(two, name)
         for name in one.files
     )
 

@@ -8,8 +8,8 @@ from everyagent.hosts import detect
 from everyagent.hosts.schema.host import Host
 from everyagent.sync.context import Context
 from everyagent.sync.features.skills.source import Skill
-from everyagent.sync.lockfile.hashes import digest
 from everyagent.sync.notes import Note
+from everyagent.sync.parts import content_of, digest_of
 from everyagent.sync.paths import SKILLS
 from everyagent.sync.placement import Choice
 from everyagent.sync.targets import File
@@ -37,7 +37,7 @@ def link_for(context: Context, skill: Skill, choice: Choice, folder: str) -> Fil
 def obstacle(context: Context, skill: Skill, folder: str, copies: list[File]) -> str:
     """Returns why a link cannot take the place of these copies, or an empty string if it can."""
     tree, main = context.tree, f"{skill.folder}/{skill.main_file}"
-    if tree.real(main) != main or any(copy.data != tree.data(copy.source) for copy in copies):
+    if tree.real(main) != main or any(content_of(copy) != tree.read(copy.source) for copy in copies):
         return "hosts need it in another form than its source has"
     if (blob := tree.read(folder)) and blob.is_link:
         return ""
@@ -80,7 +80,7 @@ def _readers(context: Context, skill: Skill, choice: Choice) -> list[Host]:
 def _is_replaceable(context: Context, copy: File) -> bool:
     """Whether the file is the same as its source, and `sync` takes it away once it is not wanted."""
     blob = context.tree.read(copy.path)
-    if not blob or digest(blob.data) != digest(copy.data) or copy.path in context.found_identical:
+    if not blob or blob.digest != digest_of(content_of(copy)) or copy.path in context.found_identical:
         return False
     if copy.path in context.generated:
         return True

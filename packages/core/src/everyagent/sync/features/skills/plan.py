@@ -105,7 +105,7 @@ def _copy(context: Context, skill: Skill, choice: Choice, folder: str) -> Iterat
     for name, blob in source.files_for(context.tree, skill, folder).items():
         path, source_path = f"{folder}/{name}", f"{skill.folder}/{name}"
         yield File(
-            blob.data, blob.executable, path=path, source=source_path, host=choice.host.id, group=folder
+            blob.content, blob.executable, path=path, source=source_path, host=choice.host.id, group=folder
         )
 
 

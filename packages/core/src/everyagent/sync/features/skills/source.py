@@ -84,7 +84,7 @@ def read(tree: Tree, paths_by_folder: dict[str, list[str]]) -> list[Skill]:
     for folder, paths in paths_by_folder.items():
         skill = read_one(tree, folder, paths)
         skills.append(skill)
-        size += sum(len(blob.data) for blob in skill.files.values())
+        size += sum(len(blob.content) for blob in skill.files.values())
         if size > MAX_BYTES:
             raise UserError(f"At {folder}, the skills are past the limit of {MAX_BYTES >> 30} GiB in all.")
     return skills
@@ -133,7 +133,7 @@ def files_for(tree: Tree, skill: Skill, folder: str) -> dict[str, Blob]:
 
 def relinked(tree: Tree, blob: Blob, old_path: str, new_path: str) -> Blob:
     """Rewrites the links that leave the folder of skills. Those to other skills move along with them."""
-    if b"../../" not in blob.data or not old_path.endswith(".md"):
+    if not old_path.endswith(".md") or b"../../" not in blob.data:
         return blob
     skills_folder = "/".join(old_path.split("/")[:2])
     return Blob(tree.relinked(blob.data, old_path, new_path, moves_along=skills_folder), blob.executable)
