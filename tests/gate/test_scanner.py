@@ -144,6 +144,7 @@ def test_a_lookalike_or_a_secret_does_not_load_all_rules():
     assert printed == f"{text.replace(TOKEN, '[redacted]')} 0\n"
 
 
+@pytest.mark.slow
 def test_secrets_are_found_where_no_rule_can_be_stored(tmp_path):
     (tmp_path / "file").touch()
     code = (

@@ -60,7 +60,7 @@ def fetch(origin: Origin, *, accept_findings: bool = False) -> Contents:
 
 def read(origin: Origin) -> Contents:
     with sources.opened(origin) as (store, commit):
-        tree = Tree(store)
+        tree = Tree(store, in_memory=True)
         top = f"{origin.subfolder}/" if origin.subfolder else ""
         paths = sorted(path for path in store.listing() if path.startswith(top))
         folders, left_out = _wanted_folders(tree, paths, origin)

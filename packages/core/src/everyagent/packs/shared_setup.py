@@ -55,7 +55,7 @@ class SharedSetup(Record, frozen=True):
 def fetch(origin: Origin, name: str, project: Tree) -> SharedSetup:
     """Reads a setup in the form in which `project` would keep it."""
     with sources.opened(origin) as (store, commit):
-        tree = Tree(Subfolder(store, origin.subfolder))
+        tree = Tree(Subfolder(store, origin.subfolder), in_memory=True)
         if not tree.read(CONFIG):
             where = posixpath.join(origin.source, origin.subfolder).rstrip("/")
             raise UserError(f"{where} has no {CONFIG}. For skills alone, use `everyagent pack add`.")

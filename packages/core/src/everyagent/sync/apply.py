@@ -11,6 +11,7 @@ from everyagent.support.files import delete, delete_drafts, link_above, read, wr
 from everyagent.sync.journal import Journal, NewFile, Write
 from everyagent.sync.lockfile.hashes import digest
 from everyagent.sync.lockfile.json_format import with_old_entries
+from everyagent.sync.tree.large_files import LargeContent
 from everyagent.sync.tree.staging import Tree
 from everyagent.sync.tree.stores import Blob, Disk
 
@@ -52,7 +53,7 @@ def is_unfinished(root: str) -> bool:
     return Journal(root).exists()
 
 
-def apply(tree: Tree, state_files: dict[str, bytes], generated: Container[str]) -> None:
+def apply(tree: Tree, state_files: dict[str, bytes], generated: Container[str] = ()) -> None:
     """Writes the staged changes and `state_files`, which are by name in the state folder."""
     disk, changes = tree.store, tree.changes()
     assert isinstance(disk, Disk)
@@ -78,6 +79,9 @@ def apply(tree: Tree, state_files: dict[str, bytes], generated: Container[str]) 
     journal.save(writes)
     if skipped := _write_all(disk, journal, writes):
         raise ConcurrentEdit(min(skipped))
+    for path, blob in changes.items():
+        if blob and isinstance(blob.content, LargeContent):
+            blob.content.move_to(path, disk.data)  # The report may read it, and its old file may be gone.
 
 
 def _private_modes(

@@ -25,6 +25,9 @@ class LargeContent:
     def of(path: str, read: Callable[[str], bytes], data: bytes) -> LargeContent:
         return LargeContent(path, read, len(data), sha256(data).hexdigest(), digest(data))
 
+    def move_to(self, path: str, read: Callable[[str], bytes]) -> None:
+        self._path, self._read = path, read
+
     def __bytes__(self) -> bytes:
         data = self._read(self._path)
         if self != data:

@@ -33,7 +33,9 @@ class Tree:
     A link to a skill is also a file of its own, which can be read and staged like any other.
     """
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, *, in_memory: bool = False) -> None:
+        """With `in_memory`, large files are loaded too, so that what was read outlives the store."""
+        self._content = store.data if in_memory else store.content
         self.store, self.root = store, store.root
         self.unignored: set[str] = set()  # Files that git ignores now, but will commit after this run.
         self.excluded: set[str] = set()  # Personal files, which git is told to ignore in this clone.
@@ -106,7 +108,7 @@ class Tree:
             if leads_to != real and (link := self._stored_skill_link(real)):
                 self._stored[real] = link
             elif kind in ("file", "executable"):
-                self._stored[real] = Blob(self.store.content(real), kind == "executable")
+                self._stored[real] = Blob(self._content(real), kind == "executable")
             else:
                 self._stored[real] = None
         return self._stored[real]
