@@ -214,6 +214,9 @@ def test_a_project_vendors_pins_and_shows_the_diff(repo, pack):
     assert "-v1\n+v2\n" in repo.run("pack", "update", "--project").stdout
     repo.commit()
     assert "another machine" in repo.clone().run("pack", "update", "--project", expect=2).stderr
+    for version in ("v3", "v4"):  # A large file is not kept in memory otherwise.
+        release(pack, version + "\nand so on" * 2000)
+        assert f"+{version}\n" in repo.run("pack", "update", "--project").stdout
     repo.write(f"{COPY}/a/notes.md", "ours")
     assert "changed by hand" in repo.run("pack", "verify", "--project", expect=1).stdout
     repo.run("pack", "remove", "kit", "--project", expect=2)

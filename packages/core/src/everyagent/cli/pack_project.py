@@ -52,6 +52,7 @@ def _change(
     outcome = transaction.run(
         setup_run.disk(personal=False),
         lambda tree: setup_run.unless_edited(vendored.stage(tree, changes, options.force), as_json),
+        in_memory=show_diff,
     )
     fetched = {name: found for name, found in changes.items() if found}
     if as_json:

@@ -96,7 +96,7 @@ def _update_setup(
         outcome = vendored.stage(tree, fetched, request.options.force)
         return setup_run.unless_edited(staged.added_to(outcome), request.as_json)
 
-    outcome = stage(Tree(disk)) if request.dry_run else transaction.run(disk, stage)
+    outcome = stage(Tree(disk)) if request.dry_run else transaction.run(disk, stage, in_memory=True)
     gate = [] if request.dry_run or setups is None else setup_run.set_up_clone(outcome)
     if not request.as_json:
         pack_project.show_diffs(outcome)

@@ -14,14 +14,17 @@ from everyagent.sync.tree.stores import Disk
 ATTEMPTS = 5
 
 
-def run(disk: Disk, stage: Callable[[Tree], Outcome], *, removing: bool = False) -> Outcome:
+def run(
+    disk: Disk, stage: Callable[[Tree], Outcome], *, removing: bool = False, in_memory: bool = False
+) -> Outcome:
     """Writes what `stage` stages. If that raises an exception, nothing is written.
 
     The output of this clone's personal additions is brought up to date too or, if `removing`, taken out.
+    To show the diff afterwards, pass `in_memory`, which keeps the old content of large files.
     """
 
     def attempt() -> Outcome:
-        outcome = with_additions(Tree(disk.reopened()), stage, removing=removing)
+        outcome = with_additions(Tree(disk.reopened(), in_memory=in_memory), stage, removing=removing)
         if disk.is_repository:
             git_status.exclude(disk.root, outcome.tree.excluded)
         files = (entry for entry in outcome.entries if isinstance(entry, FileEntry))
