@@ -19,6 +19,7 @@ def test_a_manual_rule_stays_manual(repo):
         ".cursor/rules/a.mdc": "---\nalwaysApply: false\n---\nMANUAL a\n",
         ".kiro/steering/b.md": "---\ninclusion: manual\ndescription: d\n---\nMANUAL b\n",
         ".windsurf/rules/c.md": "---\ntrigger: manual\n---\nMANUAL c\n",
+        ".qoder/rules/d.md": "---\ntrigger: manual\n---\nMANUAL d\n",
         ".cursor/rules/every.mdc": "---\nglobs: **/*\nalwaysApply: false\n---\nEVERY\n",
     }
     write(repo, originals)
@@ -136,6 +137,12 @@ def test_vs_code_and_devin_get_commands_as_skills(repo):
         assert [document(repo, f"{folder}/{name}/SKILL.md").body for name in "ab"] == ["PROMPT", "FLOW"]
     assert repo.read(".github/prompts/a.prompt.md") == "PROMPT\n"
     assert not repo.exists(".github/prompts/b.prompt.md") and not repo.exists(".windsurf/workflows/a.md")
+
+
+def test_a_skill_that_a_host_does_not_find_is_not_counted_as_delivered(repo):
+    repo.write(".agents/skills/ops/ship/SKILL.md", skill("ship"))
+    assert "zed: skills ship: not delivered" in init(repo, "zed", "vibe", "minimax").stdout
+    assert repo.exists(".vibe/skills/ship/SKILL.md") and repo.exists(".minimax/skills/ship/SKILL.md")
 
 
 def test_cascade_is_told_apart_and_its_limit_is_named(repo):

@@ -36,6 +36,8 @@ def find(outcome: Outcome, unshared: list[Unshared]) -> tuple[list[Unshared], li
     for folder, path in _files_in_host_folders(outcome, hosts):
         if _is_covered(tree.real(path) or path, known_reals) or posixpath.basename(path) in _NOT_SETUP:
             continue
+        if folder and _is_covered(path, known_reals):
+            continue  # It is a link inside a package's skill.
         if folder and (piece := _nested_piece(outcome, hosts, folder, path)):
             nested.setdefault(piece.path, piece)
         elif not (path.endswith((".md", ".mdc")) and is_bridge(tree, path)):

@@ -96,11 +96,13 @@ def from_host(document: Document, place: RulePlace, path: str) -> SourceForm:
 
 def _mode_in(written: Table, place: RulePlace) -> Literal["always", "manual", "on request", ""]:
     """When the host's own keys say that a rule applies. Empty if its globs or our own keys decide."""
-    with_defaults = place.always | written if place.always_by_default else written
-    if place.always.items() <= with_defaults.items():
-        return "always" if place.always else ""
     if place.manual and place.manual != place.on_demand and place.manual.items() <= written.items():
         return "manual"
+    if not place.always:
+        return "on request" if place.on_demand and place.on_demand.items() <= written.items() else ""
+    with_defaults = place.always | written if place.always_by_default else written
+    if place.always.items() <= with_defaults.items():
+        return "always"
     has_globs = any(written.get(key) for key in (place.globs_key, "paths", "globs", "applyTo"))
     return "on request" if not has_globs and (place.on_demand is not None or place.unclear_default) else ""
 
