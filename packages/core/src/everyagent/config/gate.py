@@ -27,6 +27,8 @@ CHECKS = (
     "attribution",
     "formatting",
     "shortcuts",
+    "references",
+    "context",
 )
 
 
@@ -61,6 +63,10 @@ class Attribution(Record, frozen=True):
 
 
 class Formatting(Check, frozen=True):
+    mode: Mode = "report"
+
+
+class Reported(Check, frozen=True):
     mode: Mode = "report"
 
 
@@ -125,6 +131,8 @@ class Gate(Record, frozen=True):
     attribution: Mode | Attribution = Attribution()
     formatting: Mode | Formatting = Formatting()
     shortcuts: Mode | Shortcuts = Shortcuts()
+    references: Mode | Reported = Reported()
+    context: Mode | Reported = Reported()
     formatters: dict[str, Formatter] = {}
     commands: dict[str, Command] = {}
 

@@ -17,6 +17,7 @@ from everyagent.doctor import (
     inherited,
     instructions,
     inventory,
+    references,
     servers,
     settings,
     skills_and_prompts,
@@ -61,6 +62,7 @@ def all_hosts(check: HostCheck) -> Find:
 # `--fix` goes through them in this order.
 CHECKS = (
     Check("config", broken_configs.unparsable, broken_configs.reset, needs="project"),
+    Check("reference", references.stale, references.rename),
     Check("drift", drift.in_project, drift.sync),
     Check("personal", user_setup.personal_drift, needs="nothing"),
     Check("plugin", user_setup.stale_plugins, needs="nothing"),

@@ -57,6 +57,8 @@ DoctorCode = Literal[
     "instructions-cut",
     "instructions-rejected",
     "import-lost",
+    "stale-reference",
+    "over-budget",
     # Rules, skills, commands and subagents.
     "rule-repeats-instructions",
     "rule-clash",

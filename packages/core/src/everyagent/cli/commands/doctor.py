@@ -18,7 +18,7 @@ from everyagent.support.errors import counted
 
 @click.command("doctor")
 @click.option("--fix", is_flag=True, help="Update generated files, install git's hooks and repair packs.")
-@click.option("--yes", is_flag=True, help="With --fix: back up and reset a config that does not parse.")
+@click.option("--yes", is_flag=True, help="With --fix: agree to write new names into texts, and to reset a broken config.")
 @json_option
 def command(fix: bool, yes: bool, as_json: bool) -> None:
     """Find what hosts will silently ignore. Without --fix it only reads.
@@ -79,5 +79,5 @@ def _summary(findings: list[Finding]) -> str:
     if fixable:
         summary += f" `everyagent doctor --fix` fixes {len(fixable)}."
     if any(finding.question for finding in fixable):
-        summary += " It asks before it resets a file, or needs --yes."
+        summary += " It asks before it edits or resets a file of yours, or needs --yes."
     return summary

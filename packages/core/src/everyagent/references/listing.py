@@ -1,0 +1,39 @@
+"""A list of files, indexed so that a lookup does not go through all of them."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterable
+
+from everyagent.documents import scopes
+
+
+class Listing:
+    def __init__(self, files: Iterable[str]) -> None:
+        self.files = sorted(files)
+        self._paths = set[str]()  # The files and their folders.
+        self._by_name: dict[str, list[str]] = {}
+        for path in self.files:
+            while path and path not in self._paths:
+                self._paths.add(path)
+                folder, _, name = path.rpartition("/")
+                self._by_name.setdefault(name, []).append(path)
+                path = folder
+
+    def has(self, path: str) -> bool:
+        return path in self._paths
+
+    def ending_in(self, tail: str) -> list[str]:
+        """Returns the files and folders whose last names are `tail`, such as `db/schema.py`."""
+        candidates = self._by_name.get(tail.rpartition("/")[2], ())
+        return [path for path in candidates if f"/{path}".endswith(f"/{tail}")]
+
+    def starting_with(self, start: str) -> list[str]:
+        return self.files[bisect_left(self.files, start) : bisect_left(self.files, f"{start}\U0010ffff")]
+
+    def first_match(self, pattern: str) -> str:
+        """Returns a file that matches the glob, or an empty string."""
+        for scope in scopes.from_patterns([pattern]):
+            for path in self.starting_with(scope.anchor):
+                if scope.literal in path and re.match(scope.expression, path):
+                    return path
+        return ""
