@@ -9,6 +9,7 @@ import click
 from everyagent import project
 from everyagent.cli import new_notes, setup_report
 from everyagent.cli.output import print_json, say
+from everyagent.context import growth
 from everyagent.gate import trust
 from everyagent.gate.git_hooks import install
 from everyagent.hooks import clone_files
@@ -82,13 +83,20 @@ def set_up_clone(outcome: Outcome) -> list[str]:
         ]
 
 
+def show_growth(outcome: Outcome) -> None:
+    for one in growth.of(outcome):
+        sizes = f"{one.after:,} tokens from this project, up from {one.before:,}"
+        say(f"{one.host} now starts with {sizes}. See `everyagent context --host {one.host}`.", "yellow")
+
+
 def report(outcome: Outcome, notes: Iterable[Note], gate: list[str], as_json: bool) -> None:
     if as_json:
-        print_json(setup_report.as_data(outcome, notes) | {"gate": gate})
+        print_json(setup_report.as_data(outcome, notes) | {"gate": gate, "growth": growth.of(outcome)})
         return
     setup_report.show_changes(outcome)
     for line in gate:
         say(line)
+    show_growth(outcome)
     notes = [note for note in notes if not note.is_step]
     inherited = [note for note in notes if note.code == "inherited"]
     setup_report.show_notes("Inherited", inherited)

@@ -70,6 +70,12 @@ class Reported(Check, frozen=True):
     mode: Mode = "report"
 
 
+class Budget(Reported, frozen=True):
+    max_tokens: Annotated[
+        int, Meta(ge=0, description="The most that a host may load at its start; 0 for any.")
+    ] = 0
+
+
 class ShortcutPattern(Record, frozen=True):
     """A kind of shortcut of the team's own."""
 
@@ -132,7 +138,7 @@ class Gate(Record, frozen=True):
     formatting: Mode | Formatting = Formatting()
     shortcuts: Mode | Shortcuts = Shortcuts()
     references: Mode | Reported = Reported()
-    context: Mode | Reported = Reported()
+    context: Mode | Budget = Budget()
     formatters: dict[str, Formatter] = {}
     commands: dict[str, Command] = {}
 

@@ -9,6 +9,7 @@ from everyagent import project
 from everyagent.doctor import (
     approvals,
     broken_configs,
+    budget,
     drift,
     gate,
     hook_trust,
@@ -87,6 +88,7 @@ CHECKS = (
     Check("hidden", selected_hosts(instructions.repeated_by_setting)),
     Check("encoding", instructions.in_utf16),
     Check("cut", selected_hosts(instructions.over_size_limit)),
+    Check("budget", budget.exceeded),
     Check("import", selected_hosts(instructions.imports_lost_in_subfolder)),
     Check("refused", selected_hosts(instructions.rejected)),
     Check("rule", selected_hosts(skills_and_prompts.rules_that_repeat_instructions)),

@@ -44,6 +44,11 @@ def _findings(setup: Setup) -> Iterator[tuple[Finding, Stale]]:
         where = f"{one.path}:{one.line}"
         question = f"In {where}, replace `{one.written}` by `{one.replacement}`?" if one.replacement else ""
         finding = Finding(
-            f"{where}: {one.problem}", one.remedy, "stale-reference", path=one.path, fixable=bool(question), question=question
+            f"{where}: {one.problem}",
+            one.remedy,
+            "stale-reference",
+            path=one.path,
+            fixable=bool(question),
+            question=question,
         )
         yield finding, one

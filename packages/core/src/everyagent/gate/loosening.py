@@ -73,6 +73,8 @@ def _is_looser(key: str, old: Any, new: Any) -> bool:
         return not set(new) <= set(old)
     if key in ADDITIONS:
         return not set(old) <= set(new)
+    if key == "max_tokens":
+        return bool(old and not 0 < new <= old)
     if key == "patterns":
         return bool(new | old != new)
     return bool(new > old if key == "max_kb" else key == "run" and new != old)

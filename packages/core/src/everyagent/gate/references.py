@@ -19,6 +19,10 @@ if TYPE_CHECKING:
     from everyagent.references.model import Stale
     from everyagent.sync.tree.stores import Store
 
+_HISTORY_DEPTH = (
+    300  # Somebody waits for a commit, and what it breaks is recent. `doctor` looks further back.
+)
+
 
 def findings(scope: Scope, changes: Changes) -> list[Finding]:
     policy = as_table(scope.gate.references, Reported)
@@ -44,15 +48,19 @@ def _new_references(scope: Scope, changes: Changes) -> list[Stale]:
 
     config = load(scope.root)
     changed = {path for path in changed if precheck.is_read_by_agents(scope.root, path, config)}
-    if not (changed or precheck.is_any_named(scope.root, scope.revision, changes.deleted, removed_names, config)):
+    if not (
+        changed or precheck.is_any_named(scope.root, scope.revision, changes.deleted, removed_names, config)
+    ):
         return []
     from everyagent.references import find, selection
     from everyagent.references.project_files import ProjectFiles
 
-    with closing(ProjectFiles(_store(scope))) as files:
+    with closing(ProjectFiles(_store(scope), _HISTORY_DEPTH)) as files:
         words = removed_names | precheck.words_for_deleted(changes.deleted, files.listing.files)
         paths = selection.text_paths(files.tree, files.listing.files, config)
-        affected = [path for path in paths if path in changed or precheck.has_any(files.tree.data(path), words)]
+        affected = [
+            path for path in paths if path in changed or precheck.has_any(files.tree.data(path), words)
+        ]
         found = find.stale_references(files, affected)
     old_paths = {change.new.path: change.old[0].path for change in changes.files if change.old}
     for parent in scope.parents:
@@ -75,7 +83,7 @@ def _without_those_of(root: str, parent: str, found: list[Stale], old_paths: dic
 
     if not git.run(root, "rev-parse", "--quiet", "--verify", parent, ok=(0, 1)):
         return found
-    with closing(ProjectFiles(Snapshot(root, parent))) as files:
+    with closing(ProjectFiles(Snapshot(root, parent), _HISTORY_DEPTH)) as files:
         before = find.stale_references(files, {old_paths.get(stale.path, stale.path) for stale in found})
     known = {(stale.path, stale.written) for stale in before}
     return [stale for stale in found if (old_paths.get(stale.path, stale.path), stale.written) not in known]

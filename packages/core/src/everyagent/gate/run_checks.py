@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from everyagent import project
 from everyagent.config.gate import Check, Formatting, Junk, Oversized, Secrets, as_table
-from everyagent.gate import drift, file_checks, formatters, invisible_text, references
+from everyagent.gate import budget, drift, file_checks, formatters, invisible_text, references
 from everyagent.gate.changes import Change, Changes, Version
 from everyagent.gate.contents import Content, Reader
 from everyagent.gate.finding import NotChecked, Violation, level
@@ -24,7 +24,17 @@ from everyagent.support.finding import Finding
 from everyagent.support.record import Record
 
 FILE_CHECKS = ("secrets", "conflicts", "oversized", "junk", "invisible")
-EVERY_CHECK = (*FILE_CHECKS, "attribution", "shortcuts", "formatting", "drift", "documents", "references", "context", "commands")
+EVERY_CHECK = (
+    *FILE_CHECKS,
+    "attribution",
+    "shortcuts",
+    "formatting",
+    "drift",
+    "documents",
+    "references",
+    "context",
+    "commands",
+)
 
 
 class _FileCheck(Record, frozen=True):
@@ -53,6 +63,8 @@ def run(scope: Scope, changes: Changes, checks: Collection[str] = EVERY_CHECK) -
         findings += documents.findings(scope, changes)
     if "references" in checks and has_setup:
         findings += references.findings(scope, changes)
+    if "context" in checks and has_setup:
+        findings += budget.findings(scope, changes.paths())
     if "commands" in checks and scope.gate.commands:
         from everyagent.gate import commands
 

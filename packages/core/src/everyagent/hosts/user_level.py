@@ -51,7 +51,14 @@ def at_user_level(host: Host, shorten: Callable[[str], str]) -> Host:
         changes: dict[str, Any] = {"manual_step": "", **user.events, "path": path}
         places["events"] = replace(host.events, **changes)
     return Host(
-        host.id, host.name, host.aliases, repeats=host.repeats, limits=limits, user=resolved, **places
+        host.id,
+        host.name,
+        host.aliases,
+        repeats=host.repeats,
+        context=host.context,
+        limits=limits,
+        user=resolved,
+        **places,
     )
 
 

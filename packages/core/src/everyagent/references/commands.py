@@ -13,7 +13,9 @@ from everyagent.support.record import Record
 # Texts hold placeholders such as `<name>`, which a shell's grammar would take for redirections.
 _SEPARATOR = re.compile(r"&&|\|\|?|;")
 _PREFIX = re.compile(r"^[\s($>]*(\w+=\S*\s+)*((uv|poetry) run (?=poe |nox |tox |task ))?")
-_PACKAGE_OPTION = re.compile(r" (?:-C|-F|--(?:filter|prefix|dir|directory|cwd|workspace)|workspace|(?<=npm )-w)[ =](\S+)")
+_PACKAGE_OPTION = re.compile(
+    r" (?:-C|-F|--(?:filter|prefix|dir|directory|cwd|workspace)|workspace|(?<=npm )-w)[ =](\S+)"
+)
 _HARMLESS_OPTION = re.compile(r" (--silent|-j\d*)(?= )")
 _NAME = re.compile(r"[A-Za-z][\w:-]*\w")
 _MAX_PACKAGES = 200
@@ -31,6 +33,8 @@ def check(files: ProjectFiles, text: Text, piece: Piece) -> Iterator[Stale]:
         return
     folder = ""
     for offset, line in enumerate(piece.text.split("\n")):
+        if not line.strip():
+            folder = ""
         for command in _SEPARATOR.split(line.partition("#")[0]):
             command = " ".join(_PREFIX.sub("", command).rstrip(") ").split())
             if command.startswith("cd "):
@@ -38,20 +42,31 @@ def check(files: ProjectFiles, text: Text, piece: Piece) -> Iterator[Stale]:
             for call in _calls(command, folder):
                 sentence = wording.sentence_with(command, piece.paragraph or line)
                 if manifest := _lacking_file(files, text, call, sentence, piece.lead_in):
-                    problem = f"`{call.command} {call.task}`: {manifest} has no {call.runner.noun} `{call.task}`."
+                    problem = (
+                        f"`{call.command} {call.task}`: {manifest} has no {call.runner.noun} `{call.task}`."
+                    )
                     yield Stale(text.path, piece.line + offset, "command", call.task, problem)
+        if "&&" in line:
+            folder = ""  # People write `cd web && ...` as if each line started at the root.
 
 
 def _calls(command: str, folder: str) -> Iterator[Call]:
     option = _PACKAGE_OPTION.search(command)
     package = option[1].strip("'\"") if option else folder
     command = _HARMLESS_OPTION.sub("", _PACKAGE_OPTION.sub("", command))
-    if re.search(r" (-f|--file|--justfile|--if-present|-r|--recursive|--workspaces|-w)\b", command.partition(" -- ")[0]):
+    if re.search(
+        r" (-f|--file|--justfile|--if-present|-r|--recursive|--workspaces|-w)\b", command.partition(" -- ")[0]
+    ):
         return
     for runner in RUNNERS:
         for start in (*runner.commands, *runner.open_commands):
             task = command.removeprefix(f"{start} ").partition(" ")[0]
-            if command.startswith(f"{start} ") and _NAME.fullmatch(task) and task != "run" and "::" not in task:
+            if (
+                command.startswith(f"{start} ")
+                and _NAME.fullmatch(task)
+                and task != "run"
+                and "::" not in task
+            ):
                 yield Call(runner, start, task, package)
 
 
@@ -63,16 +78,24 @@ def _lacking_file(files: ProjectFiles, text: Text, call: Call, sentence: str, le
         return ""
     if wording.says_gone(sentence) or wording.says_optional(sentence):
         return ""
-    others = [] if call.package else [path for path in everywhere[:_MAX_PACKAGES] if _defines(files, call, path)]
+    others = (
+        [] if call.package else [path for path in everywhere[:_MAX_PACKAGES] if _defines(files, call, path)]
+    )
     if any(_folder_name(path) in text.content for path in others):
         return ""  # The text is about that package too.
     if _is_program(files, call, manifests):
         return ""
     if was_in := next((path for path in manifests if _once_defined(files, call, path)), ""):
         return was_in
-    is_task = call.command in call.runner.commands or (":" in call.task and "package.json" in call.runner.files)
+    is_task = call.command in call.runner.commands or (
+        ":" in call.task and "package.json" in call.runner.files
+    )
     is_doubtful = wording.is_placeholder(call.task) or wording.says_example(f"{sentence}\n{lead_in}")
-    return manifests[0] if is_task and texts.is_about_the_project(text.path) and not (others or is_doubtful) else ""
+    return (
+        manifests[0]
+        if is_task and texts.is_about_the_project(text.path) and not (others or is_doubtful)
+        else ""
+    )
 
 
 def _manifests(files: ProjectFiles, text: Text, call: Call, everywhere: list[str]) -> list[str]:
@@ -100,12 +123,33 @@ def _is_program(files: ProjectFiles, call: Call, manifests: list[str]) -> bool:
     """`pnpm eslint` works without a script of that name, and so do `pnpm install` and `bun test`."""
     if call.command in call.runner.commands:
         return False
-    is_built_in = " " not in call.command and call.task in (*_BUILT_IN, *(_BUN if call.command == "bun" else ()))
+    is_built_in = " " not in call.command and call.task in (
+        *_BUILT_IN,
+        *(_BUN if call.command == "bun" else ()),
+    )
     dependency = re.compile(rf"""["'/]{re.escape(call.task)}["'/<>=~\[]""")
     return is_built_in or any(dependency.search(files.text(path)) for path in manifests)
 
 
-_BUILT_IN = ("install", "add", "remove", "update", "upgrade", "audit", "publish", "pack", "link", "exec", "ci", "version", "init", "tsc", "outdated", "setup", "deploy")
+_BUILT_IN = (
+    "install",
+    "add",
+    "remove",
+    "update",
+    "upgrade",
+    "audit",
+    "publish",
+    "pack",
+    "link",
+    "exec",
+    "ci",
+    "version",
+    "init",
+    "tsc",
+    "outdated",
+    "setup",
+    "deploy",
+)
 _BUN = ("test", "build")
 
 

@@ -24,7 +24,9 @@ def stale_references(files: ProjectFiles, text_paths: Iterable[str]) -> list[Sta
     candidates = []
     for path in text_paths:
         text = Text(path, files.text(path))
-        candidates += [one for one in _candidates(files, names, text) if ALLOW_COMMENT not in text.line(one[0].line)]
+        candidates += [
+            one for one in _candidates(files, names, text) if ALLOW_COMMENT not in text.line(one[0].line)
+        ]
     ignored = _ignored(files, {path for _, meant in candidates for path in meant})
     found = {stale for stale, meant in candidates if ignored.isdisjoint(meant)}
     return sorted(found, key=lambda stale: (stale.path, stale.line, stale.written))

@@ -28,6 +28,8 @@ def in_text(files: ProjectFiles, text: Text, mention: Mention) -> tuple[Stale, l
     pattern, anchor = mention.target, scopes.anchor(mention.target)
     if not anchor or mention.piece.kind == "listing" or ".." in pattern:
         return None
+    if anchor.startswith(".") and not texts.is_about_the_project(text.path):
+        return None
     starts = [path.removesuffix(anchor) for path in files.listing.ending_in(anchor)]
     if any(files.listing.first_match(start + pattern) for start in starts):
         return None

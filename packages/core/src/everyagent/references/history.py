@@ -12,7 +12,6 @@ from everyagent.support import git
 from everyagent.support.files import MAX_BYTES
 from everyagent.support.record import Record
 
-MAX_COMMITS = 5000
 _MAX_RENAMES_IN_A_ROW = 8
 _DIFF = ("-z", "--relative", "--no-ext-diff", "--no-color")
 
@@ -27,8 +26,10 @@ class Removal(Record, frozen=True):
 class History:
     """The past of a commit, of the index or of the working tree. Git is asked only when there is a need."""
 
-    def __init__(self, root: str, revision: str | None, *, on_disk: bool) -> None:
+    def __init__(self, root: str, revision: str | None, depth: int, *, on_disk: bool) -> None:
+        """`depth` is how many commits are searched for removed files."""
         self._root = root
+        self._depth = depth
         self._tip = revision or "HEAD"
         self._uncommitted = None if revision else Removal("HEAD", ("HEAD",) if on_disk else ("--cached",))
         self._blobs = git.Blobs(root)
@@ -48,14 +49,20 @@ class History:
         return self._removals.get(path) or self._folder_removals[path]
 
     def file_at(self, commit: str, path: str) -> bytes:
-        blob = None if "\n" in path else self._blobs.read(f"{commit}:{project.from_top(self._root, path)}", MAX_BYTES)
+        blob = (
+            None
+            if "\n" in path
+            else self._blobs.read(f"{commit}:{project.from_top(self._root, path)}", MAX_BYTES)
+        )
         return blob[1] if blob else b""
 
     def versions_around(self, path: str, word: str) -> list[bytes]:
         """Returns the file at the last commit, and before each of the latest commits that changed `word`."""
         if (path, word) not in self._edits:
             pattern = re.sub(r"[^\w:-]", ".", word)
-            output = self._git("log", "-5", "--format=%H^", f"-G{pattern}", self._tip, "--", f":(literal){path}")
+            output = self._git(
+                "log", "-5", "--format=%H^", f"-G{pattern}", self._tip, "--", f":(literal){path}"
+            )
             self._edits[path, word] = [self._tip, *output.decode().split()] if output else []
         return [self.file_at(commit, path) for commit in self._edits[path, word]]
 
@@ -78,9 +85,11 @@ class History:
         if self._uncommitted:
             deleted = git.split(self._git("diff", *options, *self._uncommitted.sides, "--"))
             found = dict.fromkeys(deleted, self._uncommitted)
-        commits = self._git("rev-list", f"--max-count={MAX_COMMITS}", "--no-merges", self._tip, "--")
+        commits = self._git("rev-list", f"--max-count={self._depth}", "--no-merges", self._tip, "--")
         # No path starts with a slash, so that marks the line of a commit.
-        for field in git.split(self._git("diff-tree", "--stdin", "-r", "--format=/%H", *options, stdin=commits)):
+        for field in git.split(
+            self._git("diff-tree", "--stdin", "-r", "--format=/%H", *options, stdin=commits)
+        ):
             if field.startswith("/"):
                 removal = Removal(f"{field[1:]}^", (f"{field[1:]}^", field[1:]))
             else:

@@ -16,14 +16,39 @@ _NAME = r"([a-z][a-z0-9_-]*[a-z0-9])"
 _QUOTED = rf"(?:`|\*\*)[/$@]?{_NAME}(?:`|\*\*)\**"
 _PATTERNS: tuple[tuple[Kind, re.Pattern[str]], ...] = (
     ("skill", re.compile(rf"{_QUOTED} skill\b|\b[Ss]kill:? {_QUOTED}")),
-    ("subagent", re.compile(rf"{_QUOTED} (?:sub-?)?agent\b|\b[Ss]ub-?agent:? {_QUOTED}|subagent_type\W+{_NAME}(?![\w:])")),
+    (
+        "subagent",
+        re.compile(
+            rf"{_QUOTED} (?:sub-?)?agent\b|\b[Ss]ub-?agent:? {_QUOTED}|subagent_type\W+{_NAME}(?![\w:])"
+        ),
+    ),
     ("server", re.compile(rf"{_QUOTED} MCP server|MCP server {_QUOTED}|\bmcp__{_NAME}__")),
 )
 _SLASH_COMMAND = re.compile(rf"/{_NAME}(?: .*)?")
-_DEFINITION = re.compile(r"(?:^|/)(?:([^/]+)/SKILL\.md|(?:agents?|droids|commands?|prompts)/(?:.+/)?([^/.]+)[^/]*\.(?:md|toml))$")
+_DEFINITION = re.compile(
+    r"(?:^|/)(?:([^/]+)/SKILL\.md|(?:agents?|droids|commands?|prompts)/(?:.+/)?([^/.]+)[^/]*\.(?:md|toml))$"
+)
 _SERVER_FILE = re.compile(r"(^|/)(\.?mcp\.json|opencode\.jsonc?|\.[\w-]+/(config\.toml|settings\.json))$")
 # What hosts bring themselves.
-_BUILT_IN = {"general-purpose", "claude-code-guide", "simplify", "code-review", "security-review", "review", "init", "skill-creator", "general", "explore", "explorer", "plan", "build", "worker", "default", "ide", SERVER_NAME}
+_BUILT_IN = {
+    "general-purpose",
+    "claude-code-guide",
+    "simplify",
+    "code-review",
+    "security-review",
+    "review",
+    "init",
+    "skill-creator",
+    "general",
+    "explore",
+    "explorer",
+    "plan",
+    "build",
+    "worker",
+    "default",
+    "ide",
+    SERVER_NAME,
+}
 
 
 class Names:
@@ -35,7 +60,11 @@ class Names:
     def in_text(self, text: Text, piece: Piece) -> Iterator[Stale]:
         if piece.kind == "code" and (command := _SLASH_COMMAND.fullmatch(piece.text)):
             name, sentence = command[1], wording.sentence_with(piece.text, piece.paragraph)
-            if self._lacks("skill", name) and self._was_true_once(text, piece.line, name) and not wording.says_gone(sentence):
+            if (
+                self._lacks("skill", name)
+                and self._was_true_once(text, piece.line, name)
+                and not wording.says_gone(sentence)
+            ):
                 yield Stale(text.path, piece.line, "skill", name, f"The setup no longer has `/{name}`.")
         line = text.line(piece.line)
         for kind, pattern in _PATTERNS:
@@ -50,7 +79,11 @@ class Names:
         for key, kind in keys.items():
             value = fields.get(key) or []
             for name in map(str, value if isinstance(value, list) else str(value).replace(",", " ").split()):
-                if re.fullmatch(_NAME, name) and name not in ("agent", "ask", "edit") and self._lacks(kind, name):
+                if (
+                    re.fullmatch(_NAME, name)
+                    and name not in ("agent", "ask", "edit")
+                    and self._lacks(kind, name)
+                ):
                     yield _stale(text, text.line_with(f"{key}:"), kind, name)
 
     def _lacks(self, kind: Kind, name: str) -> bool:
@@ -62,15 +95,25 @@ class Names:
 
     def _is_meant(self, text: Text, kind: Kind, name: str, piece: Piece) -> bool:
         sentence = wording.sentence_with(name, piece.paragraph)
-        if wording.is_placeholder(name) or wording.says_gone(sentence) or wording.says_optional(piece.paragraph):
+        if (
+            wording.is_placeholder(name)
+            or wording.says_gone(sentence)
+            or wording.says_optional(piece.paragraph)
+        ):
             return False
         if kind == "server":
-            versions = (data for path in self._server_files for data in self._files.history.versions_around(path, name))
+            versions = (
+                data
+                for path in self._server_files
+                for data in self._files.history.versions_around(path, name)
+            )
             if any(_has_word(data.decode(errors="replace"), name) for data in versions):
                 return True
         elif name in self._removed:
             return True
-        is_doubtful = wording.raises_doubt(sentence) or re.search(r"(?i)plugin|global|install|built-in|personal", piece.paragraph)
+        is_doubtful = wording.raises_doubt(sentence) or re.search(
+            r"(?i)plugin|global|install|built-in|personal", piece.paragraph
+        )
         return texts.is_about_the_project(text.path) and not is_doubtful
 
     def _was_true_once(self, text: Text, line: int, name: str) -> bool:
@@ -82,7 +125,11 @@ class Names:
         files = self._files
         paths = {name: path for name, path in _definitions(files.listing) if files.exists(path)}
         declared = (re.search(r"(?m)^name\s*[:=]\W*([\w-]+)", files.text(path)) for path in paths.values())
-        linked = (path.rpartition("/")[2] for path in files.listing.files if "skills/" in path and files.tree.is_folder(path))
+        linked = (
+            path.rpartition("/")[2]
+            for path in files.listing.files
+            if "skills/" in path and files.tree.is_folder(path)
+        )
         return {*paths, *linked, *(match[1] for match in declared if match)}
 
     @cached_property

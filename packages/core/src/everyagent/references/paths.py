@@ -14,13 +14,15 @@ from everyagent.references.model import Kind, Stale, Text
 from everyagent.references.project_files import ProjectFiles
 from everyagent.support.record import Record
 
-_WORD = re.compile(r"(?:\{[^\s{}]*\}|[^\s`'\"=,;|、。，：（）])+")
+_WORD = re.compile(r"(?:\{[^\s{}]*\}|[^\s`'\"=,;|\u3001\u3002\uff01-\uff1f])+")
 _KNOWN_FOLDER = re.compile(r"^(\$\{?\w*(SKILL|PROJECT)_(DIR|ROOT)\}?|\{baseDir\})/")
 _POSITION = re.compile(r"(#.*|::.*|:[\w:.()-]*)$")
 _PATH = re.compile(r"[\w.@+*/\[\](){},-]+")
 _FILE_NAME = re.compile(r"[^/.]\.[A-Za-z]\w{0,9}$|(^|/)(\.[a-z][\w-]+|[A-Z][a-z]+file)$")
 _NOT_RELATIVE = re.compile(r"[a-zA-Z][\w+.-]*:|[~$#{<]|//|www\.")
-_SOURCE_FILE = re.compile(r"\.(py|[cm]?[jt]sx?|go|rs|java|kt|swift|rb|php|cs|c|h|cpp|sh|vue|svelte|dart|exs?|mdc?)$")
+_SOURCE_FILE = re.compile(
+    r"\.(py|[cm]?[jt]sx?|go|rs|java|kt|swift|rb|php|cs|c|h|cpp|sh|vue|svelte|dart|exs?|mdc?)$"
+)
 _HOSTS_FILE = re.compile(r"^(AGENTS|CLAUDE|GEMINI|SKILL|SPEC|PLAN|TODO)\.md$|^\.(env|mcp)|^\.\w+rules$")
 _MAX_LENGTH = 300
 _MAX_NAMESAKES = 5
@@ -57,8 +59,8 @@ def _as_path(word: str, piece: Piece) -> tuple[Kind, str] | None:
     word = word.rstrip(".:!?")
     if word.startswith("(") and ")/" not in word:
         word = word[1:]
-    if word.count(")") > word.count("("):
-        word = word.rstrip(").")
+    if word.count(")") > word.count("(") or word.count("]") > word.count("["):
+        word = word.rstrip(")].")
     word = _POSITION.sub("", _KNOWN_FOLDER.sub("", word))
     if not _PATH.fullmatch(word) or not re.search(r"\w", word) or word.startswith("-"):
         return None
@@ -75,17 +77,17 @@ def check(files: ProjectFiles, text: Text, mention: Mention) -> tuple[Stale, lis
     places = _places(text, mention)
     if any(_exists(files, place) for place in places) or all(map(files.is_out_of_sight, places)):
         return None
-    if wording.says_optional(mention.sentence):
-        return None
     former = _former_path(files, text, mention, places)
     if former:
         new_path = files.history.new_name(former, files.listing)
         fate = f"was renamed to {new_path}" if new_path else "no longer exists"
         replacement = new_path and _rewritten(text, mention, former, new_path)
-        problem, meant = f"`{mention.written}` {fate}.", [former]
+        problem, meant = f"`{mention.written}` {fate}.", [] if new_path else [former]
     elif _is_meant_to_exist(files, text, mention, places):
         problem, replacement, meant = f"`{mention.written}` does not exist.", "", places
     else:
+        return None
+    if not replacement and wording.says_optional(mention.sentence):
         return None
     return Stale(text.path, mention.line, mention.kind, mention.written, problem, replacement), meant
 
@@ -110,6 +112,8 @@ def _exists(files: ProjectFiles, path: str) -> bool:
 
 def _former_path(files: ProjectFiles, text: Text, mention: Mention, places: list[str]) -> str:
     """Returns the removed file or folder that the text means, or an empty string."""
+    if _is_generic(text, mention):
+        return ""
     removed, target = files.history.removed, mention.target
     exact = [place for place in places if removed.has(place)]
     is_full_path = "/" in target or mention.kind != "path"
@@ -124,6 +128,14 @@ def _former_path(files: ProjectFiles, text: Text, mention: Mention, places: list
     return _true_once(files, text, mention, exact or removed.ending_in(target)[:_MAX_NAMESAKES])
 
 
+def _is_generic(text: Text, mention: Mention) -> bool:
+    """Whether it is data in a code sample, or a folder such as `.github/` in a text for any project."""
+    target = mention.target
+    if mention.piece.kind == "listing" and "──" not in mention.sentence:
+        return not _SOURCE_FILE.search(target)
+    return target.startswith(".") and "." not in target[1:] and not texts.is_about_the_project(text.path)
+
+
 def _true_once(files: ProjectFiles, text: Text, mention: Mention, removed: list[str]) -> str:
     """The strongest sign is that the text had this very line while the file still existed."""
     return next((path for path in removed if files.had_line(text, mention.line, path)), "")
@@ -136,40 +148,64 @@ def _is_plain_statement(text: Text, mention: Mention) -> bool:
     if mention.kind != "path":
         return True
     is_specific = _FILE_NAME.search(mention.target) or texts.is_about_the_project(text.path)
-    return bool(is_specific) and not mention.target.startswith(".") and not wording.raises_doubt(mention.sentence)
+    return (
+        bool(is_specific)
+        and not mention.target.startswith(".")
+        and not wording.raises_doubt(mention.sentence)
+    )
 
 
 def _may_be_shortened(text: Text, mention: Mention, *, is_exact: bool) -> bool:
     """Whether a bare name, or the end of a path, stands for one file and not for a kind of file."""
     target, is_about_project = mention.target, texts.is_about_the_project(text.path)
     if not _FILE_NAME.search(target):
-        return is_about_project and mention.written.endswith("/") and not wording.raises_doubt(mention.sentence)
+        return (
+            is_about_project and mention.written.endswith("/") and not wording.raises_doubt(mention.sentence)
+        )
     if _HOSTS_FILE.search(target):
         return False
     if is_exact:
         return not wording.says_gone(mention.sentence)
     is_in_code_sample = mention.piece.kind == "listing" and "──" not in mention.sentence
-    return bool(_SOURCE_FILE.search(target)) and not is_in_code_sample and not wording.raises_doubt(mention.sentence)
+    return (
+        bool(_SOURCE_FILE.search(target))
+        and not is_in_code_sample
+        and not wording.raises_doubt(mention.sentence)
+    )
 
 
 def _is_meant_to_exist(files: ProjectFiles, text: Text, mention: Mention, places: list[str]) -> bool:
     """For a path that git has never seen."""
     target, piece = mention.target, mention.piece
-    if wording.is_placeholder(target) or re.search(r"[\[\]{}<>$*]", target) or mention.written.startswith("/"):
+    if (
+        wording.is_placeholder(target)
+        or re.search(r"[\[\]{}<>$*]", target)
+        or mention.written.startswith("/")
+    ):
         return False
     if mention.kind == "link":
-        return bool("/" in mention.written or _FILE_NAME.search(target)) and not wording.says_example(mention.sentence)
+        return bool("/" in mention.written or _FILE_NAME.search(target)) and not wording.says_example(
+            mention.sentence
+        )
     if files.ending_in(target):
         return False
     if mention.kind == "import" and target.endswith((".md", ".mdc")):
         return not wording.says_example(mention.sentence)
     if piece.kind not in ("code", "prose") or "/" not in target or not _SOURCE_FILE.search(target):
         return False
-    if target.startswith(".") or wording.raises_doubt(f"{piece.paragraph.replace(target, '')}\n{piece.lead_in}"):
+    if piece.kind == "code" and " " in piece.text:
+        return False  # A command's arguments are mostly examples.
+    if target.startswith(".") or wording.raises_doubt(
+        f"{piece.paragraph.replace(target, '')}\n{piece.lead_in}"
+    ):
         return False
     if not texts.is_about_the_project(text.path):
         skill = texts.skill_folder(text.path)
-        places = [place for place in places if skill and place.startswith(f"{skill}/")]
+        places = [
+            place
+            for place in places
+            if skill and place.startswith((f"{skill}/references/", f"{skill}/scripts/"))
+        ]
     return any(files.listing.has(posixpath.dirname(place)) for place in places)
 
 

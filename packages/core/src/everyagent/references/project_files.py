@@ -16,11 +16,11 @@ from everyagent.sync.tree.stores import Store
 class ProjectFiles:
     """Close it to end the git processes."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, history_depth: int = 5000) -> None:
         self.tree = Tree(store)
         self.listing = Listing(store.listing())
         revision = store.revision if isinstance(store, Snapshot) else None
-        self.history = History(store.root, revision, on_disk=not isinstance(store, Snapshot))
+        self.history = History(store.root, revision, history_depth, on_disk=not isinstance(store, Snapshot))
         self.tasks = cache(self._tasks)
 
     def close(self) -> None:
@@ -46,7 +46,12 @@ class ProjectFiles:
         return {value.strip() for key, _, value in lines if key.strip() == "path"}
 
     def text(self, path: str) -> str:
-        return self.tree.data(path).decode("utf-8-sig", errors="replace").replace("\r\n", "\n").replace("\r", "\n")
+        return (
+            self.tree.data(path)
+            .decode("utf-8-sig", errors="replace")
+            .replace("\r\n", "\n")
+            .replace("\r", "\n")
+        )
 
     def had_line(self, text: Text, line: int, removed: str) -> bool:
         """Whether the text had this very line while the removed file still existed."""

@@ -66,7 +66,10 @@ RUNNERS = (
     Runner(
         "target",
         ("Makefile", "makefile", "GNUmakefile"),
-        _matches_of(r"^(?!\.PHONY)([^\s:=#][^:=#\n]*)::?(?!=)", r"^-?include\s+(?!\S*\.env)|^(%|\$[({]\w+[)}]|[\w-]+-%)\s*:(?!=)"),
+        _matches_of(
+            r"^(?!\.PHONY)([^\s:=#][^:=#\n]*)::?(?!=)",
+            r"^-?include\s+(?!\S*\.env)|^(%|\$[({]\w+[)}]|[\w-]+-%)\s*:(?!=)",
+        ),
         ("make",),
     ),
     Runner(
@@ -92,7 +95,13 @@ RUNNERS = (
         _matches_of(r"""(?:^def |\bname=["'])([\w-]+)""", r"\bname=[^\"']"),
         ("nox -s", "nox --session"),
     ),
-    Runner("environment", ("tox.ini",), _matches_of(r"^\[testenv:([\w.-]+)\]", r"^\[testenv:.*\{"), (), ("tox -e",)),
+    Runner(
+        "environment",
+        ("tox.ini",),
+        _matches_of(r"^\[testenv:([\w.-]+)\]", r"^\[testenv:.*\{"),
+        (),
+        ("tox -e",),
+    ),
     Runner("task", ("Makefile.toml",), keys_of("tasks"), (), ("cargo make",)),
     Runner("alias", (".cargo/config.toml",), keys_of("alias"), (), ("cargo",)),
     Runner("task", ("mise.toml", ".mise.toml"), keys_of("tasks"), (), ("mise run",)),

@@ -18,7 +18,9 @@ def text_paths(tree: Tree, listing: list[str], config: Config) -> list[str]:
     own = [
         path
         for path in paths
-        if path not in copies and not config.excludes(path) and not in_other_project(tree, path.rpartition("/")[0])
+        if path not in copies
+        and not config.excludes(path)
+        and not in_other_project(tree, path.rpartition("/")[0])
     ]
     imported = [one for path in own if texts.is_about_the_project(path) for one in imported_files(tree, path)]
     by_content: dict[bytes, str] = {}

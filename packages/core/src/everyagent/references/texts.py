@@ -27,7 +27,9 @@ def is_text(path: str, document_folders: Iterable[str] = ()) -> bool:
     """Whether the file is an instruction file, a rule, a skill, a command, a subagent or a document."""
     if not may_be_text(path) or _NOT_THIS_PROJECT.search(path):
         return False
-    return bool(_ABOUT_THE_PROJECT.search(path) or _PROMPT.search(path) or is_document(path, document_folders))
+    return bool(
+        _ABOUT_THE_PROJECT.search(path) or _PROMPT.search(path) or is_document(path, document_folders)
+    )
 
 
 def is_document(path: str, document_folders: Iterable[str]) -> bool:

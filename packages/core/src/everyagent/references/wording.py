@@ -6,7 +6,8 @@ _FLAGS = re.IGNORECASE
 # Each of these says that the thing need not exist now.
 _GONE = re.compile(
     r"\b(remov|delet|renam|replac|migrat|deprecat|retir|supersed|dropp|mov)(ed|ing|al|ion)\b"
-    r"|\b(former|previous)(ly)?\b|\b(legacy|old|obsolete|gone|was|were|no longer|used to|instead of|historical)\b"
+    r"|\b(former|previous)(ly)?\b"
+    r"|\b(legacy|old|obsolete|gone|was|were|no longer|used to|instead of|historical)\b"
     r"|\b(there is|there's|there are|has|have) no\b|\b(not|n't|never) (\w+ )?(exist|create|use|add|re\w+)"
     r"|\b(not|no|never) [`*]|❌",
     _FLAGS,
@@ -27,7 +28,7 @@ _TO_BE_MADE = re.compile(
     _FLAGS,
 )
 _PLACEHOLDER = re.compile(
-    r"(?<![a-z])(foo|bar|baz|qux|xxx+|xyz|abc|my|your|some|example|sample|placeholder|nnn+|yyyy\w*)(?![a-z])"
+    r"(?<![a-z])(foo|bar|baz|qux|xxx+|xyz|abc|my|your|some|example|sample|specific|thing|placeholder|nnn+|yyyy\w*)(?![a-z])"
     r"|(?-i:\b(my|your|My|Your)[A-Z]|\b[XYN]\b)|path/to|\.\.\.|…|[-_]name\b"
     r"|(^|/)(url|link|path|name|file|filename|script|command|target|task)(\.\w+)?$",
     _FLAGS,

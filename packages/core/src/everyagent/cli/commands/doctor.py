@@ -18,7 +18,11 @@ from everyagent.support.errors import counted
 
 @click.command("doctor")
 @click.option("--fix", is_flag=True, help="Update generated files, install git's hooks and repair packs.")
-@click.option("--yes", is_flag=True, help="With --fix: agree to write new names into texts, and to reset a broken config.")
+@click.option(
+    "--yes",
+    is_flag=True,
+    help="With --fix: agree to write new names into texts, and to reset a broken config.",
+)
 @json_option
 def command(fix: bool, yes: bool, as_json: bool) -> None:
     """Find what hosts will silently ignore. Without --fix it only reads.

@@ -11,6 +11,7 @@ from everyagent.cli.commands import plugin
 from everyagent.cli.options import chosen_hosts, complete_host, host_option, json_option
 from everyagent.cli.output import on_terminal, print_json, say, some_of
 from everyagent.config.schema import FEATURES, Feature
+from everyagent.context import growth
 from everyagent.formats import structured
 from everyagent.gate import attribution_practice
 from everyagent.hosts import catalog, detect
@@ -168,6 +169,7 @@ def _run(
             "hosts": counts,
             "adopted": adopted,
             "gate": gate,
+            "growth": growth.of(outcome),
             "inventory": inventory_report.as_data(inventory),
         }
         print_json(setup_report.as_data(outcome, inventory.notes) | extras)
@@ -218,4 +220,5 @@ def _show(outcome: Outcome, adopted: list[Adopted], inventory: Inventory, gate: 
     setup_report.show_changes(outcome)
     for line in gate:
         say(line)
+    setup_run.show_growth(outcome)
     setup_report.show_notes("Next steps", (note for note in inventory.notes if note.is_step))

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from everyagent.hosts.schema.context import Context
 from everyagent.hosts.schema.doctor import Doctor
 from everyagent.hosts.schema.hooks import Events
 from everyagent.hosts.schema.loop import Headless
@@ -51,6 +52,7 @@ class Host(FeaturePlaces, frozen=True):
     local: FeaturePlaces = FeaturePlaces()
     user: User | None = None
     doctor: Doctor = Doctor()
+    context: Context = Context()
     run: Run | None = None
     loop: Headless | None = None
     events: Events | None = None

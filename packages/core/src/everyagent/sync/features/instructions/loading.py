@@ -68,13 +68,13 @@ def carriers(tree: Tree, host: Host, folder: str, path: str, exists: Exists) -> 
         return []
     found: dict[object, str] = {}
     for loaded in loaded_files(tree, host, folder, exists):
-        follows = spec.follows_imports and _follows_imports_in(spec, loaded, folder)
+        follows = spec.follows_imports and follows_imports_in(spec, loaded, folder)
         imported = imported_files(tree, loaded) if follows else []
         if contains(tree, loaded, path):
-            found.setdefault(_identity(tree, spec, loaded, folder), loaded)
+            found.setdefault(identity(tree, spec, loaded, folder), loaded)
         elif tree.real(path) in map(tree.real, imported):
             # Claude Code loads each file once, however many files name it.
-            found.setdefault(tree.real(path) if spec.copy else _identity(tree, spec, loaded, folder), loaded)
+            found.setdefault(tree.real(path) if spec.copy else identity(tree, spec, loaded, folder), loaded)
     return list(found.values())
 
 
@@ -86,11 +86,11 @@ def contains(tree: Tree, holder: str, path: str) -> bool:
     return bool(wanted) and wanted <= paragraphs.statements(as_text(tree.data(holder)))
 
 
-def _follows_imports_in(spec: Instructions, path: str, folder: str) -> bool:
+def follows_imports_in(spec: Instructions, path: str, folder: str) -> bool:
     return path in (posixpath.join(folder, name) for name in (INSTRUCTIONS, *spec.own, *spec.hidden_by))
 
 
-def _identity(tree: Tree, spec: Instructions, path: str, folder: str) -> object:
+def identity(tree: Tree, spec: Instructions, path: str, folder: str) -> object:
     """The host loads only one of the files that have the same identity."""
     if spec.skips_same and not folder:
         return tree.data(path)
