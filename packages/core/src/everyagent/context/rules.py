@@ -57,7 +57,7 @@ def _rules(files: Files, host: Host) -> Iterator[tuple[str, str, Table]]:
             if place.key:
                 if text := structured.lookup(files.tree.table(path), place.key):
                     yield path, str(text), {}
-            elif "/" not in name or not place.needs:  # The glob in a setting reaches no subfolder.
+            elif "/" not in name or place.nested or host.context.reads_rule_subfolders:
                 document = files.document(path)
                 if not (place.skipped_with and place.skipped_with.items() <= document.fields.items()):
                     yield path, document.body, _scope(host, place, path, document)

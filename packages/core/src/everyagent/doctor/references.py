@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import closing
-from itertools import groupby
 
 from everyagent.config.gate import Reported, as_table
 from everyagent.doctor.context import Setup
@@ -22,13 +21,12 @@ def rename(setup: Setup, agreed: list[Finding]) -> Iterator[str]:
     questions = {finding.question for finding in agreed}
     references = [reference for finding, reference in _findings(setup) if finding.question in questions]
     with exclusively(setup.disk):
-        for path, group in groupby(references, key=lambda reference: reference.path):
-            in_file = list(group)
-            old = setup.disk.data(path)
-            new = fix.with_new_names(old, in_file)
+        for one in references:
+            old = setup.disk.data(one.path)
+            new = fix.with_new_name(old, one)
             if new != old:
-                files.write_atomically(setup.disk.locate(path), new)
-                yield from (f"{path}:{one.line}: Wrote `{one.replacement}`." for one in in_file)
+                files.write_atomically(setup.disk.locate(one.path), new)
+                yield f"{one.path}:{one.line}: Wrote `{one.replacement}`."
 
 
 def _findings(setup: Setup) -> Iterator[tuple[Finding, Stale]]:

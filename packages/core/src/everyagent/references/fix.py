@@ -1,17 +1,15 @@
 """Writing the new name of a renamed file into a text. Every other byte stays."""
 
 import re
-from collections.abc import Iterable
 from urllib.parse import quote
 
 from everyagent.references.model import Stale
 
 
-def with_new_names(data: bytes, references: Iterable[Stale]) -> bytes:
+def with_new_name(data: bytes, stale: Stale) -> bytes:
     lines = data.splitlines(keepends=True)
-    for stale in references:
-        line = lines[stale.line - 1].decode(errors="surrogateescape")
-        lines[stale.line - 1] = _replaced(line, stale).encode(errors="surrogateescape")
+    line = lines[stale.line - 1].decode(errors="surrogateescape")
+    lines[stale.line - 1] = _replaced(line, stale).encode(errors="surrogateescape")
     return b"".join(lines)
 
 

@@ -65,7 +65,7 @@ def _inline_pieces(token: Token, lines: list[str], first_line: int, lead_in: str
             continue
         is_in_link = child.type == "link_open"
         # The parser gives no positions within a paragraph.
-        position = max(paragraph.find(text, position), paragraph.find(quote(text), position), position)
+        position = max(paragraph.find(text, position), paragraph.find(quote(text, "/#?"), position), position)
         yield Piece(kind, text, first_line + paragraph.count("\n", 0, position), paragraph, lead_in)
 
 

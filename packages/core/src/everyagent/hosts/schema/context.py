@@ -32,5 +32,7 @@ class Context(Record, frozen=True):
     scoped_rules: Entry | None = None
     # Whether it loads every rule at the start, whatever the front matter says.
     loads_every_rule: bool = False
+    # Whether it looks into the subfolders of every place for rules, also one that is not `nested`.
+    reads_rule_subfolders: bool = False
     # Whether it takes HTML comments out of instructions.
     drops_comments: bool = False
