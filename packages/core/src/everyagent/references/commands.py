@@ -81,7 +81,7 @@ def _lacking_file(files: ProjectFiles, text: Text, call: Call, sentence: str, le
     others = (
         [] if call.package else [path for path in everywhere[:_MAX_PACKAGES] if _defines(files, call, path)]
     )
-    if any(_folder_name(path) in text.content for path in others):
+    if any(call.runner.shares_tasks or _folder_name(path) in text.content for path in others):
         return ""  # The text is about that package too.
     if _is_program(files, call, manifests):
         return ""

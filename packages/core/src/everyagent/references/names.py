@@ -114,10 +114,17 @@ class Names:
         is_doubtful = wording.raises_doubt(sentence) or re.search(
             r"(?i)plugin|global|install|built-in|personal", piece.paragraph
         )
-        return texts.is_about_the_project(text.path) and not is_doubtful
+        return texts.is_about_the_project(text.path) and not (
+            is_doubtful or self._may_come_from_outside(name)
+        )
+
+    def _may_come_from_outside(self, name: str) -> bool:
+        """A host's settings may name a plugin that has it, and a team may keep installed skills out of git."""
+        return name in self._server_settings or "skills" in self._files.text(".gitignore")
 
     def _was_true_once(self, text: Text, line: int, name: str) -> bool:
-        return name in self._removed and self._files.had_line(text, line, self._removed[name])
+        path = self._removed.get(name, "")
+        return texts.is_text(path) and self._files.had_line(text, line, path)
 
     @cached_property
     def _defined(self) -> set[str]:

@@ -18,17 +18,23 @@ class Runner(Record, frozen=True):
     commands: tuple[str, ...]
     # The commands after which it may also be a program, or one of the runner's own subcommands.
     open_commands: tuple[str, ...] = ()
+    # Whether the packages of a workspace can run each other's tasks.
+    shares_tasks: bool = False
 
 
-def keys_of(*tables: str) -> Callable[[bytes, str], set[str]]:
-    """Reads the tasks from tables of a JSON, TOML or YAML file. A `*` stands for any key."""
+def keys_of(*tables: str, includes: str = "") -> Callable[[bytes, str], set[str]]:
+    """Reads the tasks from tables of a JSON, TOML or YAML file. A `*` stands for any key.
+
+    `includes` is the key with which the file takes more tasks from elsewhere.
+    """
 
     def tasks(data: bytes, path: str) -> set[str]:
         from everyagent.formats import structured
 
         with suppress(UserError):
             content = structured.read(data, path)
-            return {str(key) for table in tables for key in _keys(content, table.split("."))}
+            if not structured.lookup(content, tuple(includes.split("."))):
+                return {str(key) for table in tables for key in _keys(content, table.split("."))}
         return {ANY}
 
     return tasks
@@ -84,9 +90,12 @@ RUNNERS = (
         keys_of(
             *("project.scripts", "tool.poetry.scripts", "tool.poe.tasks", "tool.pdm.scripts"),
             *("tool.taskipy.tasks", "tool.rye.scripts", "tool.hatch.envs.*.scripts", "tool.pixi.tasks"),
+            "tool.pixi.feature.*.tasks",
+            includes="tool.poe.include",
         ),
         ("poe",),
         ("uv run", "poetry run", "pdm run", "rye run", "hatch run", "pixi run", "task"),
+        shares_tasks=True,
     ),
     Runner("script", ("hatch.toml",), keys_of("envs.*.scripts"), (), ("hatch run",)),
     Runner(
@@ -102,10 +111,9 @@ RUNNERS = (
         (),
         ("tox -e",),
     ),
-    Runner("task", ("Makefile.toml",), keys_of("tasks"), (), ("cargo make",)),
+    Runner("task", ("Makefile.toml",), keys_of("tasks", includes="extend"), (), ("cargo make",)),
     Runner("alias", (".cargo/config.toml",), keys_of("alias"), (), ("cargo",)),
-    Runner("task", ("mise.toml", ".mise.toml"), keys_of("tasks"), (), ("mise run",)),
-    Runner("task", ("Taskfile.yml", "Taskfile.yaml"), keys_of("tasks"), (), ("task",)),
+    Runner("task", ("Taskfile.yml", "Taskfile.yaml"), keys_of("tasks", includes="includes"), (), ("task",)),
 )
 
 
