@@ -459,6 +459,21 @@ INSTRUCTION_FILES = [
         files={".codex/config.toml": "project_doc_max_bytes = 10\n"},
     ),
     Remedy(
+        "stale-reference",
+        hosts="codex",
+        provoke=["git add -A", "git commit -qnm Save", "git mv src/old.py src/new.py"],
+        says="`src/new.py`",
+        follow=["sed -i.old s/old.py/new.py/ AGENTS.md"],
+        files={"AGENTS.md": "See `src/old.py`. MARK-root\n", "src/old.py": "ROWS = 1\n"},
+    ),
+    Remedy(
+        "over-budget",
+        hosts="codex",
+        provoke=[add_to_config("[gate.context]\nmax_tokens = 10\n")],
+        says="raise `max_tokens`",
+        follow=["sed -i.old 's/max_tokens = 10/max_tokens = 100/' .everyagent/config.toml"],
+    ),
+    Remedy(
         "instructions-rejected",
         hosts="hermes",
         provoke=[{"AGENTS.md": "Check in with Sam. MARK-sam\n"}],

@@ -25,7 +25,7 @@ def at_start(files: Files, host: Host) -> list[Load]:
                 listed.append(Load("rule", path, "", size, note="only its name and globs"))
         elif scope.get("on-demand"):
             whole.append(_load(files, host, path, str(scope.get("description", "")), "only its description"))
-        else:
+        elif not scope.get("manual"):
             whole.append(_load(files, host, path, text))
     return [
         *whole,

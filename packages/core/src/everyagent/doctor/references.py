@@ -46,6 +46,7 @@ def _findings(setup: Setup) -> Iterator[tuple[Finding, Stale]]:
             one.remedy,
             "stale-reference",
             path=one.path,
+            level="problem" if one.is_certain else "note",
             fixable=bool(question),
             question=question,
         )

@@ -33,7 +33,13 @@ def findings(scope: Scope, changes: Changes) -> list[Finding]:
     except (UserError, NotChecked) as error:
         return [Finding("references", level(policy.mode), str(error), checked=False)]
     return [
-        Finding("references", level(policy.mode), f"{stale.problem} {stale.remedy}", stale.path, stale.line)
+        Finding(
+            "references",
+            level(policy.mode) if stale.is_certain else "report",
+            f"{stale.problem} {stale.remedy}",
+            stale.path,
+            stale.line,
+        )
         for stale in found
         if scope.covers(policy, stale.path)
     ]

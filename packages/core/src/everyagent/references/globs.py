@@ -18,9 +18,13 @@ def in_front_matter(files: ProjectFiles, text: Text, fields: Table) -> Iterator[
     unused = [pattern for pattern in patterns if not _match(files.listing, text, pattern)]
     for pattern in unused:
         anchor = scopes.anchor(pattern)
-        if unused == patterns or (anchor and _match(files.history.removed, text, pattern)):
+        once_matched = bool(_match(files.history.removed, text, pattern))
+        if unused == patterns or (anchor and once_matched):
             problem = f"`{pattern}` matches no file."
-            yield Stale(text.path, text.line_with(pattern), "glob", pattern, problem), [anchor]
+            yield (
+                Stale(text.path, text.line_with(pattern), "glob", pattern, problem, is_certain=once_matched),
+                [anchor],
+            )
 
 
 def in_text(files: ProjectFiles, text: Text, mention: Mention) -> tuple[Stale, list[str]] | None:

@@ -31,6 +31,8 @@ class Stale(Record, frozen=True):
     written: str  # The reference, as it stands in the text.
     problem: str  # A sentence.
     replacement: str = ""  # What to write instead, if git knows the new name.
+    # False for a glob or a name that git has never seen. It may be for files to come, or be one person's.
+    is_certain: bool = True
 
     @property
     def remedy(self) -> str:

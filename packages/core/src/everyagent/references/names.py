@@ -71,7 +71,7 @@ class Names:
             for match in pattern.finditer(line) if piece.kind in ("code", "prose") else ():
                 name = match[match.lastindex or 0]
                 if self._lacks(kind, name) and self._is_meant(text, kind, name, piece):
-                    yield _stale(text, piece.line, kind, name)
+                    yield self._stale(text, piece.line, kind, name)
 
     def in_front_matter(self, text: Text, fields: Table) -> Iterator[Stale]:
         """A subagent lists the skills that it gets, and a command may name the subagent that runs it."""
@@ -84,7 +84,18 @@ class Names:
                     and name not in ("agent", "ask", "edit")
                     and self._lacks(kind, name)
                 ):
-                    yield _stale(text, text.line_with(f"{key}:"), kind, name)
+                    yield self._stale(text, text.line_with(f"{key}:"), kind, name)
+
+    def _stale(self, text: Text, line: int, kind: Kind, name: str) -> Stale:
+        problem = f"The setup has no {'MCP server' if kind == 'server' else kind} `{name}`."
+        return Stale(text.path, line, kind, name, problem, is_certain=self._once_had(kind, name))
+
+    def _once_had(self, kind: Kind, name: str) -> bool:
+        if kind != "server":
+            return name in self._removed
+        history = self._files.history
+        versions = (data for path in self._server_files for data in history.versions_around(path, name))
+        return any(_has_word(data.decode(errors="replace"), name) for data in versions)
 
     def _lacks(self, kind: Kind, name: str) -> bool:
         if name in _BUILT_IN:
@@ -101,15 +112,7 @@ class Names:
             or wording.says_optional(piece.paragraph)
         ):
             return False
-        if kind == "server":
-            versions = (
-                data
-                for path in self._server_files
-                for data in self._files.history.versions_around(path, name)
-            )
-            if any(_has_word(data.decode(errors="replace"), name) for data in versions):
-                return True
-        elif name in self._removed:
+        if self._once_had(kind, name):
             return True
         is_doubtful = wording.raises_doubt(sentence) or re.search(
             r"(?i)plugin|global|install|built-in|personal", piece.paragraph
@@ -119,7 +122,7 @@ class Names:
         )
 
     def _may_come_from_outside(self, name: str) -> bool:
-        """A host's settings may name a plugin that has it, and a team may keep installed skills out of git."""
+        """The settings may name a plugin that has it, and a team may keep installed skills out of git."""
         return name in self._server_settings or "skills" in self._files.text(".gitignore")
 
     def _was_true_once(self, text: Text, line: int, name: str) -> bool:
@@ -161,8 +164,3 @@ def _definitions(listing: Listing) -> Iterator[tuple[str, str]]:
 def _has_word(settings: str, name: str) -> bool:
     """Whether the name is a key in JSON or TOML. In a tool's name, hosts write `_` for other characters."""
     return bool(re.search(rf"""(?im)(^|["'.]){re.sub("[_-]", ".", name)}["']?\s*[:=\].]""", settings))
-
-
-def _stale(text: Text, line: int, kind: Kind, name: str) -> Stale:
-    noun = "MCP server" if kind == "server" else kind
-    return Stale(text.path, line, kind, name, f"The setup has no {noun} `{name}`.")

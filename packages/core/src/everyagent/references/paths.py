@@ -123,7 +123,8 @@ def _former_path(files: ProjectFiles, text: Text, mention: Mention, places: list
         return ""
     if is_full_path and exact:
         return exact[0] if _is_plain_statement(text, mention) else ""
-    if not _may_be_shortened(text, mention, is_exact=bool(exact)):
+    is_product_name = files.tree.table("package.json").get("name") == target.lower()  # Such as `chart.js`.
+    if is_product_name or not _may_be_shortened(text, mention, is_exact=bool(exact)):
         return ""
     return _true_once(files, text, mention, exact or removed.ending_in(target)[:_MAX_NAMESAKES])
 
