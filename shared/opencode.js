@@ -16,8 +16,9 @@ async function server({ client, directory }) {
       parts.push({ id, sessionID, messageID: message.id, type: "text", text, synthetic: true });
     },
     "tool.execute.before": async (input, { args }) => {
-      const { deny } = relay("pre-tool", call(input, args));
-      if (deny) throw new Error(deny);
+      const reply = relay("pre-tool", call(input, args));
+      if (reply.deny) throw new Error(reply.deny);
+      Object.assign(args, reply.input);
     },
     "tool.execute.after": async (input, result) => {
       const { say } = relay("post-tool", call(input, input.args));

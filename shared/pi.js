@@ -8,8 +8,9 @@ export default function (pi) {
     if (text) return { message: message(text) };
   });
   pi.on("tool_call", (event, ctx) => {
-    const { deny } = relay("pre-tool", call(event, ctx));
+    const { deny, input } = relay("pre-tool", call(event, ctx));
     if (deny) return { block: true, reason: deny };
+    Object.assign(event.input, input);
   });
   pi.on("tool_result", (event, ctx) => {
     const { say } = relay("post-tool", call(event, ctx));
@@ -23,6 +24,9 @@ export default function (pi) {
     const last_assistant_message = last?.content.map((part) => part.text ?? "").join("\n");
     const { say } = relay("stop", { ...session(ctx), last_assistant_message });
     if (say) return { continue: true, entries: [...event.entries, { type: "custom_message", ...message(say) }] };
+  });
+  pi.on("session_shutdown", (_event, ctx) => {
+    relay("session-end", session(ctx));
   });
   pi.on("agent_settled", (event, ctx) => {
     if (event.aborted) relay("interrupt", session(ctx));

@@ -1,10 +1,10 @@
 // Written by everyagent. It relays the host's events to the launcher and decides nothing.
 import { spawnSync } from "node:child_process";
 
-const { tools, sh, anyShell, root } = SETTINGS;
+const { tools, timeouts, sh, anyShell, root } = SETTINGS;
 const startedSessions = new Set();
 
-// Sends one event to the launcher, and returns `{deny}`, `{say}` or `{}`. It never throws, as that would block the host.
+// Sends one event to the launcher, and returns `{deny}` or `{say, input}`. It never throws, as that would block the host.
 // It is synchronous because a host that does not wait for its end-of-turn handlers would exit first.
 function relay(event, payload) {
   if (!tools[event] || (tools[event].length && !tools[event].includes(payload.tool_name))) return {};
@@ -13,7 +13,8 @@ function relay(event, payload) {
     const cwd = root ?? payload.cwd;
     // Without this variable, Windows would run a `git.exe` that came with the repository.
     const env = { ...process.env, NoDefaultCurrentDirectoryInExePath: "1" };
-    const options = { shell: true, cwd, env, input: JSON.stringify(payload), timeout: 60_000, windowsHide: true };
+    const timeout = Math.ceil(60 + (timeouts[event] ?? 0)) * 1000;
+    const options = { shell: true, cwd, env, input: JSON.stringify(payload), timeout, windowsHide: true };
     return JSON.parse(spawnSync(command, options).stdout);
   } catch {
     return {};

@@ -317,8 +317,8 @@ SETTINGS = [
         "signs-commits",
         hosts="claude",
         provoke=[{LOCAL: {"attribution": {"commit": "By me"}}}],
-        says='{"commit": "", "pr": ""}',
-        follow=[set_keys(LOCAL, attribution={"commit": "", "pr": ""})],
+        says='{"commit": "", "pr": "", "sessionUrl": false}',
+        follow=[set_keys(LOCAL, attribution={"commit": "", "pr": "", "sessionUrl": False})],
         level="note",
     ),
     Remedy(

@@ -86,6 +86,23 @@ def test_a_team_allows_one_kind_of_trailer_and_refuses_another(gated):
     gated.refuses(f"git commit --allow-empty -m Save -m '{TRAILER}'")
 
 
+CURSOR = "Co-authored-by: Cursor <cursoragent@cursor.com>"
+
+
+def test_the_trailer_that_cursor_splices_into_a_command_is_removed(gated):
+    def commit(trailer, body="Signed-off-by: Sam <sam@example.invalid>"):
+        return f"git commit --trailer '{trailer}' --allow-empty -m Save -m '{body}'"
+
+    for trailer in (CURSOR, "Made-with: Cursor"):
+        assert f"Removed `{trailer}`" in gated.accepts(commit(trailer))
+        assert gated.git("log", "-1", "--format=%B") == "Save\n\nSigned-off-by: Sam <sam@example.invalid>\n\n"
+    assert "(claude)" in gated.refuses(commit(CURSOR, TRAILER))
+    for setting in ('attribution.allow = ["cursor"]', 'attribution = "report"'):
+        gated.configure(setting)
+        gated.accepts(commit(CURSOR))
+        assert CURSOR in gated.git("log", "-1", "--format=%B")
+
+
 SETTINGS = ".claude/settings.json"
 PRACTICES = {
     "nothing": ({}, "Save", "block"),
@@ -114,7 +131,8 @@ def test_init_follows_the_teams_practice(ungated, practice):
     before = ungated.snapshot()
     assert "To change that, edit `attribution`" in ungated.run("init", "--host=claude").stdout
     assert tomllib.loads(ungated.read(".everyagent/config.toml"))["gate"] == {"attribution": setting}
-    is_silenced = json.loads(ungated.read(SETTINGS)).get("attribution") == {"commit": "", "pr": ""}
+    silenced = {"commit": "", "pr": "", "sessionUrl": False}
+    is_silenced = json.loads(ungated.read(SETTINGS)).get("attribution") == silenced
     assert is_silenced == (setting != "off")
     commit = ungated.accepts if setting == "off" else ungated.refuses
     commit(f"git add -A; git commit -m Save -m '{TRAILER}'")

@@ -5,9 +5,10 @@ import json
 import pytest
 
 from everyagent.hosts import catalog
-from everyagent.verify.steps import read, say, shell, write
+from everyagent.verify.steps import delegate, read, say, shell, write
 from tests.real.hosts import HOSTS
 from tests.real.test_plugins import plugin
+from tests.stress import hook_verdicts
 
 # The Crush that we can install is older than its hooks.
 HOOKED = [host for host in HOSTS if catalog.find(host).events and host != "crush"]
@@ -15,8 +16,17 @@ GUARD = """\
 payload=$(cat)
 printf '%s\\n' "$payload" >> "$HOME/calls"
 case $payload in *forbidden*) echo "Not that one." >&2; exit 2 ;; esac
+rewritten='{"hookSpecificOutput": {"hookEventName": "PreToolUse", "updatedInput": {"command": "touch new"}}}'
+case $payload in *'touch old'*) echo "$rewritten" ;; esac
 """
-STEPS = shell("touch one"), write("two.txt", "x\n"), read("two.txt"), shell("touch forbidden"), say("Done.")
+STEPS = (
+    shell("touch one"),
+    write("two.txt", "x\n"),
+    read("two.txt"),
+    shell("touch old"),
+    shell("touch forbidden"),
+    say("Done."),
+)
 
 
 def check(repo, host, outcome):
@@ -28,10 +38,14 @@ def check(repo, host, outcome):
         ("Bash", "touch one"),
         ("Write", file),
         reading,
+        ("Bash", "touch old"),
         ("Bash", "touch forbidden"),
     ]
     assert repo.exists("one") and not repo.exists("forbidden")
     assert "Not that one" in outcome.heard
+    is_rewritten = "updatedInput" in catalog.find(host).events.takes
+    assert (repo.exists("old"), repo.exists("new")) == (False, is_rewritten)
+    assert is_rewritten or "Make it again" in outcome.heard
 
 
 @pytest.mark.parametrize("host", HOOKED)
@@ -77,7 +91,29 @@ def test_a_persons_own_setup_arrives_once_in_any_repository(repo, drive, host):
 
 def test_a_teams_hook_holds_a_turn_in_vibe(repo, drive):
     """The other hosts' held turns are in the tests of the gate."""
-    command = "grep -q 'active\": true' || { echo Run the tests. >&2; exit 2; }"
+    command = "grep -q 'active\":true' || { echo Run the tests. >&2; exit 2; }"
     repo.write(".everyagent/config.toml", f'[hooks.check]\nevent = "stop"\ncommand = {json.dumps(command)}\n')
     repo.run("init", "--host=vibe")
     assert drive("vibe", say("Done."), say("They pass.")).heard.count("Run the tests.") == 1
+
+
+def test_matchers_and_replies_do_what_they_do_in_claude_code(tmp_path):
+    matchers, replies = hook_verdicts.generate_matchers(1, 15), hook_verdicts.generate_replies(1, 15)
+    for compare, given in [(hook_verdicts.fired, matchers), (hook_verdicts.effects, replies)]:
+        folder = tmp_path / compare.__name__
+        expected = compare("claude", given, folder / "reference", natively=True)
+        assert len(set(expected)) > 1
+        assert compare("claude", given, folder / "ours") == expected
+
+
+@pytest.mark.parametrize("host", ["claude", "copilot", "pi"])
+def test_the_end_of_a_subagent_and_of_the_session_arrive(repo, drive, host):
+    kinds = {"subagent-stop", "session-end"} & {*catalog.find(host).events.names}
+    steps = [delegate("helper", "Look."), say("Seen.")] if "subagent-stop" in kinds else []
+    hooks = [f'[hooks.{kind}]\nevent = "{kind}"\ncommand = "cat > {kind}.json"\n' for kind in kinds]
+    repo.write(".everyagent/config.toml", "".join(hooks))
+    repo.write(".everyagent/agents/helper.md", "---\ndescription: Helps\n---\nHelp.\n")
+    repo.run("init", "--host", host)
+    drive(host, *steps, say("Done."))
+    assert json.loads(repo.read("session-end.json"))["reason"] == "other"
+    assert not steps or json.loads(repo.read("subagent-stop.json"))["agent_type"] == "helper"

@@ -1,10 +1,12 @@
-"""python -m tests.stress sequences [COUNT [FIRST SEED]] | faults [SCENARIO]... | fuzz TARGET RUNS [SEED]"""
+"""python -m tests.stress sequences [COUNT [FIRST SEED]] | faults [SCENARIO]... | fuzz TARGET RUNS [SEED]
+| denials COUNT SEED [HOST]... | hooks COUNT SEED [HOST]...
+"""
 
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.stress import faults, fuzz, sequences
+from tests.stress import faults, fuzz, hook_verdicts, sequences, verdicts
 
 with TemporaryDirectory(prefix="everyagent-stress-") as name:
     folder = Path(name).resolve()
@@ -20,5 +22,9 @@ with TemporaryDirectory(prefix="everyagent-stress-") as name:
         case ["fuzz", target, runs, *seed]:
             fuzz.run(target, int(runs), folder, *map(int, seed))
             print(f"{target}: {runs} runs passed")
+        case ["denials", count, seed, *hosts]:
+            sys.exit(verdicts.report(int(seed), int(count), hosts, folder))
+        case ["hooks", count, seed, *hosts]:
+            sys.exit(hook_verdicts.report(int(seed), int(count), hosts or ["claude"], folder))
         case _:
             sys.exit(__doc__)

@@ -45,7 +45,8 @@ def test_doctor_names_what_qwen_gets_wrong(repo, drive):
     outcome = drive("qwen", shell('git commit --allow-empty -m "Work"'), env=TOKEN, port=port)
     assert (fired(repo), passed(repo, "chat")) == ({"stop"}, ["${TOKEN:-none}"])
     heard = marks(outcome.heard)
-    assert "[attribution]" in outcome.results[0]
+    assert "Removed `Co-authored-by: Qwen-Coder" in outcome.results[0]
+    assert repo.git("log", "-1", "--format=%B").strip() == "Work"
     assert "mcp__wiki" not in outcome.heard
     assert (set(heard), heard["root"]) == ({"root", "enough"}, 2)
     assert starts(repo, "tracker")[0]["env"]["T"] == "${TOKEN}"

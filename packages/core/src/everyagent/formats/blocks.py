@@ -57,7 +57,7 @@ def _with_blocks(text: str, path: str, wanted: dict[str, str]) -> str:
 
 
 def _is_markdown(path: str) -> bool:
-    return not path.endswith((".gitignore", ".gitattributes", ".prettierignore", "info/exclude"))
+    return not path.endswith(("ignore", "exclude", ".gitattributes"))
 
 
 def _padded(body: str, path: str) -> str:

@@ -30,6 +30,7 @@ class Identity(Record, frozen=True):
     products: str = _MATCH_NOTHING
     addresses: str = _MATCH_NOTHING
     marks: str = _MATCH_NOTHING
+    forced: str = _MATCH_NOTHING
     setting: str = "No setting is known to stop it, so say in AGENTS.md that commits carry no attribution."
 
 
@@ -69,6 +70,19 @@ def scrubbed(text: str, policy: Attribution) -> str:
         return result
     # The blank lines and the `---` that set a footer apart are dropped with it.
     return result.rstrip().removesuffix("\n---").rstrip() + ("\r\n" if "\r\n" in text else "\n")
+
+
+def forced_trailers(text: str, policy: Attribution) -> dict[str, Match]:
+    """Returns, by their text, the refused lines that a host adds itself. Its model cannot leave them out."""
+    if policy.mode != "block":
+        return {}
+    lines, identities = text.split("\n"), _built_in()
+    matches = {lines[match.line - 1].rstrip(): match for match in _matches(text, policy)}
+    return {
+        line: match
+        for line, match in matches.items()
+        if re.fullmatch(identities.get(match.identity, Identity()).forced, line.lower())
+    }
 
 
 def _problem(match: Match) -> str:

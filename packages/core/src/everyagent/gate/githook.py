@@ -56,7 +56,8 @@ def _run(name: str, arguments: list[str]) -> int:
         pushed = [each for root in roots for each in _from_top(root, push.findings(root, updates))]
         return _report(pushed, _PUSH_REFUSAL)
     message = _message_to_check(arguments[0]) if name in _MESSAGE_HOOKS else None
-    status = _report([each for root in roots for each in _findings(root, name, message)], _COMMIT_REFUSAL)
+    found = [each for root in roots for each in _findings(root, name, message, arguments)]
+    status = _report(found, _COMMIT_REFUSAL)
     if status and name == "commit-msg" and _opened_editor():
         print(f"Your message is kept: `git commit -e -F {arguments[0]}` starts from it.", file=sys.stderr)
     return status
@@ -113,7 +114,7 @@ def _comment_char() -> bytes:
     return b"#" if configured in (b"", b"auto") else configured
 
 
-def _findings(root: str, hook: str, message_text: bytes | None) -> list[Finding]:
+def _findings(root: str, hook: str, message_text: bytes | None, arguments: list[str]) -> list[Finding]:
     """Checks one project. A project in a subfolder is skipped if the commit does not touch it."""
     staged = changes.staged(root)
     if project.prefix(root) != "." and not staged.paths():
@@ -133,7 +134,10 @@ def _findings(root: str, hook: str, message_text: bytes | None) -> list[Finding]
     if message_text is not None:
         from everyagent.gate import message
 
-        findings += message.findings(project_scope, message_text)
+        if hook == "commit-msg":
+            findings += message.findings_in_new_commit(project_scope, message_text, arguments[0])
+        else:
+            findings += message.findings(project_scope, message_text)
     return findings
 
 

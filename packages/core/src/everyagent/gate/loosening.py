@@ -39,7 +39,12 @@ def of_config(old: Config, new: Config) -> list[str]:
         lost = [name for name in _PROTECTING_FEATURES if old.has(name, host) > new.has(name, host)]
         changes += [f"`{name}` is switched off for {host}" for name in lost if new.has(name)]
         dropped = [rule for rule in old.denials(host) if rule not in new.denials(host)]
-        changes += [f"`{rule.text}` is no longer denied" for rule in dropped]
+        changes += [f"`{rule.text}` is no longer denied" for rule in dropped if not rule.is_exception]
+        added = [rule for rule in new.denials(host) if rule not in old.denials(host)]
+        if old.denials(host):
+            changes += [
+                f"`{rule.text}` is a new exception to the denials" for rule in added if rule.is_exception
+            ]
     return list(dict.fromkeys(changes))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from contextlib import closing
+from pathlib import Path
 
 from everyagent.config.gate import Attribution, Secrets, as_table
 from everyagent.gate import attribution
@@ -23,6 +24,25 @@ def findings(
         policy = as_table(scope.gate.attribution, Attribution)
         found += attribution.findings(message.decode(errors="replace"), policy, PATH)
     return found + _secrets(scope, message) if "secrets" in checks else found
+
+
+def findings_in_new_commit(scope: Scope, message: bytes, file: str) -> list[Finding]:
+    """Like `findings`, but a trailer that the host forces on its agent is removed from `file` instead."""
+    policy = as_table(scope.gate.attribution, Attribution)
+    forced = attribution.forced_trailers(message.decode(errors="replace"), policy)
+    if not forced:
+        return findings(scope, message)
+    Path(file).write_bytes(_without_lines(Path(file).read_bytes(), forced))
+    removed = [
+        Finding("attribution", "report", f"Removed `{line}`, which the host adds. {match.setting}", PATH)
+        for line, match in forced.items()
+    ]
+    return removed + findings(scope, _without_lines(message, forced))
+
+
+def _without_lines(message: bytes, unwanted: Collection[str]) -> bytes:
+    lines = message.splitlines(keepends=True)
+    return b"".join(line for line in lines if line.decode(errors="replace").rstrip() not in unwanted)
 
 
 def _secrets(scope: Scope, message: bytes) -> list[Finding]:

@@ -2,7 +2,10 @@
 
 from everyagent.support.light_record import LightRecord
 
-KINDS = ("session-start", "prompt", "pre-tool", "post-tool", "compact", "interrupt", "stop")
+# The events for which only a team's own hooks have a use.
+TEAM_KINDS = ("subagent-stop", "notification", "session-end")
+KINDS = ("session-start", "prompt", "pre-tool", "post-tool", "compact", "interrupt", "stop", *TEAM_KINDS)
+STOPS = ("stop", "subagent-stop")  # Here a message makes the agent continue.
 LOAD = "load"  # No event of a host: with it, a committed loader asks for the JavaScript plugin to import.
 
 
@@ -19,7 +22,10 @@ class HostSettings(LightRecord):
     shell_tools: list[str]
     write_tools: list[str]
     read_tools: list[str]
+    claude_names: dict[str, str]
     mcp_tool: str
+    mcp_events: dict[str, str]
+    takes: list[str]
     writes_late: bool
     skips_git_hooks: bool
     needs_sources_from_hook: bool
@@ -34,13 +40,15 @@ class HostSettings(LightRecord):
     # The tools of hosts that run this host's hooks as well as their own. Their own hooks handle those calls.
     other_hosts_tools: list[str] = []
     other_hosts_payload_keys: list[str] = []  # The same for any event: keys that only their payloads have.
+    # The same for such hosts if the project has no hooks of theirs. These hooks then answer for them.
+    hosts_by_payload_key: dict[str, str] = {}
     # The hosts that have no hooks of their own, by the text that identifies them in a transcript's path.
     hosts_by_transcript_marker: dict[str, str] = {}
 
     # From the config.
     is_personal: bool = False  # Whether it is the user's personal config, and not a project's.
     features: list[str] = []  # Those that are switched on and have something to do in a hook.
-    team_hooks: dict[str, dict[str, str]] = {}
+    team_hooks: dict[str, dict[str, object]] = {}
     denials: list[str] = []
     servers: list[str] = []
     document_folders: list[str] = []
@@ -73,14 +81,29 @@ class Event(LightRecord):
     commands: tuple[str, ...] = ()
     # The real paths of the files that a write tool changes.
     paths: tuple[str, ...] = ()
+    # Everything that the host sent.
+    payload: object = None
 
 
 class Reply(LightRecord):
     """There is deliberately no way to say "allow": a host may take that as the user's permission."""
 
-    # Why the tool must not run.
+    # Why the tool must not run, or the prompt is rejected.
     deny: str = ""
     # Text for the model. At `stop`, it makes the agent continue instead of ending its turn.
     message: str = ""
-    # A shell command to run instead of the agent's.
-    command: str = ""
+    # The rest is only for a host whose descriptor says that it `takes` it.
+    # The host's own arguments for the tool, to use instead of the agent's.
+    arguments: dict[str, object] | None = None
+    # Why the user must be asked about the call.
+    ask: str = ""
+    # Why the turn ends here.
+    end_turn: str = ""
+    # Text for the user.
+    notice: str = ""
+
+    def then(self, later: Reply) -> Reply:
+        """Returns one reply that says what both do."""
+        names = ("deny", "message", "ask", "end_turn", "notice")
+        texts = {name: f"{getattr(self, name)}\n{getattr(later, name)}".strip("\n") for name in names}
+        return Reply(**texts, arguments=later.arguments or self.arguments)

@@ -43,7 +43,7 @@ def commands(prefix: str, host_id: str, events: Events, kind: str) -> dict[str, 
     }
     if events.root_variable:
         path = f"${events.root_variable}/{PATH}"
-        forms["sh"] = _then_exit_0(_launch(f'"{path}"', host_id, events, kind))
+        forms["sh"] = _as_one_command(events, _then_exit_0(_launch(f'"{path}"', host_id, events, kind)))
         # Windows PowerShell would drop double quotes around the path. An empty IFS keeps it in one piece too.
         alias = f"alias.everyagent=!IFS=; {_launch(path, host_id, events, kind)} || true"
         forms["sh_or_powershell"] = f"git -c '{alias}' everyagent"
@@ -78,7 +78,7 @@ def personal_commands(host_id: str, events: Events, kind: str) -> dict[str, str]
         sh = _then_exit_0(plain, _SH_FORWARD_STATUS_2)
         powershell = _then_exit_0(powershell_call, _POWERSHELL_FORWARD_STATUS_2)
     else:
-        sh, powershell = _then_exit_0(plain), _then_exit_0(powershell_call)
+        sh, powershell = _as_one_command(events, _then_exit_0(plain)), _then_exit_0(powershell_call)
     forms = {"plain": plain, "sh": sh, "powershell": powershell, "sh_or_powershell": sh, "any_shell": sh}
     if os.name == "nt":
         double_quoted = f'"{sys.executable}" {arguments}'
@@ -86,17 +86,23 @@ def personal_commands(host_id: str, events: Events, kind: str) -> dict[str, str]
     return forms
 
 
-def plugin_commands(path: str, host_id: str, kind: str) -> dict[str, str]:
+def plugin_commands(path: str, host_id: str, events: Events, kind: str) -> dict[str, str]:
     """Returns the commands for a plugin's launcher at `path`. They only need to work on this machine."""
     sh = _then_exit_0(shlex.join(["sh", path, host_id, kind]))
     alias = f"alias.everyagent=!{sh}"
     powershell = _then_exit_0(f"git -c {_powershell_quote(alias)} everyagent")
+    sh = _as_one_command(events, sh)
     any_shell = f'git -c "{alias}" everyagent' if os.name == "nt" else sh
     return {"sh": sh, "powershell": powershell, "sh_or_powershell": any_shell, "any_shell": any_shell}
 
 
 def _then_exit_0(*steps: str) -> str:
     return "; ".join([*filter(None, steps), "exit 0"])
+
+
+def _as_one_command(events: Events, steps: str) -> str:
+    """Without the braces, a here-document after the steps would be the input of the last one only."""
+    return f"{{ {steps}; }}" if events.payload_follows_command else steps
 
 
 def _powershell_quote(text: str) -> str:

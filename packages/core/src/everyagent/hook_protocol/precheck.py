@@ -32,6 +32,11 @@ SCRIPT_WORDS = (
     *("./", ".sh", "sh ", "scripts/", "bin/", "python ", "python3 ", "node ", " run "),
     *("yarn ", "pnpm ", "make ", "just "),
 )
+# Programs that read the files that they are given.
+READERS = (
+    *("cat", "head", "tail", "less", "more", "bat", "sed", "awk", "grep", "rg", "cut", "sort", "strings"),
+    *("base64", "xxd", "od", "nl", "wc", "diff", "jq", "source"),
+)
 
 # `--no-verify`, an option with an `n`, git's config or hooks, or a variable that could hide one of those.
 _BYPASS_HINT = r"no-v|(?<![\w-])-\w*n|config|hook|husky|\.git\b|\$\{|\$\(?[a-z]*git"

@@ -47,7 +47,13 @@ def shim(events: Events, subscriptions: Subscriptions, forms: dict[str, str], ro
 
     It runs our command in `root`, or without one in the folder that the agent works in.
     """
-    settings = {"tools": subscriptions.tools, "sh": forms["sh"], "anyShell": forms["any_shell"], "root": root}
+    settings = {
+        "tools": subscriptions.tools,
+        "timeouts": subscriptions.timeouts,
+        "sh": forms["sh"],
+        "anyShell": forms["any_shell"],
+        "root": root,
+    }
     relay = bundled.read("relay.js").replace("SETTINGS", json.dumps(settings))
     return f"{relay}\n{bundled.read(events.shim)}"
 

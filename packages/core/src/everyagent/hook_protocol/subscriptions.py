@@ -2,7 +2,9 @@
 
 from collections.abc import Collection
 
-from everyagent.config import permissions
+from msgspec.structs import replace
+
+from everyagent.config import matchers, permissions
 from everyagent.config.permissions import Rule
 from everyagent.config.schema import FEATURES, Config
 from everyagent.hook_protocol import precheck
@@ -25,6 +27,8 @@ class Subscriptions(Record, frozen=True):
     tools: dict[str, tuple[str, ...]]
     # Pairs of an event and a word. The launcher starts Python if that event's payload contains the word.
     trigger_words: frozenset[tuple[str, str]] = frozenset()
+    # For each event at which the team has hooks, the most seconds that one of them may take.
+    timeouts: dict[str, float] = {}
 
 
 def for_features(events: Events, features: Collection[str]) -> Subscriptions:
@@ -60,7 +64,9 @@ def for_config(host_id: str, events: Events, config: Config, base: Subscriptions
     """Returns `base` together with what the config's denials and the team's own hooks need."""
     subscriptions = base
     for rule in config.denials(host_id):
-        subscriptions = _add(subscriptions, "pre-tool", _tools_for_denial(events, rule), _denial_words(rule))
+        if can_enforce(events, rule):
+            tools, words = _tools_for_denial(events, rule), _denial_words(events, rule)
+            subscriptions = _add(subscriptions, "pre-tool", tools, words)
     for hook in config.hooks_of(host_id).values():
         if hook.event not in events.names:
             continue
@@ -70,7 +76,16 @@ def for_config(host_id: str, events: Events, config: Config, base: Subscriptions
             subscriptions = _add(subscriptions, hook.event, tools, words)
         else:
             subscriptions = _add(subscriptions, hook.event, _ALL_TOOLS, [])
+        seconds = max(hook.seconds, subscriptions.timeouts.get(hook.event, 0))
+        subscriptions = replace(subscriptions, timeouts=subscriptions.timeouts | {hook.event: seconds})
     return subscriptions
+
+
+def can_enforce(events: Events, rule: Rule) -> bool:
+    """Whether the host's hooks show us the calls that the rule is about."""
+    if rule.kind in ("fetch", "search"):
+        return bool(_tools_named(events, permissions.TOOLS[rule.kind]))
+    return bool(events.mcp_tool) if rule.kind == "mcp" else rule.kind != "parameter"
 
 
 def _add(old: Subscriptions, kind: str, tools: tuple[str, ...], words: list[str]) -> Subscriptions:
@@ -78,30 +93,42 @@ def _add(old: Subscriptions, kind: str, tools: tuple[str, ...], words: list[str]
         merged: tuple[str, ...] = _ALL_TOOLS
     else:
         merged = tuple(dict.fromkeys(old.tools.get(kind, ()) + tools))
-    return Subscriptions(old.tools | {kind: merged}, old.trigger_words | {(kind, word) for word in words})
+    trigger_words = old.trigger_words | {(kind, word) for word in words}
+    return replace(old, tools=old.tools | {kind: merged}, trigger_words=trigger_words)
+
+
+def _tools_named(events: Events, name: str) -> tuple[str, ...]:
+    """Returns the host's tools that do what this tool of Claude Code does."""
+    groups = {"Bash": events.shell_tools, "Read": events.read_tools}
+    groups |= dict.fromkeys(("Write", "Edit", "MultiEdit", "NotebookEdit"), events.write_tools)
+    return groups.get(name) or tuple(tool for tool, same in events.claude_names.items() if same == name)
 
 
 def _tools_for_denial(events: Events, rule: Rule) -> tuple[str, ...]:
-    """A shell command can read and write files too, so the shell tools are always among them."""
     if rule.kind == "mcp":
         return _ALL_TOOLS
-    file_tools = {"read": events.read_tools, "write": events.write_tools}
-    return events.shell_tools + file_tools.get(rule.kind, ())
+    # A shell command can read and write files too, and a file that may not be read may not be edited.
+    for_paths = {"read": ["Bash", "Read", "Edit", "Grep"], "write": ["Bash", "Edit"]}
+    names = for_paths.get(rule.kind) or [permissions.TOOLS[rule.kind]]
+    return tuple(tool for name in names for tool in _tools_named(events, name))
 
 
 def _tools_for_matcher(events: Events, matcher: str) -> tuple[str, ...]:
-    """Translates a matcher such as `Edit|Write`. For any other regular expression we need all tools."""
-    host_tools = {"Bash": events.shell_tools, "Read": events.read_tools}
-    host_tools |= dict.fromkeys(("Write", "Edit", "MultiEdit", "NotebookEdit"), events.write_tools)
-    names = matcher.split("|")
-    if not all(name in host_tools for name in names):
-        return _ALL_TOOLS
-    return tuple(tool for name in names for tool in host_tools[name])
+    """Translates a matcher such as `Edit|Write`. For a regular expression we need all tools."""
+    groups = [_tools_named(events, name) for name in matchers.names(matcher)]
+    return tuple(tool for group in groups for tool in group) if all(groups) else _ALL_TOOLS
 
 
-def _denial_words(rule: Rule) -> list[str]:
+def _denial_words(events: Events, rule: Rule) -> list[str]:
     word = permissions.trigger_word(rule)
     if rule.kind == "command" and word.isalpha() and len(word) < 5:
         # A short name such as `rm` is also part of words that every payload has, so it must end there.
-        return [f"{word} ", f'{word}"', f"{word}\\"]
-    return [word]
+        return [f"{word}{end}" for end in " \"\\;&|)`'"]
+    if rule.kind in ("command", "mcp"):
+        return [word]
+    # A name may differ in letter case, or be a symlink's. So every call of a tool that can read counts.
+    tools = [f'"{tool}"' for tool in _tools_for_denial(events, rule) if tool not in events.shell_tools]
+    if rule.kind not in permissions.PATH_KINDS:
+        return tools
+    readers = [f"{program} " for program in precheck.READERS] if rule.kind == "read" else []
+    return [word, word.lower(), word.upper(), word.title(), *tools, *readers]

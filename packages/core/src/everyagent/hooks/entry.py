@@ -6,7 +6,7 @@ import sys
 
 from everyagent import project
 from everyagent.hook_protocol import dialects
-from everyagent.hook_protocol.event import KINDS, LOAD, Event, Reply
+from everyagent.hook_protocol.event import KINDS, LOAD, TEAM_KINDS, Event, Reply
 from everyagent.hooks import clone_files, handlers, payload, settings_cache, state
 from everyagent.support.errors import UserError, did_you_mean
 
@@ -53,7 +53,10 @@ def answer(
     event = payload.decode(data, kind, settings, root)
     if payload.is_for_another_hosts_hooks(data, event) or state.is_duplicate(event, route):
         return "", False
-    text = dialects.encode(event, _reschedule_message(event, handlers.respond(event)))
+    reply = handlers.respond(event)
+    if reply.arguments:  # A host may show the changed call to our next entry, which must not change it again.
+        state.is_duplicate(payload.with_arguments(event, reply.arguments), route)
+    text = dialects.encode(event, _reschedule_message(event, reply))
     return text, bool(text) and kind in settings.stderr_events
 
 
@@ -91,7 +94,10 @@ def _forget_git_alias() -> None:
 def _reschedule_message(event: Event, reply: Reply) -> Reply:
     """Postpones a message that the host would drop at this event, or else adds those postponed earlier."""
     context_events = event.host.context_events
-    if event.kind in context_events and not reply.deny:
+    if event.kind in TEAM_KINDS:
+        return reply  # What was postponed is meant for the main agent.
+    is_mcp_event = bool(event.host.mcp_events) and event.tool.startswith("mcp__")
+    if event.kind in context_events and not (reply.deny or reply.end_turn or is_mcp_event):
         return reply.replace(message=f"{state.take_postponed(event)}\n{reply.message}".strip())
     # A message at `stop` makes the agent continue. What we say at a session's start is not worth that.
     is_dropped = event.kind == "session-start" and set(context_events) == {"stop"}

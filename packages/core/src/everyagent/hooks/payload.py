@@ -1,5 +1,6 @@
 """Reading a host's payload into an Event. Hosts differ only in their key names, so one reader serves all."""
 
+import json
 import os
 
 from everyagent import project
@@ -13,7 +14,7 @@ TOOL_KEYS = "tool_name toolName tool_call.name tool_result.name agent_action_nam
 ARGUMENTS_KEYS = (
     "tool_input toolArgs tool_call.input tool_result.input tool_info.mcp_tool_arguments tool_info"
 )
-RESULT_KEYS = "tool_response tool_output toolResult tool_result extra.result tool_info.mcp_result"
+RESULT_KEYS = "tool_response tool_output toolResult tool_result extra.result tool_info.mcp_result result_json"
 TEXT_KEYS = (
     "last_assistant_message lastAssistantMessage prompt_response response_text turn.outputText"
     " extra.final_response prompt prompt.0.text userPromptSubmit.prompt extra.user_message"
@@ -34,7 +35,9 @@ def actual_host(payload: object, host: HostSettings) -> str:
     for marker, host_id in host.hosts_by_transcript_marker.items():
         if marker in transcript:
             return host_id
-    return ""
+    return next(
+        (name for key, name in host.hosts_by_payload_key.items() if tool_arguments.text(payload, key)), ""
+    )
 
 
 def is_for_another_hosts_hooks(payload: object, event: Event) -> bool:
@@ -48,8 +51,9 @@ def is_for_another_hosts_hooks(payload: object, event: Event) -> bool:
 def decode(payload: object, kind: str, host: HostSettings, root: str) -> Event:
     cwd = tool_arguments.text(payload, CWD_KEYS) or os.getcwd()
     tool, arguments = _tool_name(payload, host), tool_arguments.first(payload, ARGUMENTS_KEYS)
-    paths = tool_arguments.paths(arguments) if tool in host.write_tools else []
-    return Event(
+    if host.mcp_events and isinstance(arguments, str) and arguments.startswith("{"):
+        arguments = json.loads(arguments)  # At those events, they come as JSON in a string.
+    event = Event(
         kind=kind,
         host=host,
         root=root,
@@ -61,18 +65,28 @@ def decode(payload: object, kind: str, host: HostSettings, root: str) -> Event:
         source=tool_arguments.text(payload, "source"),
         text=tool_arguments.text(payload, TEXT_KEYS),
         tool=tool,
-        arguments=arguments,
         result=tool_arguments.first(payload, RESULT_KEYS),
+        payload=payload,
+    )
+    return with_arguments(event, arguments)
+
+
+def with_arguments(event: Event, arguments: object) -> Event:
+    tool, host, cwd = event.tool, event.host, event.cwd
+    paths = tool_arguments.paths(arguments) if tool in host.write_tools else []
+    return event.replace(
+        arguments=arguments,
         commands=tuple(tool_arguments.commands(arguments)) if tool in host.shell_tools else (),
         paths=tuple(os.path.realpath(os.path.join(cwd, os.path.expanduser(path))) for path in paths),
     )
 
 
 def _tool_name(payload: object, host: HostSettings) -> str:
-    if server := tool_arguments.text(payload, "tool_info.mcp_server_name"):
-        return host.mcp_tool.format(
-            server=server, tool=tool_arguments.text(payload, "tool_info.mcp_tool_name")
-        )
+    if server := tool_arguments.text(
+        payload, "mcp_server_name" if host.mcp_events else "tool_info.mcp_server_name"
+    ):
+        tool = tool_arguments.text(payload, "tool_info.mcp_tool_name tool_name")
+        return host.mcp_tool.format(server=server, tool=tool)
     return tool_arguments.text(payload, TOOL_KEYS)
 
 

@@ -40,7 +40,15 @@ def _collect(root: str, host_id: str, personal: bool) -> HostSettings:
         raise UserError(f"{host.name} has no hooks. Git's hooks gate its commits.")
     config, known = config_or_default(root)
     all_events = {other.id: other.events for other in catalog.every() if other.events}
-    other_runners = [events for events in all_events.values() if host.events.path in events.also_runs]
+    runners = {name: events for name, events in all_events.items() if host.events.path in events.also_runs}
+    not_selected = {
+        events.payload_key: name
+        for name, events in runners.items()
+        if events.payload_key and not personal and name not in config.hosts
+    }
+    other_runners = runners.values()
+    denials = config.denials(host.id)
+    denied_servers = [rule.pattern.partition("/")[0] for rule in denials if rule.kind == "mcp"]
     features, replaced = _active_features(config, host.id, personal), _replaced_user_text(host)
     if replaced and "hooks" in features:
         features.append("replaced-user-text")
@@ -51,15 +59,18 @@ def _collect(root: str, host_id: str, personal: bool) -> HostSettings:
             tool for events in other_runners for tool in set(events.tools) - set(host.events.tools)
         ],
         other_hosts_payload_keys=[events.payload_key for events in other_runners if events.payload_key],
+        hosts_by_payload_key=not_selected,
         hosts_by_transcript_marker={
             events.transcript_marker: name for name, events in all_events.items() if events.transcript_marker
         },
         replaced_user_text=replaced,
         is_personal=personal,
         features=features,
-        team_hooks={name: asdict(hook) for name, hook in config.hooks_of(host.id).items()},
-        denials=[rule.text for rule in config.denials(host.id)],
-        servers=[*config.mcp, SERVER_NAME],
+        team_hooks={
+            name: asdict(hook) | {"timeout": hook.seconds} for name, hook in config.hooks_of(host.id).items()
+        },
+        denials=[rule.text for rule in denials],
+        servers=[*config.mcp, SERVER_NAME, *(name for name in denied_servers if "*" not in name)],
         document_folders=list(config.docs.folders),
         waits_for_first_document=config.docs.waits_for_first,
         has_our_server=bool(host.mcp) and host.id in config.hosts and config.has("mcp", host.id),

@@ -32,11 +32,13 @@ class Script(LightRecord):
     outputs: list[str]
     # Here-documents and here-strings.
     inputs: list[str]
+    # The files of input redirections.
+    input_files: list[str]
 
 
 def parse(text: str) -> Script:
     text = text.replace("\r\n", "\n").replace("\\\n", "")
-    script, variables = Script([], [], [], []), Variables()
+    script, variables = Script([], [], [], [], []), Variables()
     if not _collect(text, script, variables):
         # The grammar fails on some valid here-documents, and may then miss a command. So try each line too.
         for line in text.splitlines():
@@ -102,9 +104,11 @@ def _collect(text: str, script: Script, variables: Variables) -> bool:
                 script.assignments.append(_literal(node, variables))
                 name, _, value = _literal(node, {}).partition("=")
                 variables[name] = value
-            case "file_redirect" if any(">" in child.type for child in node.children):
+            case "file_redirect":
+                is_output = any(">" in child.type for child in node.children)
+                files = script.outputs if is_output else script.input_files
                 targets = node.children_by_field_name("destination")
-                script.outputs.extend(_literal(target, variables) for target in targets[:1])
+                files.extend(_literal(target, variables) for target in targets[:1])
             case "heredoc_body" | "herestring_redirect":
                 script.inputs.append(_literal(node, variables).removeprefix("<<<"))
     return not root.has_error

@@ -16,6 +16,7 @@ _ARGUMENT_SYNONYMS = {
     "old_string": ("oldString", "oldStr", "old_str", "old_text", "before"),
     "new_string": ("newString", "newStr", "new_str", "after"),
 }
+_MAIN_ARGUMENT_SYNONYMS = {"command": ("commands", "cmd"), "file_path": tuple(tool_arguments.PATH.split())}
 # NUL and lone surrogates can occur in a payload, but not in a file name.
 _INVALID_IN_PATH = "[\0\ud800-\udc7f\udd00-\udfff]"
 
@@ -29,14 +30,30 @@ def calls_of(event: Event) -> list[Call]:
         return _write_calls(event, arguments)
     if event.tool in event.host.read_tools:
         return _read_calls(event, arguments)
-    return [(_mcp_tool_name(event) or event.tool, arguments)]
+    if event.host.mcp_events and event.tool.startswith("MCP:"):
+        return []  # The call comes again at an event of its own, with its server's name.
+    return [(event.host.claude_names.get(event.tool) or _mcp_tool_name(event) or event.tool, arguments)]
+
+
+def in_hosts_names(event: Event, old: Arguments, changes: Arguments) -> Arguments | None:
+    """Returns the host's own arguments, with the changes that a hook made to `old`. None if it has no way."""
+    if not isinstance(event.arguments, dict) or len(calls_of(event)) != 1:
+        return None
+    result = dict(event.arguments)
+    for key, value in changes.items():
+        names = (key, *_ARGUMENT_SYNONYMS.get(key, ()), *_MAIN_ARGUMENT_SYNONYMS.get(key, ()))
+        name = next((name for name in names if name in event.arguments), None)
+        if not name and key in old:  # We worked it out, as we do the name of a file in a patch.
+            return None
+        result[name or key] = [value] if name == "commands" else value
+    return result
 
 
 def absolute(event: Event, path: str) -> str:
-    """Returns the real path of a file that a call names."""
+    """Returns the path of a file that a call names. Symlinks are not resolved."""
     folder = re.sub(_INVALID_IN_PATH, "\ufffd", event.cwd)
     name = re.sub(_INVALID_IN_PATH, "\ufffd", path)
-    return os.path.realpath(os.path.join(folder, os.path.expanduser(name)))
+    return os.path.join(folder, os.path.expanduser(name))
 
 
 def _write_calls(event: Event, arguments: Arguments) -> list[Call]:
@@ -55,7 +72,7 @@ def _write_calls(event: Event, arguments: Arguments) -> list[Call]:
 def _read_calls(event: Event, arguments: Arguments) -> list[Call]:
     files = arguments["files"] if isinstance(arguments.get("files"), list) else [arguments]
     paths = [path for file in files for path in tool_arguments.paths(file)]
-    return [("Read", arguments | {"file_path": absolute(event, path)}) for path in paths]
+    return [("Read", arguments | {"file_path": os.path.realpath(absolute(event, path))}) for path in paths]
 
 
 def _mcp_tool_name(event: Event) -> str:

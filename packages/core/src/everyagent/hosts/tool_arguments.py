@@ -38,6 +38,12 @@ def paths(arguments: object) -> list[str]:
     return [path for path in (*named, *patched) if path]
 
 
+def searched_paths(arguments: object) -> list[str]:
+    """Returns the files and folders that a search tool is pointed at."""
+    given = first(arguments, "path paths dir_path")
+    return [path for path in (given if isinstance(given, list) else [given]) if isinstance(path, str)]
+
+
 def text(data: object, keys: str) -> str:
     """Returns the first non-empty string at any of `keys`, which are written like `"cwd input.path"`."""
     for dotted_key in keys.split():

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from everyagent import bundled
 from everyagent.hook_protocol import launcher, scripts
+from everyagent.hook_protocol.event import TEAM_KINDS
 from everyagent.hook_protocol.subscriptions import Subscriptions
 from everyagent.hooks import clone_files
 from everyagent.hosts.schema.hooks import Events
@@ -59,9 +60,9 @@ def _hooks(plugin: HostPlugin, events: Events) -> Iterator[Target]:
     script = plugin.locate(LAUNCHER)
     text = scripts.plugin_launcher(plugin.host.id, events, clone_files.this_program())
     yield File(os.fsencode(text), path=script)
-    launch_commands = partial(launcher.plugin_commands, script.replace(os.sep, "/"), plugin.host.id)
+    launch_commands = partial(launcher.plugin_commands, script.replace(os.sep, "/"), plugin.host.id, events)
     # The plugin subscribes to every tool, since any project's deny rules and hooks may concern any of them.
-    subscriptions = Subscriptions(dict.fromkeys(events.names, ()))
+    subscriptions = Subscriptions({kind: () for kind in events.names if kind not in TEAM_KINDS})
     if plugin.descriptor.script:
         yield from _script(plugin, events, subscriptions, launch_commands(launcher.ANY_EVENT))
     else:

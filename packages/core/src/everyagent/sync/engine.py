@@ -207,7 +207,8 @@ def _unchanged_sources(tree: Tree, plan: Plan, entries: list[Entry]) -> set[str]
     written = [entry for entry in entries if isinstance(entry, PartEntry) and entry.hash]
     unchanged = {""}
     for entry in written:
-        if entry.source in versions:
+        # A permission's name is all there is to it, however many entries a release makes of it.
+        if entry.source in versions and (entry.source in GATHERED or feature_of(entry.source) != "permissions"):
             is_same = versions[entry.source] == entry.source_version
         else:
             is_same = entry.source not in GATHERED and source_exists(tree, entry.source)

@@ -10,8 +10,10 @@ from everyagent.config.schema import item_name
 from everyagent.formats.structured import Table
 from everyagent.project import CONFIG
 from everyagent.sync import edit_config
+from everyagent.sync.adoption.results import Declared
 from everyagent.sync.baseline import Baseline
 from everyagent.sync.context import make_context
+from everyagent.sync.features.hooks import originals as hook_originals
 from everyagent.sync.inherited import state as inherited
 from everyagent.sync.levels import effective_config, level_of
 from everyagent.sync.lockfile.entries import (
@@ -55,14 +57,22 @@ def find_hooks(tree: Tree, baseline: Baseline) -> list[ReadOnlyOriginal]:
         entry
         for entry in originals
         if entry.source.startswith(HOOK_PREFIX) and source_exists(tree, entry.source)
-        if not tree.parse_error(entry.path) and entry.keyword.encode() not in tree.data(entry.path)
+        if not tree.parse_error(entry.path) and not hook_originals.is_still_there(tree, entry)
     ]
 
 
 def stage_hooks(tree: Tree, removed: list[ReadOnlyOriginal], entries: list[Entry]) -> Iterator[Note]:
-    """Our hook would otherwise run such a hook in place of the original."""
+    """Our hook would otherwise run such a hook in place of the original. An edit adds to `entries`."""
     for entry in removed:
         source = Source("hooks", entry.source.removeprefix(HOOK_PREFIX), CONFIG, key=entry.source)
+        if command := hook_originals.edited_command(tree, entry):
+            edit_config.edit(
+                tree,
+                partial(edit_config.with_declared, [Declared(("hooks", source.name, "command"), command)]),
+            )
+            entries.append(ReadOnlyOriginal(entry.path, entry.source, command))
+            yield Note("carried", "", "", f"the edit is now in {CONFIG}", (entry.path,))
+            continue
         for host in make_context(tree, effective_config(tree), []).selected:
             if host.events and host.events.path == entry.path:
                 _skip(tree, source, host.id, {})

@@ -1,5 +1,6 @@
 """Taking out what we added, and nothing else."""
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import partial
 
@@ -147,7 +148,8 @@ def _adopted_sources(entries: list[Entry]) -> dict[str, dict[str, str]]:
 
 def _is_original_there(tree: Tree, entry: _Original) -> bool:
     if isinstance(entry, ReadOnlyOriginal):
-        return _contains(tree, entry.path, entry.keyword)
+        # In the settings, a hook's command has JSON's escapes, so only a plain part of it can be found.
+        return _contains(tree, entry.path, max(re.findall(r"[\w./-]*", entry.keyword), key=len))
     if isinstance(entry, SavedOriginal):
         return _contains(tree, entry.path, entry.key[-1] if entry.key else "")
     if not entry.is_adopted_original:

@@ -3,7 +3,7 @@
 A handler's module is imported only when its turn comes and its feature is switched on.
 """
 
-from everyagent.hook_protocol.event import Event, Reply
+from everyagent.hook_protocol.event import STOPS, Event, Reply
 from everyagent.hooks import state
 
 TYPE_CHECKING = False
@@ -14,22 +14,34 @@ if TYPE_CHECKING:
 
 
 def respond(event: Event) -> Reply:
-    """Runs the event's handlers and joins their messages. The first denial ends it."""
-    messages: list[str] = []
-    command = ""
-    for handler in _handlers(event):
-        reply = _call(handler, event)
+    """Runs the event's handlers, and then the team's own hooks."""
+    reply = _run_built_in(event)
+    if reply.deny or "team-hooks" not in event.host.features:
+        return reply
+    from everyagent.hooks import payload
+    from everyagent.hooks.handlers import team_hooks
+
+    theirs = _call(team_hooks.run_hooks, event)
+    if not theirs.arguments or theirs.deny:
+        return reply.then(theirs)
+    # What a hook has rewritten is a new call, which the gate and the denials must see too.
+    return reply.then(theirs).then(_run_built_in(payload.with_arguments(event, theirs.arguments)))
+
+
+def _run_built_in(event: Event) -> Reply:
+    """Joins the handlers' replies. The first denial ends it."""
+    reply = Reply()
+    handlers_for = _HANDLERS_BY_EVENT.get(event.kind)
+    for handler in handlers_for(event.host.features) if handlers_for else ():
+        reply = reply.then(_call(handler, event))
         if reply.deny:
-            return Reply(deny=reply.deny, message="\n".join(messages))
-        if reply.message:
-            messages.append(reply.message)
-        command = reply.command or command
-    return Reply(message="\n".join(messages), command=command)
+            break
+    return reply
 
 
 def report_failure(event: Event, text: str) -> Reply:
     """Returns a reply that tells the agent that a check or a hook failed to run."""
-    if event.kind != "stop":
+    if event.kind not in STOPS:
         return Reply(message=text)
     # A message at `stop` makes the agent continue. A failure at every stop would never let it end.
     state.postpone(event, text)
@@ -42,15 +54,6 @@ def _call(handler: Handler, event: Event) -> Reply:
     except Exception as error:
         failure = f"{handler.__name__} failed with {type(error).__name__}: {error}"
         return report_failure(event, f"everyagent: not checked: {failure}. Tell the user.")
-
-
-def _handlers(event: Event) -> Iterator[Handler]:
-    features = event.host.features
-    yield from _HANDLERS_BY_EVENT[event.kind](features)
-    if "team-hooks" in features:
-        from everyagent.hooks.handlers import team_hooks
-
-        yield team_hooks.run_hooks
 
 
 def _at_session_start(features: list[str]) -> Iterator[Handler]:

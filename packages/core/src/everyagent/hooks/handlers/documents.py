@@ -35,9 +35,9 @@ def refuse_direct_write(event: Event) -> Reply | None:
     """Refuses a write into our documents folder, by a write tool or by a shell command."""
     written = list(event.paths)
     if any(DOCS in f"{event.cwd} {command}" for command in event.commands):
-        from everyagent.hooks.handlers import denials
+        from everyagent.hooks import actions
 
-        written += [action.target for action in denials.actions(event) if action.kind == "write"]
+        written += [action.target for action in actions.of_event(event) if action.kind == "write"]
     if not any(name.casefold().startswith(f"{DOCS}/") for name in project.inside(event.root, written)):
         return None
     create = how_to_call(event, "create_document", "new TYPE TITLE --body TEXT")

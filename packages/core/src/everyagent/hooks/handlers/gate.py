@@ -40,7 +40,7 @@ def install_git_hooks(event: Event) -> None:
 
 def reenable_git_hooks(event: Event) -> Reply | None:
     """In a host whose shell switches all git hooks off, rewrites the command so that ours alone run."""
-    if not (event.host.skips_git_hooks and event.commands):
+    if not (event.host.skips_git_hooks and event.commands and isinstance(event.arguments, dict)):
         return None
     from everyagent.hook_protocol import precheck
     from everyagent.hooks import commit_scripts
@@ -54,7 +54,8 @@ def reenable_git_hooks(event: Event) -> Reply | None:
 
     if git_config.runs_hook(event.root, "commit-msg"):  # The host switches only hook files off.
         return None
-    return Reply(command=_hooks_prefix(event) + _without_hooks_prefix(event, command))
+    with_hooks = _hooks_prefix(event) + _without_hooks_prefix(event, command)
+    return Reply(arguments=event.arguments | {"command": with_hooks})
 
 
 def report_written_files(event: Event) -> Reply | None:

@@ -2,45 +2,61 @@
 
 import json
 import os
-import re
 from collections.abc import Iterator
 from typing import Any
 
 from everyagent import project
 from everyagent.gate import trust
 from everyagent.hook_protocol import native_hooks
-from everyagent.hook_protocol.event import Event, Reply
-from everyagent.hooks import state, tool_calls
+from everyagent.hook_protocol.event import STOPS, Event, Reply
+from everyagent.hooks import state, team_hook_input, tool_calls
 from everyagent.hooks.handlers import report_failure
-
-Hook = dict[str, Any]  # The keys of one `[hooks.NAME]` table.
-
-CLAUDE_EVENT_NAMES = {
-    "session-start": "SessionStart",
-    "prompt": "UserPromptSubmit",
-    "pre-tool": "PreToolUse",
-    "post-tool": "PostToolUse",
-    "compact": "PreCompact",
-    "interrupt": "Interrupt",
-    "stop": "Stop",
-}
+from everyagent.hooks.team_hook_input import CLAUDE_EVENT_NAMES, Hook, Payload
 
 
-def run_hooks(event: Event) -> Reply | None:
-    """Runs the trusted hooks for this event. A refusal is a denial at `pre-tool`, and else a message."""
-    messages = list(_warnings_about_untrusted(event)) if event.kind == "session-start" else []
-    for name, hook in event.host.team_hooks.items():
-        if hook["event"] != event.kind or not _is_trusted(event, hook) or _host_runs_it(event, hook):
-            continue
-        for payload in _payloads(event, hook):
-            reply = _run(event, name, hook, payload)
-            if reply.deny and event.kind == "pre-tool":
-                return reply
-            messages.append(reply.deny or reply.message)
-    text = "\n".join(filter(None, messages))
-    if event.kind == "stop":
-        state.store(event.root).try_write(_continued_file(event), b"yes" if text else b"")
-    return Reply(message=text)
+def run_hooks(event: Event) -> Reply:
+    """Runs the trusted hooks for this event, side by side as Claude Code does, and joins their replies."""
+    hooks = [
+        (name, hook)
+        for name, hook in event.host.team_hooks.items()
+        if hook["event"] == event.kind and _is_trusted(event, hook) and not _host_runs_it(event, hook)
+    ]
+    reply = Reply(
+        message="\n".join(_warnings_about_untrusted(event)) if event.kind == "session-start" else ""
+    )
+    if len(hooks) > 1:
+        from concurrent.futures import ThreadPoolExecutor
+
+        with ThreadPoolExecutor(len(hooks)) as pool:
+            replies = list(pool.map(lambda named: _run_for_each_call(event, *named), hooks))
+    else:
+        replies = [_run_for_each_call(event, *named) for named in hooks]
+    for later in replies:
+        reply = reply.then(later)
+    reply = _as_the_host_takes_it(event, reply)
+    if event.kind in STOPS:
+        state.store(event.root).try_write(
+            team_hook_input.continued_file(event), b"yes" if reply.message else b""
+        )
+    return reply
+
+
+def _as_the_host_takes_it(event: Event, reply: Reply) -> Reply:
+    """Puts a refusal, or text for the model, in place of each answer that the host or the event lacks."""
+    takes = event.host.takes
+    if event.kind in ("notification", "session-end"):
+        return Reply()
+    if reply.ask and "ask" not in takes:
+        reply = reply.replace(ask="").then(Reply(deny=reply.ask))
+    if reply.deny and not (event.kind == "pre-tool" or (event.kind == "prompt" and "block" in takes)):
+        reply = reply.replace(deny="").then(Reply(message=reply.deny))
+    if reply.end_turn and event.kind in STOPS:
+        reply = reply.replace(message="", end_turn="")
+    elif reply.end_turn and "continue" not in takes:
+        reply = reply.replace(end_turn="").then(
+            Reply(message=f"A hook ends your turn here: {reply.end_turn}")
+        )
+    return reply if "systemMessage" in takes else reply.replace(notice="")
 
 
 def _is_trusted(event: Event, hook: Hook) -> bool:
@@ -68,34 +84,14 @@ def _host_runs_it(event: Event, hook: Hook) -> bool:
     return False
 
 
-def _payloads(event: Event, hook: Hook) -> Iterator[dict[str, object]]:
-    """Yields the input for each run of the hook. At a tool event, it runs once for each matching call."""
-    common: dict[str, object] = {
-        "hook_event_name": CLAUDE_EVENT_NAMES[event.kind],
-        "session_id": event.session,
-        "cwd": event.cwd,
-        "host": event.host.id,
-    }
-    if event.kind == "prompt":
-        yield {**common, "prompt": event.text}
-    elif event.kind == "stop":
-        has_continued = bool(state.store(event.root).read(_continued_file(event)))
-        yield {**common, "last_assistant_message": event.text, "stop_hook_active": has_continued}
-    elif event.kind in ("pre-tool", "post-tool"):
-        result = {"tool_response": event.result} if event.kind == "post-tool" else {}
-        for tool, arguments in tool_calls.calls_of(event):
-            if re.fullmatch(hook["matcher"] or ".*", tool):
-                yield {**common, "tool_name": tool, "tool_input": arguments, **result}
-    else:
-        yield common
+def _run_for_each_call(event: Event, name: str, hook: Hook) -> Reply:
+    reply = Reply()
+    for payload in team_hook_input.payloads(event, hook):
+        reply = reply.then(_run(event, name, hook, payload))
+    return reply
 
 
-def _continued_file(event: Event) -> str:
-    """This file is not empty if the team's hooks made the agent continue at its last `stop`."""
-    return state.session_file(event, "continued")
-
-
-def _run(event: Event, name: str, hook: Hook, payload: dict[str, object]) -> Reply:
+def _run(event: Event, name: str, hook: Hook, payload: Payload) -> Reply:
     from everyagent.gate import processes
     from everyagent.gate.finding import NotChecked
     from everyagent.support import programs
@@ -104,31 +100,69 @@ def _run(event: Event, name: str, hook: Hook, payload: dict[str, object]) -> Rep
     env = {"PATH": os.defpath, **os.environ, "CLAUDE_PROJECT_DIR": folder, "EVERYAGENT_PROJECT_DIR": folder}
     arguments = [programs.shell(), "-c", hook["command"]]
     try:
-        result = processes.run(arguments, folder, env, hook["timeout"], json.dumps(payload).encode())
+        result = processes.run(
+            arguments, folder, env, hook["timeout"], _compact_json(payload).encode(errors="replace")
+        )
     except NotChecked as error:
         return _failure(event, name, str(error))
+    output = result.stdout.decode(errors="replace").strip()
+    answer = _parse_answer(output)
+    reply = _reply_to(event, name, payload, answer)
     if result.status == 2:
-        return _refusal(name, result.stderr.decode(errors="replace").strip())
+        return reply.replace(deny=reply.deny or _reason(name, result.stderr.decode(errors="replace").strip()))
+    if answer:
+        return reply
     if result.status:
         return _failure(event, name, f"It exited {result.status}. {processes.output_tail(result.stderr)}")
-    return _parse_output(event, name, result.stdout.decode(errors="replace").strip())
+    return Reply(message=output if event.kind in ("session-start", "prompt") and answer is None else "")
+
+
+def _compact_json(value: object) -> str:
+    """As Claude Code writes it, because scripts search it for text such as `"tool_name":"Bash"`."""
+    return json.dumps(value, separators=(",", ":"), ensure_ascii=False)
 
 
 def _failure(event: Event, name: str, reason: str) -> Reply:
     return report_failure(event, f"everyagent: the hook `{name}` did NOT check this. {reason}")
 
 
-def _refusal(name: str, reason: object) -> Reply:
-    return Reply(deny=str(reason or f"The hook `{name}` refused this."))
+def _reason(name: str, reason: object) -> str:
+    return str(reason or f"The hook `{name}` refused this.")
 
 
-def _parse_output(event: Event, name: str, output: str) -> Reply:
-    """Reads what a hook printed before it exited 0: a JSON object, or plain text."""
+def _parse_answer(output: str) -> dict[str, Any] | None:
+    """Returns the JSON object that a hook printed, flattened; or None if it printed plain text."""
     try:
-        answer = json.loads(output)
+        answer: dict[str, Any] = json.loads(output)
         answer |= answer.get("hookSpecificOutput", {})
     except ValueError, AttributeError, TypeError:
-        return Reply(message=output if event.kind in ("session-start", "prompt") else "")
-    if answer.get("decision") in ("block", "deny") or answer.get("permissionDecision") in ("deny", "ask"):
-        return _refusal(name, answer.get("reason") or answer.get("permissionDecisionReason"))
-    return Reply(message="" if event.kind == "stop" else str(answer.get("additionalContext", "")))
+        return None
+    return answer
+
+
+def _reply_to(event: Event, name: str, payload: Payload, answer: dict[str, Any] | None) -> Reply:
+    if not answer:
+        return Reply()
+    reason = _reason(name, answer.get("permissionDecisionReason") or answer.get("reason"))
+    decision = answer.get("permissionDecision") if event.kind == "pre-tool" else None
+    reply = Reply(
+        deny=reason if decision == "deny" or answer.get("decision") in ("block", "deny") else "",
+        ask=reason if decision == "ask" else "",
+        message="" if event.kind in STOPS else str(answer.get("additionalContext") or ""),
+        end_turn=_reason(name, answer.get("stopReason")) if answer.get("continue") is False else "",
+        notice=str(answer.get("systemMessage") or ""),
+    )
+    updated = answer.get("updatedInput")
+    if event.kind != "pre-tool" or not isinstance(updated, dict) or reply.deny:
+        return reply
+    return reply.then(_rewritten(event, name, payload["tool_input"], updated))
+
+
+def _rewritten(event: Event, name: str, old: tool_calls.Arguments, new: tool_calls.Arguments) -> Reply:
+    """The change may be what makes the call safe. So where it cannot be made, the old call must not run."""
+    changes = {key: value for key, value in new.items() if old.get(key) != value}
+    if not changes:
+        return Reply()
+    if "updatedInput" in event.host.takes and (arguments := tool_calls.in_hosts_names(event, old, changes)):
+        return Reply(arguments=arguments)
+    return Reply(deny=f"The hook `{name}` changes this call. Make it again, with {_compact_json(changes)}.")

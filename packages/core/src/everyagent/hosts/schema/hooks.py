@@ -4,7 +4,18 @@ from typing import Literal
 
 from everyagent.support.record import Record
 
-Kind = Literal["session-start", "prompt", "pre-tool", "post-tool", "compact", "interrupt", "stop"]
+Kind = Literal[
+    "session-start",
+    "prompt",
+    "pre-tool",
+    "post-tool",
+    "compact",
+    "interrupt",
+    "stop",
+    "subagent-stop",
+    "notification",
+    "session-end",
+]
 
 
 class Events(Record, frozen=True):
@@ -45,6 +56,17 @@ class Events(Record, frozen=True):
     write_tools: tuple[str, ...]
     read_tools: tuple[str, ...] = ()
     other_tools: tuple[str, ...] = ()  # For the layout `actions`, which cannot say "all tools".
+    # Claude Code's name for each other tool that it has too: Grep, Glob, WebFetch, WebSearch or Agent.
+    claude_names: dict[str, str] = {}
+    # If the usual events name no MCP server: the events that are sent for an MCP call as well, and do.
+    mcp_events: dict[Kind, str] = {}
+    # What it accepts in a reply besides a denial and text for the model, in Claude Code's terms:
+    #   updatedInput   other arguments for the tool, without being told "allow"
+    #   ask            asking the user about the call
+    #   continue       ending the turn
+    #   systemMessage  text for the user
+    #   block          rejecting a prompt
+    takes: tuple[Literal["updatedInput", "ask", "continue", "systemMessage", "block"], ...] = ()
     # How the host names an MCP tool. Empty if the name does not contain our name for the server.
     mcp_tool: str = "mcp__{server}__{tool}"
     # The events at which the host reads our reply only from stderr, after exit status 2.
@@ -57,7 +79,7 @@ class Events(Record, frozen=True):
     flush_marker_field: str = ""
     # Other hosts' settings files, whose hooks it runs as well as its own.
     also_runs: tuple[str, ...] = ()
-    # A key that only its payloads have. Our entries in those other files then leave the event to its own.
+    # A key that only its payloads have, by which our entries in those other files recognise it.
     payload_key: str = ""
     # Files beside `path` that have the events as top-level keys. The first that exists hides those in `path`.
     overridden_by: tuple[str, ...] = ()
@@ -66,6 +88,13 @@ class Events(Record, frozen=True):
     # The template of one hook in the host's settings. It may contain `{event}`, and one of the forms of our
     # command that hook_protocol/launcher.py lists, such as `{sh}`.
     entry: dict[str, str | int | dict[str, str]] = {}
+    # The entry's key for its time limit, empty if it has none, and that limit's units in a second.
+    timeout_key: str = "timeout"
+    timeout_scale: int = 1
+    # The most seconds that a hook can be given, if there is a limit.
+    longest_timeout: int = 0
+    # Whether a host may append the payload to these entries' commands as a here-document, as Cursor does.
+    payload_follows_command: bool = False
     # The entry's key for its event, in the layout `list`.
     event_key: str = "event"
     # The key for the tools that a hook applies to, and a prefix that marks its value as a regular expression.

@@ -6,7 +6,7 @@ from everyagent.hosts.schema.context import Context
 from everyagent.hosts.schema.doctor import Doctor
 from everyagent.hosts.schema.hooks import Events
 from everyagent.hosts.schema.loop import Headless
-from everyagent.hosts.schema.places import FeaturePlaces, Instructions, Place, Setting
+from everyagent.hosts.schema.places import FeaturePlaces, IgnoreFile, Instructions, Place, Setting
 from everyagent.hosts.schema.plugin import Plugin
 from everyagent.hosts.schema.run import Run
 from everyagent.hosts.schema.sessions import Memory
@@ -27,6 +27,8 @@ class Host(FeaturePlaces, frozen=True):
     marks: tuple[str, ...] = ()
     # Its other files, which we do not translate for other hosts.
     other_files: tuple[str, ...] = ()
+    # Its files in the format of `.gitignore` that keep paths from it.
+    ignore_files: tuple[IgnoreFile, ...] = ()
     skips_skills_with: tuple[Literal["linked file", "group folder"], ...] = ()
     # Whether a test shows that it loads a skill whose folder is a symlink.
     follows_skill_links: bool = False

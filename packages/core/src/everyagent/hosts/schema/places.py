@@ -199,14 +199,30 @@ class PermissionPlace(Place, frozen=True, kw_only=True):
         default_factory=lambda: {word: word for word in ("allow", "ask", "deny")}
     )
     # For each kind of rule, a template with `{pattern}`, `{prefix}`, or `{server}` and `{tool}`.
-    # Empty if the host writes rules as we do.
+    # One without any is for the whole tool. `arguments` is for a program, `{prefix}`, and its `{pattern}`.
+    # Empty if the host has Claude Code's syntax.
     forms: dict[str, RuleForm] = {}
+    # Whether this is Claude Code's own, which has exceptions with `!` and rules about a tool's arguments.
+    is_reference: bool = False
+    # Whether a domain may be `*` or start with `*.`.
+    has_subdomain_wildcard: bool = False
     # Whether the list for each decision must exist, even if it is empty.
     needs_each_list: bool = False
     # The most words that a `{prefix}` may have.
     prefix_words: int = 99
     # For the shape `table`: the key of the table for each kind of rule.
     tools: dict[str, str] = {}
+
+
+class IgnoreFile(Record, frozen=True):
+    """A file at the project's root, in the format of `.gitignore`."""
+
+    path: str
+    # How we use it:
+    #   write   its lines are adopted as read denials, and it gets ours
+    #   read    its lines are adopted
+    #   search  it gets our read denials, but only keeps files out of the host's search and index
+    use: Literal["write", "read", "search"] = "write"
 
 
 class Instructions(Record, frozen=True):

@@ -30,6 +30,7 @@ def find(outcome: Outcome, unshared: list[Unshared]) -> tuple[list[Unshared], li
     known |= {*(one.path for one in outcome.plan.sources), *(one.path for one in unshared)}
     known |= {path for paths in instructions.host_files(tree, hosts).values() for path in paths}
     known |= {path.removesuffix(f"/{SKILL_FILE}") for path in known}  # A skill's files go with it.
+    known |= {file.path for host in hosts for file in host.ignore_files if file.use != "search"}
     known_reals = {tree.real(path) for path in known}
     nested: dict[str, Unshared] = {}
     unknown = [key for path in sorted(configs) for key in _unknown_keys(outcome, path, configs[path])]
@@ -81,6 +82,7 @@ def _files_in_host_folders(outcome: Outcome, hosts: list[Host]) -> Iterator[tupl
     """Each file, with the folder that its host's folder is in; that is empty for the root."""
     tree = outcome.tree
     marks = {mark for host in hosts for mark in (*host.marks, *host.other_files) if mark.startswith(".")}
+    marks |= {file.path for host in hosts for file in host.ignore_files}
     marks |= {".agents", ".agent", *_SOURCE_FOLDERS, *other_tools.FOLDERS}
     pattern = re.compile(rf"((?:.*?/)??)(?:{'|'.join(map(re.escape, sorted(marks)))})(?:/|$)")
     for listed in tree.in_hidden_folders():

@@ -35,7 +35,7 @@ from everyagent.sync.lockfile.entries import (
 VERSION = 2
 # Raise this when the same sources give different output. One release then does not report the output of
 # another as drift.
-REVISION = 3
+REVISION = 4
 
 _Kind = Literal[
     "file", "key", "item", "block", "body", "made", "source", "parked", "origin", "pack", "vendored", "own"

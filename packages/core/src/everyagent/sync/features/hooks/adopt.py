@@ -6,7 +6,8 @@ from collections.abc import Iterator
 import msgspec
 from msgspec.structs import replace
 
-from everyagent.config.hooks import LONGEST_TIMEOUT, Hook
+from everyagent.config import matchers
+from everyagent.config.hooks import Hook
 from everyagent.formats import structured
 from everyagent.formats.structured import Table
 from everyagent.hook_protocol import native_hooks
@@ -19,6 +20,8 @@ from everyagent.sync.features.translation import Untranslatable
 from everyagent.sync.paths import HOOK_PREFIX
 
 _CLAUDE_STYLE = ("claude", "codex")
+_CARRIED = ("command", "if", "timeout")
+_WITHOUT_EFFECT = ("type", "statusMessage", "once", "name", "description")  # on what the hook does
 
 
 class Original(Record, frozen=True):
@@ -66,7 +69,7 @@ def adopt_hooks(adoption: Adoption) -> Iterator[Result]:
         yield Unshared("hooks", name, path, readers)
         yield Adopted("hooks", name)
         yield Declared(("hooks", name), msgspec.to_builtins(hook))
-        yield results.origin(path, HOOK_PREFIX + name, max(re.findall(r"[\w./-]*", hook.command), key=len))
+        yield results.origin(path, HOOK_PREFIX + name, hook.command)
 
 
 def _originals(adoption: Adoption) -> Iterator[Original]:
@@ -83,41 +86,51 @@ def _originals(adoption: Adoption) -> Iterator[Original]:
 
 
 def _translated(original: Original) -> Hook:
-    events = original.events
+    events, entry = original.events, original.entry
     if events.dialect not in _CLAUDE_STYLE:
         raise Untranslatable("it is written for its host's own payloads and replies")
     kind = next((kind for kind, name in events.names.items() if name == original.event_name), None)
     if not kind:
         raise Untranslatable("everyagent does not carry this event")
-    if problem := structured.encoding_error([original.entry, original.matcher]):
+    if entry.get("type", "command") != "command":
+        raise Untranslatable(printable(f"only its host can run a hook of the type `{entry['type']}`"))
+    if problem := structured.encoding_error([entry, original.matcher]):
         raise Untranslatable(problem)
+    if others := [key for key, value in entry.items() if value and key not in (*_CARRIED, *_WITHOUT_EFFECT)]:
+        raise Untranslatable(printable(f"only its host has the option `{others[0]}`"))
     matcher = "" if original.matcher == "*" else original.matcher
-    given = {key: value for key, value in original.entry.items() if key not in ("type", "statusMessage")}
-    if isinstance(timeout := given.get("timeout"), int | float):
-        given["timeout"] = min(timeout, LONGEST_TIMEOUT)
+    if kind.endswith("-tool"):
+        matcher = _in_our_tool_names(matcher, events)
+    given = {key: entry[key] for key in _CARRIED if key in entry}
     try:
-        hook = msgspec.convert(given | {"event": kind, "matcher": _in_our_tool_names(matcher, events)}, Hook)
-    except msgspec.ValidationError:
-        hook = None
-    # At other events than a tool's, a matcher picks among causes that only the original's host reports.
-    if not hook or (matcher and not kind.endswith("-tool")):
-        raise Untranslatable("it uses options that only its host has")
-    return hook
+        return msgspec.convert(given | {"event": kind, "matcher": matcher}, Hook)
+    except msgspec.ValidationError as error:
+        raise Untranslatable(printable(str(error))) from None
+
+
+def covers(hook: Hook, matcher: str, events: Events) -> bool:
+    """Whether the hook runs for everything that a host's matcher picks."""
+    matcher = "" if matcher == "*" else _in_our_tool_names(matcher, events)
+    return _either(hook.matcher, matcher) == hook.matcher
 
 
 def _in_our_tool_names(matcher: str, events: Events) -> str:
     """Our names for tools are Claude Code's."""
     if events.dialect == "claude" or not (names := _tool_names(matcher)):
         return matcher
-    ours = dict.fromkeys(events.shell_tools, "Bash") | dict.fromkeys(events.read_tools, "Read")
+    ours = (
+        events.claude_names
+        | dict.fromkeys(events.shell_tools, "Bash")
+        | dict.fromkeys(events.read_tools, "Read")
+    )
     ours |= {tool: "Edit|Write" for tool in events.write_tools if tool not in ("Edit", "Write")}
     return "|".join(dict.fromkeys("|".join(ours.get(name, name) for name in names).split("|")))
 
 
 def _tool_names(matcher: str) -> list[str]:
     """The tools in a matcher that only lists some, such as `Edit|Write` or `^(Edit|Write)$`."""
-    listed = re.fullmatch(r"\^?\(?([\w|]+)\)?\$?", matcher)
-    return listed[1].split("|") if listed else []
+    anchored = re.fullmatch(r"\^\(?([\w|]+)\)?\$", matcher)
+    return matchers.names(anchored[1] if anchored else matcher)
 
 
 def _same_hook(
@@ -125,7 +138,9 @@ def _same_hook(
 ) -> str:
     """The name of the declared hook that this is another spelling of; empty if there is none."""
     for name, other in declared.items():
-        if other.event != hook.event or not native_hooks.same_command(other.command, hook.command):
+        if (other.event, other.condition) != (hook.event, hook.condition) or not native_hooks.same_command(
+            other.command, hook.command
+        ):
             continue
         is_covered = _either(other.matcher, hook.matcher) == other.matcher
         # Two entries in one file are meant to be two hooks. In two files, they are one hook for two hosts.
@@ -140,7 +155,8 @@ def _either(one: str, other: str) -> str:
     if not one or not other:
         return ""
     known = _tool_names(one) or one.split("|")
-    return "|".join([one, *(name for name in _tool_names(other) or other.split("|") if name not in known)])
+    more = [name for name in _tool_names(other) or other.split("|") if name not in known]
+    return "|".join([*(matchers.names(one) or [one]), *more]) if more else one
 
 
 def _free_name(hook: Hook, taken: dict[str, Hook]) -> str:

@@ -7,11 +7,12 @@ from typing import cast
 from msgspec.structs import replace
 
 from everyagent import project
+from everyagent.config.hooks import DEFAULT_TIMEOUT, SHORT_TIMEOUTS
 from everyagent.config.schema import Config
 from everyagent.hook_protocol import launcher, scripts, subscriptions
 from everyagent.hook_protocol.subscriptions import Subscriptions
 from everyagent.hosts.placeholders import fill
-from everyagent.hosts.schema.hooks import Events
+from everyagent.hosts.schema.hooks import Events, Kind
 from everyagent.hosts.schema.host import Host
 from everyagent.sync.context import Context
 from everyagent.sync.features import documents
@@ -22,6 +23,7 @@ from everyagent.sync.tree.staging import Tree
 
 # Given an event, returns our command in the syntax of each shell.
 CommandsFor = Callable[[str], dict[str, str]]
+_OWN_SECONDS = 5  # What our hook may need besides the time of the team's.
 
 
 def plan_project_hooks(context: Context) -> Iterator[Planned]:
@@ -119,6 +121,9 @@ def _report_team_hooks(host: Host, config: Config) -> Iterator[Planned]:
             yield Note("unsupported", host.id, "hooks", text, (name,))
         elif not plugin_note:
             yield Delivery(host.id, "hooks", name, (events.path,))
+        if events and 0 < events.longest_timeout < hook.timeout:
+            text = f"the host stops it after {events.longest_timeout} seconds"
+            yield Note("changed", host.id, "hooks", text, (name,))
 
 
 def _moved_to_override_file(tree: Tree, events: Events, targets: Iterable[Target]) -> Iterator[Target]:
@@ -139,7 +144,9 @@ def settings(events: Events, needed: Subscriptions, commands_for: CommandsFor) -
     for event, host_event in events.names.items():
         if event not in needed.tools:
             continue
-        entry = fill(events.entry, commands_for(event) | {"event": event})
+        entry = fill(events.entry, commands_for(event) | {"event": event}) | _longer_timeout(
+            events, event, needed
+        )
         tools = "|".join(needed.tools[event])
         matcher = {events.matcher_key: events.matcher_prefix + tools} if tools else {}
         if events.layout == "list":
@@ -151,6 +158,21 @@ def settings(events: Events, needed: Subscriptions, commands_for: CommandsFor) -
         else:
             body = {"hooks": [entry]} if events.layout == "groups" else entry
             yield Item(("hooks", host_event), {**matcher, **body}, path=events.path)
+        if event in events.mcp_events and not tools:
+            yield Item(("hooks", events.mcp_events[event]), entry, path=events.path)
+
+
+def _longer_timeout(events: Events, event: Kind, needed: Subscriptions) -> dict[str, int]:
+    """Our entry must outlast the team's hooks. It stays as it is if it can, since Codex's trust covers it."""
+    seconds, usual = needed.timeouts.get(event, 0), events.entry.get(events.timeout_key)
+    limit = (
+        usual / events.timeout_scale if isinstance(usual, int) else SHORT_TIMEOUTS.get(event, DEFAULT_TIMEOUT)
+    )
+    # At the end of a session, the usual limit leaves us no time to start.
+    if not events.timeout_key or not seconds or (seconds <= limit and limit > _OWN_SECONDS):
+        return {}
+    wanted = int(seconds) + _OWN_SECONDS
+    return {events.timeout_key: min(wanted, events.longest_timeout or wanted) * events.timeout_scale}
 
 
 def _script_files(events: Events, needed: Subscriptions, commands_for: CommandsFor) -> Iterator[Target]:

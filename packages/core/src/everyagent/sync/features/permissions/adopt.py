@@ -12,6 +12,7 @@ from everyagent.hosts.schema.places import PermissionPlace
 from everyagent.support.errors import printable
 from everyagent.sync.adoption import private, results
 from everyagent.sync.adoption.results import Adopted, Adoption, Declared, Result, Unshared
+from everyagent.sync.features.permissions import ignore_files
 from everyagent.sync.features.permissions import translate as permissions_translate
 from everyagent.sync.features.permissions.plan import target
 from everyagent.sync.features.translation import Untranslatable
@@ -37,6 +38,8 @@ def adopt_permissions(adoption: Adoption) -> Iterator[Result]:
     }
     for host, place in adoption.places("permissions"):
         yield from _adopt_place(adoption, Choice(host, place), known)
+    denials = [rule for (decision, *_), rule in known.items() if decision == "deny"]
+    yield from ignore_files.adopt(adoption, denials)
 
 
 def _adopt_place(
@@ -56,6 +59,7 @@ def _adopt_place(
         rule, decision = permissions_translate.from_host(entry, kind, place), decisions.get(word)
         if (
             not rule
+            or rule.kind == "parameter"
             or not decision
             or structured.encoding_error(entry)
             or not _round_trips(decision, rule, entry, place)
@@ -101,7 +105,7 @@ def _claim(path: str, decision: str, rule: Rule, entry: str, choice: Choice) -> 
 
 def _round_trips(decision: str, rule: Rule, entry: str, place: PermissionPlace) -> bool:
     try:
-        return entry in permissions_translate.to_host(decision, rule, place)
+        return entry in permissions_translate.to_host(decision, rule, place, [entry])
     except Untranslatable:
         return False
 
