@@ -39,7 +39,11 @@ def test_a_project_has_no_drift(tmp_path):
     repo.run("sync")
     changed = {path for path, content in repo.snapshot().items() if before.get(path) != content}
     hook_files = {".claude/settings.json", ".codex/hooks.json", ".cursor/hooks.json", ".gemini/settings.json"}
+    ignore_files = {".cursorignore", ".geminiignore"}
     assert changed == {
+        *ignore_files,
+        ".cursor/cli.json",  # These two now also deny editing what may not be read.
+        "opencode.json",
         LOCK,
         ".gitattributes",
         ".everyagent/hook.sh",
@@ -47,7 +51,11 @@ def test_a_project_has_no_drift(tmp_path):
         *hook_files,
     }
     assert not [path for path in hook_files if "set --" in repo.read(path)]  # No old command stays.
-    assert repo.snapshot().keys() ^ before.keys() == {".gitattributes", ".everyagent/.gitattributes"}
+    assert repo.snapshot().keys() ^ before.keys() == {
+        ".gitattributes",
+        ".everyagent/.gitattributes",
+        *ignore_files,
+    }
     assert lock_kinds(repo.root / LOCK) >= {"source", "parked", "origin", "pack", "vendored"}
     repo.run("sync", "--check")
     repo.commit()

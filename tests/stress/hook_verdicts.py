@@ -91,7 +91,7 @@ def fired(host, matchers, folder, *, natively=False):
 
 
 def effects(host, replies, folder, *, natively=False):
-    """Returns for each reply whether the call ran, whether the changed one did, and whether the model heard."""
+    """Returns for each reply whether the call ran, whether the changed one did, and if the model heard."""
     repo = _project(folder)
     branches = [
         f"*ran-{number}-*) printf %s {shlex.quote(text)}; echo reason-{number}- >&2; exit {status} ;;"

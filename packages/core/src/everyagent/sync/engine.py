@@ -208,7 +208,9 @@ def _unchanged_sources(tree: Tree, plan: Plan, entries: list[Entry]) -> set[str]
     unchanged = {""}
     for entry in written:
         # A permission's name is all there is to it, however many entries a release makes of it.
-        if entry.source in versions and (entry.source in GATHERED or feature_of(entry.source) != "permissions"):
+        if entry.source in versions and (
+            entry.source in GATHERED or feature_of(entry.source) != "permissions"
+        ):
             is_same = versions[entry.source] == entry.source_version
         else:
             is_same = entry.source not in GATHERED and source_exists(tree, entry.source)
