@@ -62,8 +62,8 @@ def test_what_is_not_adopted_is_named(repo):
         ".claude/output-styles/terse.md": "Terse.\n",
         ".claude/settings.json": {
             "model": "opus",
-            "permissions": {"deny": ["WebFetch"], "defaultMode": "plan"},
-            "hooks": {"SessionEnd": [{"hooks": [{"type": "command", "command": "true"}]}]},
+            "permissions": {"deny": ["Skill"], "defaultMode": "plan"},
+            "hooks": {"CwdChanged": [{"hooks": [{"type": "command", "command": "true"}]}]},
         },
         ".cursor/hooks.json": {"version": 1, "hooks": {"afterFileEdit": [{"command": "true"}]}},
     }
@@ -80,9 +80,9 @@ def test_what_is_not_adopted_is_named(repo):
     assert {item["name"]: item["code"] for item in inventory["items"] if not item["is_source"]} == {
         "apps/web: s": "nested",
         "svc: r": "nested",
-        "deny WebFetch": "not-portable",
+        "deny Skill": "not-portable",
         "defaultMode plan": "not-portable",
-        "SessionEnd: true": "not-portable",
+        "CwdChanged: true": "not-portable",
         "afterFileEdit: true": "not-portable",
     }
     assert "6 not delivered to some host, 5 not understood" in repo.run("status").stdout

@@ -44,7 +44,7 @@ def check(root: str, config: Config, loop: Loop, until: str) -> list[str]:
 
 
 def _matches(rules: list[Rule], command: str) -> bool:
-    return any(rule.kind == "command" and permissions.matches(rule.pattern, command) for rule in rules)
+    return any(rule.kind == "command" and permissions.matches(rule, command) for rule in rules)
 
 
 def _rules(root: str, config: Config, host: Host, arguments: list[str]) -> dict[str, list[Rule]]:

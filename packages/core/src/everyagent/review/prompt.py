@@ -5,13 +5,13 @@ import re
 from collections.abc import Callable, Iterable
 
 from everyagent import project
-from everyagent.config import permissions
+from everyagent.config import path_rules
 from everyagent.documents.index import Index
 from everyagent.documents.model import RULE, Document, with_parents
 from everyagent.review.subject import Subject
 from everyagent.secrets.scan import redact
 from everyagent.sessions.redaction import excerpt
-from everyagent.support import git, globs
+from everyagent.support import git
 from everyagent.support.errors import UserError, printable
 from everyagent.support.record import Record
 
@@ -44,9 +44,9 @@ class Request(Record, frozen=True):
 
 def denied_matcher(subject: Subject, hosts: Iterable[str]) -> Callable[[str], bool]:
     """Matches the project's files that the permissions forbid one of the hosts to read."""
-    rules = [rule for host in hosts for rule in subject.config.denials(host) if rule.kind == "read"]
-    patterns = filter(None, (permissions.project_glob(rule.pattern) for rule in rules))
-    return globs.matcher(tuple(f"/{pattern}" for pattern in patterns))
+    lists = [[rule for rule in subject.config.denials(host) if rule.kind == "read"] for host in hosts]
+    root = subject.root
+    return lambda path: any(path_rules.covering(rules, f"{root}/{path}", root) for rules in lists)
 
 
 def compose(subject: Subject, is_denied: Callable[[str], bool]) -> Request:
