@@ -14,6 +14,7 @@ from string import Template
 from everyagent.hosts import catalog
 from everyagent.hosts.schema.host import Host
 from everyagent.hosts.schema.plugin import Plugin
+from everyagent.plugins import manifests
 
 ROOT = Path(__file__).resolve().parent.parent
 PACKAGES = ROOT / "packages"
@@ -35,11 +36,12 @@ def render(host: Host, plugin: Plugin) -> Iterator[tuple[Path, str]]:
         "pyproject.toml": "package/pyproject.toml.in",
         "README.md": "package/README.md",
         f"src/{module}/__init__.py": "package/__init__.py",
-        **{f"src/{module}/{path}": f"manifests/{name}" for path, name in plugin.manifests.items()},
     }
     for path, name in templates.items():
         text = Template((TEMPLATES / name).read_text("utf-8")).substitute(values)
         yield PACKAGES / host.id / path, text.rstrip() + "\n"
+    for path, text in manifests.render(host.id, plugin, core["version"], core["description"]).items():
+        yield PACKAGES / host.id / "src" / module / path, text
 
 
 def differences() -> dict[Path, str | None]:

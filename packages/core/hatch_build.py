@@ -1,5 +1,6 @@
 """What a wheel has besides the source: the folder `shared/`, and the index of the secret rules."""
 
+import platform
 import sys
 from importlib import metadata
 from pathlib import Path
@@ -13,6 +14,8 @@ SCANNER = "kingfisher-secret-scanner"
 
 class AddFiles(BuildHookInterface):
     def dependencies(self) -> list[str]:
+        if self._is_python_too_old():
+            return []
         return [one for one in self.metadata.core.dependencies if one.startswith((SCANNER, "platformdirs"))]
 
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
@@ -28,7 +31,13 @@ class AddFiles(BuildHookInterface):
     def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
         self._scratch.cleanup()
 
+    def _is_python_too_old(self) -> bool:
+        """pip compares the versions only after the build, so the build has to succeed for it to say so."""
+        return not self.metadata.core.python_constraint.contains(platform.python_version(), prereleases=True)
+
     def _build_rule_index(self, folder: Path) -> bool:
+        if self._is_python_too_old():
+            return False
         sys.path.insert(0, str(Path(self.root, "src")))
         from everyagent.secrets import rule_index
 

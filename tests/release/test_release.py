@@ -1,10 +1,12 @@
 """A release is rehearsed in a scratch copy of this checkout, then published and installed."""
 
+import io
 import os
 import shutil
 import socket
 import subprocess
 import sys
+import tarfile
 import time
 import tomllib
 import zipfile
@@ -15,6 +17,7 @@ import pytest
 from everyagent.hosts.schema.run import Package
 from everyagent.verify.driver import free_port
 from scripts import toolbox
+from tests.released import restore
 from tests.scratch import Repo
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("release")]
@@ -22,6 +25,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("release")]
 ROOT = Path(__file__).parents[2]
 OLD = tomllib.loads((ROOT / "packages/core/pyproject.toml").read_text())["project"]["version"]
 NEW = "97.0.0"
+FIRST_RELEASE = "d025aca"
 HOSTS = sorted(
     path.parent.name for path in ROOT.glob("packages/*/pyproject.toml") if path.parent.name != "core"
 )
@@ -159,12 +163,68 @@ def test_each_host_package_installs_and_runs_init(released, tmp_path, source, in
     shutil.rmtree(tmp_path)
 
 
-def test_the_readmes_installer_sets_a_repository_up(released, repo):
+def uv_tool(user, *arguments):
+    """Runs `uv tool`, and puts the folder of its commands on the user's PATH in place of this checkout's."""
+    user.env["PATH"] = f"{user.home}/.local/bin{os.pathsep}{os.defpath}"
+    user.call(sys.executable, "-m", "uv", "tool", *arguments, env=INSTALLING | {"UV_PYTHON": sys.executable})
+
+
+@pytest.mark.parametrize("program", ["everyagent", "../home/.local/share/uv/tools/everyagent/bin/everyagent"])
+def test_the_core_alone_can_follow_its_advice_about_plugins(released, repo, program):
+    uv_tool(repo, "install", requirement(released, "wheel", "core"))
+    if program != "everyagent":  # As in a virtual environment that is not activated.
+        repo.env["PATH"] = os.defpath
+    advice = repo.call(program, "init", "--host=claude", "--host=opencode").stdout.splitlines()[-1]
+    assert repo.call("sh", "-c", advice).stdout == "opencode: installed\n"  # Claude Code is not there.
+    [manifest] = repo.home.glob(".config/opencode/everyagent-plugin/package.json")
+    assert f'"version": "{NEW}"' in manifest.read_text()
+
+
+def project_of_first_release(tmp_path):
+    """Installs that release and has it set a project up. A clone without its commit uses its frozen files."""
+    archive = subprocess.run(["git", "archive", FIRST_RELEASE], cwd=ROOT, capture_output=True)
+    if archive.returncode:
+        return restore("project", tmp_path)
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+        files.extractall(tmp_path / "first")
+    repo = Repo(tmp_path / "project", tmp_path / "home")
+    repo.git("init", "-q")
     repo.write("CLAUDE.md", "Mine.\n")
-    repo.call(sys.executable, released.root / "scripts/install.py", env=INSTALLING | {"PATH": os.defpath})
-    repo.call(repo.home / ".local/bin/everyagent", "sync", "--check")
-    assert 'hosts = ["claude"]' in repo.read(".everyagent/config.toml")
-    repo.call(repo.home / ".local/bin/everyagent", "plugin", "install", "--host=opencode")
+    uv_tool(repo, "install", tmp_path / "first/packages/core")
+    repo.call("everyagent", "init", "--host=claude", "--host=codex")
+    repo.call("everyagent", "plugin", "install", "--host=kimi")
+    repo.commit()
+    return repo
+
+
+def test_an_upgrade_from_the_first_release(released, tmp_path):
+    repo = project_of_first_release(tmp_path)
+    before = repo.snapshot()
+    uv_tool(repo, "install", "--force", requirement(released, "wheel", "core"))
+    assert repo.call("everyagent", "--version").stdout == f"everyagent {NEW}\n"
+    assert repo.snapshot() == before
+    for steps in (["sync --check"], ["sync", "plugin update", "plugin status", "sync --check"]):
+        for step in steps:
+            repo.call("everyagent", *step.split())
+        repo.write("merged.txt", "<" * 7 + " ours\na\n=======\nb\n" + ">" * 7 + " theirs\n")
+        repo.git("add", "-A")
+        assert "merged.txt" in repo.call("git", "commit", "-m", "Merge", expect=1).output
+        repo.git("rm", "-qf", "merged.txt")
+    repo.git("commit", "-m", "Upgrade")
+    uv_tool(repo, "uninstall", "everyagent")
+    assert "did NOT run" in repo.call("git", "commit", "--allow-empty", "-m", "Go on").output
+
+
+def test_pip_on_an_older_python_names_the_version_that_is_needed(released, repo):
+    python = shutil.which("python3", path=os.defpath)
+    if (
+        not python
+        or not repo.call(python, "-c", "import sys; exit(sys.version_info < (3, 15))", expect=None).returncode
+    ):
+        pytest.skip("The system has no older Python.")
+    repo.call(sys.executable, "-m", "uv", "venv", "--seed", "--python", python, "old", env=INSTALLING)
+    refused = repo.call("old/bin/pip", "install", released.root / "packages/core", env=INSTALLING, expect=1)
+    assert "requires a different Python" in refused.stderr
 
 
 def test_the_workflows_pass_actionlint(repo):

@@ -1,10 +1,11 @@
-"""The files and settings of a plugin: its host package's manifests, and our hooks, skill and commands."""
+"""The files and settings of a plugin: its manifests, and our hooks, skill and commands."""
 
 import json
 import os
 import shlex
 from collections.abc import Iterator
 from functools import partial
+from importlib.metadata import metadata
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -15,9 +16,8 @@ from everyagent.hook_protocol.event import TEAM_KINDS
 from everyagent.hook_protocol.subscriptions import Subscriptions
 from everyagent.hooks import clone_files
 from everyagent.hosts.schema.hooks import Events
-from everyagent.plugins import hermes, skill_and_commands
+from everyagent.plugins import hermes, manifests, skill_and_commands
 from everyagent.plugins.locations import HostPlugin
-from everyagent.support.errors import UserError
 from everyagent.sync.features.hooks import plan as hooks_plan
 from everyagent.sync.features.prompts import translate
 from everyagent.sync.targets import File, Key, Target
@@ -27,22 +27,18 @@ LAUNCHER = "launcher.sh"
 
 def targets(plugin: HostPlugin) -> Iterator[Target]:
     """Yields everything that should be on disk while the plugin is installed."""
-    if not plugin.is_available:
-        name = plugin.host.id
-        raise UserError(
-            f"The plugin for {plugin.host.name} comes with the package everyagent-{name}. Install it beside "
-            f"everyagent, from a wheel or a checkout: pip install ./packages/core ./packages/{name}"
-        )
     yield from map(plugin.target, plugin.descriptor.settings)
-    if plugin.package:
-        yield from _manifests_skill_and_commands(plugin, plugin.package)
+    if plugin.descriptor.manifests:
+        yield from _manifests_skill_and_commands(plugin)
     if plugin.host.events and plugin.descriptor.hooks:
         yield from _hooks(plugin, replace(plugin.host.events, **plugin.user.events))
 
 
-def _manifests_skill_and_commands(plugin: HostPlugin, package: str) -> Iterator[File]:
-    for path in plugin.descriptor.manifests:
-        yield File(Path(package, path).read_bytes(), path=plugin.locate(path))
+def _manifests_skill_and_commands(plugin: HostPlugin) -> Iterator[File]:
+    release = metadata("everyagent")
+    texts = manifests.render(plugin.host.id, plugin.descriptor, release["Version"], release["Summary"])
+    for path, manifest in texts.items():
+        yield File(manifest.encode(), path=plugin.locate(path))
     command = skill_and_commands.program_name(plugin.host.id)
     yield File(
         skill_and_commands.read(skill_and_commands.SKILL, command),

@@ -29,15 +29,8 @@ class HostPlugin(Record, frozen=True):
         return self.locate("{folder}/everyagent-plugin.json")
 
     @property
-    def package(self) -> str | None:
-        """The folder of the host's package, if that is installed."""
-        spec = find_spec(f"everyagent_{self.host.id}")
-        return os.path.dirname(spec.origin) if spec and spec.origin else None
-
-    @property
-    def is_available(self) -> bool:
-        """Whether it can be installed: its host package is there, or it needs none."""
-        return bool(self.package or not self.descriptor.manifests)
+    def has_host_package(self) -> bool:
+        return find_spec(f"everyagent_{self.host.id}") is not None
 
     def locate(self, path: str) -> str:
         """Resolves a descriptor's path. One without a leading `~` or `{...}` is in the plugin's folder."""

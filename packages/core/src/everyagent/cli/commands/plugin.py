@@ -1,6 +1,7 @@
 """`everyagent plugin`: the hosts' native plugins."""
 
 import os
+import shlex
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -13,6 +14,7 @@ from everyagent.cli.output import on_terminal, print_json, print_table, say
 from everyagent.hosts import catalog, detect
 from everyagent.plugins import install, locations, model_tool, status
 from everyagent.plugins.locations import HostPlugin
+from everyagent.support import programs
 from everyagent.support.errors import UserError
 from everyagent.support.record import Record
 
@@ -38,11 +40,9 @@ def install_command(hosts: tuple[str, ...], force: bool, as_json: bool) -> None:
 
     Example: everyagent plugin install --host claude --host kimi
     """
-    plugins = _selected(hosts) or [found for found in locations.every() if found.package]
+    plugins = _selected(hosts) or [found for found in locations.every() if found.has_host_package]
     if not plugins:
-        raise UserError(
-            "No host package, such as everyagent-claude, is installed. Install one, or give --host."
-        )
+        raise UserError("Name a host, as in `everyagent plugin install --host claude`.")
     _install(plugins, force, as_json, enable=True)
 
 
@@ -55,7 +55,7 @@ def update_command(hosts: tuple[str, ...], force: bool, as_json: bool) -> None:
 
     Example: everyagent plugin update
     """
-    plugins = _selected(hosts) or [found for found in _installed() if found.is_available]
+    plugins = _selected(hosts) or _installed()
     for plugin in plugins:
         if not os.path.exists(plugin.receipt_file):
             remedy = f"Run `everyagent plugin install --host {plugin.host.id}`."
@@ -113,23 +113,31 @@ def offer(host_ids: tuple[str, ...]) -> None:
     missing = [
         plugin
         for plugin in locations.every()
-        if plugin.host.id in host_ids and not os.path.exists(plugin.receipt_file)
+        if plugin.host.id in host_ids and not os.path.exists(plugin.receipt_file) and _can_register(plugin)
     ]
-    ready = [plugin for plugin in missing if plugin.is_available]
+    if not missing:
+        return
     purpose = "A plugin runs the hooks also from subfolders and in untrusted folders"
-    if ready and on_terminal():
-        names = ", ".join(plugin.host.name for plugin in ready)
+    if on_terminal():
+        names = ", ".join(plugin.host.name for plugin in missing)
         if click.confirm(f"\n{purpose}. Install it for {names}, in your home folder?"):
-            _install(ready, force=False, as_json=False, enable=True)
+            _install(missing, force=False, as_json=False, enable=True)
             return
         purpose = "To install it later"
-    if missing:
-        options = " ".join(f"--host {plugin.host.id}" for plugin in missing)
-        packages = ", ".join(f"everyagent-{plugin.host.id}" for plugin in missing if not plugin.is_available)
-        first = f" (install {packages} first)" if packages else ""
-        program = os.path.basename(sys.argv[0]).replace("__main__.py", "everyagent")
-        say(f"\n{purpose}{first}:")
-        say(f"  {program} plugin install {options}")
+    options = " ".join(f"--host {plugin.host.id}" for plugin in missing)
+    say(f"\n{purpose}:")
+    say(f"  {_own_command()} plugin install {options}")
+
+
+def _can_register(plugin: HostPlugin) -> bool:
+    """A project may select a host that only a teammate has installed."""
+    return all(programs.find(command[0]) for command in plugin.descriptor.install)
+
+
+def _own_command() -> str:
+    """Returns what starts this program again. A virtual environment may not be on the PATH."""
+    name = os.path.basename(sys.argv[0]).removesuffix(".exe")
+    return name if programs.find(name) else shlex.join([sys.executable, "-P", "-m", "everyagent"])
 
 
 def _selected(hosts: tuple[str, ...]) -> list[HostPlugin]:

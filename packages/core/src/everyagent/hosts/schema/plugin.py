@@ -14,7 +14,7 @@ FOLDER = "{folder}/everyagent-plugin"
 class Plugin(Record, frozen=True):
     # The maker's pages, for a host that no test runs.
     docs: tuple[str, ...] = ()
-    # Each file and its template in dist-templates/manifests. With none, the host has no package either.
+    # Each file and its template in shared/manifests. With none, the host has no package either.
     manifests: dict[str, str] = {}
 
     # The plugin's folder. A host that finds plugins by itself needs it in a particular place.
