@@ -227,5 +227,14 @@ def test_pip_on_an_older_python_names_the_version_that_is_needed(released, repo)
     assert "requires a different Python" in refused.stderr
 
 
+@pytest.mark.parametrize("processor", ["x86_64", "aarch64"])
+@pytest.mark.parametrize("system", ["manylinux_2_28", "apple-darwin", "pc-windows-msvc"])
+def test_each_pinned_library_has_a_wheel(repo, processor, system):
+    resolve = ("pip", "compile", ROOT / "packages/core/pyproject.toml", "-c", ROOT / "requirements-dev.txt")
+    options = ("--only-binary=:all:", f"--python-platform={processor}-{system}", "--python", sys.executable)
+    resolved = repo.call(sys.executable, "-m", "uv", *resolve, *options, env=INSTALLING).stdout
+    assert "kingfisher-secret-scanner==" in resolved
+
+
 def test_the_workflows_pass_actionlint(repo):
     repo.call(tool("conda-forge", "actionlint", "1", "actionlint"), *ROOT.glob(".github/workflows/*.yml"))
