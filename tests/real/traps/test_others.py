@@ -42,7 +42,7 @@ def test_doctor_names_what_qwen_gets_wrong(repo, drive):
     wiki = {"type": "http", "url": f"http://127.0.0.1:{port}/mcp"}
     theirs = {"wiki": wiki, "chat": server(repo, "chat", env={"T": "${TOKEN:-none}"})}
     amend(repo, ".qwen/settings.json", general={"gitCoAuthor": {"commit": True}}, mcpServers=theirs)
-    outcome = drive("qwen", shell('git commit --allow-empty -m "Work"'), env=TOKEN, port=port)
+    outcome = drive("qwen", shell('git commit --allow-empty -m "Work" && false'), env=TOKEN, port=port)
     assert (fired(repo), passed(repo, "chat")) == ({"stop"}, ["${TOKEN:-none}"])
     heard = marks(outcome.heard)
     assert "Removed `Co-authored-by: Qwen-Coder" in outcome.results[0]

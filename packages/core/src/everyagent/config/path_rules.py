@@ -29,8 +29,8 @@ def covering_name(
 ) -> Rule | None:
     """`name` is relative to where the rules start. An exception cannot reach into a covered folder."""
     name = _comparable(name)
-    if not any(permissions.trigger_word(rule).casefold() in name for rule in rules):
-        return None
+    # This plain search leaves few rules, and often none, so that no glob has to be compiled.
+    rules = [rule for rule in rules if permissions.trigger_word(rule).casefold() in name]
     parts = name.split("/")
     for depth in range(1, len(parts) + 1):
         inner, inner_is_folder = "/".join(parts[:depth]), is_folder or depth < len(parts)

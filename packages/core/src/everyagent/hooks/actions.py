@@ -27,15 +27,18 @@ class Action(LightRecord):
 
 def of_call(event: Event, tool: str, arguments: tool_calls.Arguments) -> Iterator[Action]:
     """The call has Claude Code's names, as `tool_calls.calls_of` gives them."""
+    here = [event.cwd]
     if tool == "Bash" and "command" in arguments:
-        yield from _in_script(event, arguments["command"], [""], 0)
+        yield from _in_script(arguments["command"], here, 0)
     elif tool in ("Read", "Write", "Edit") and "file_path" in arguments:
-        paths = [arguments["file_path"], *tool_arguments.paths(event.arguments)[:1]]
+        paths = [arguments["file_path"]]
+        if len(as_written := tool_arguments.paths(event.arguments)) == 1:
+            paths += as_written
         if tool != "Read":
-            yield from _on_files(event, "write", paths)
-        yield from _on_files(event, "read", paths)  # What may not be read may not be edited either.
+            yield from _on_files("write", paths, here)
+        yield from _on_files("read", paths, here)  # What may not be read may not be edited either.
     elif tool == "Grep":
-        yield from _on_files(event, "read", tool_arguments.searched_paths(arguments))
+        yield from _on_files("read", tool_arguments.searched_paths(arguments), here)
     elif tool == "WebFetch":
         yield from (Action("fetch", host) for host in _web_hosts(arguments))
     elif tool == "WebSearch":
@@ -49,9 +52,9 @@ def of_event(event: Event) -> Iterator[Action]:
         yield from of_call(event, tool, arguments)
 
 
-def _on_files(event: Event, kind: str, paths: list[str]) -> Iterator[Action]:
+def _on_files(kind: str, paths: list[str], folders: list[str]) -> Iterator[Action]:
     """A rule applies both to a symlink's own name and to the file behind it."""
-    named = [tool_calls.absolute(event, path) for path in paths]
+    named = [tool_calls.absolute(folder, path) for path in paths for folder in folders]
     for path in dict.fromkeys([*map(os.path.realpath, named), *map(os.path.normpath, named)]):
         yield Action(kind, path)
 
@@ -65,13 +68,9 @@ def _web_hosts(arguments: tool_calls.Arguments) -> Iterator[str]:
         yield re.split(r"[^\w.-]", authority.rpartition("@")[2])[0].lower().rstrip(".")
 
 
-def _in_script(event: Event, text: str, folders: list[str], depth: int) -> Iterator[Action]:
+def _in_script(text: str, folders: list[str], depth: int) -> Iterator[Action]:
     """`folders` are those that the script may be in by now. Each `cd` adds one."""
     from everyagent.hooks import shell
-
-    def on_files(kind: str, paths: list[str]) -> Iterator[Action]:
-        expanded = map(os.path.expanduser, paths)
-        return _on_files(event, kind, [os.path.join(one, path) for path in expanded for one in folders])
 
     script = shell.parse(text)
     for words in script.commands:
@@ -80,16 +79,16 @@ def _in_script(event: Event, text: str, folders: list[str], depth: int) -> Itera
             for name in {first_word, program}:
                 yield Action("command", " ".join([name, *arguments]))
             if program == "cd" and arguments:
-                folders = [*folders, os.path.join(folders[-1], os.path.expanduser(arguments[-1]))]
+                folders = [*folders, tool_calls.absolute(folders[-1], arguments[-1])]
                 del folders[1:-_MAX_FOLDERS]
             if program in (*READERS, "."):
-                yield from on_files("read", _files_read(program, arguments))
-            yield from on_files("write", shell.changed_files(program, arguments))
+                yield from _on_files("read", _files_read(program, arguments), folders)
+            yield from _on_files("write", shell.changed_files(program, arguments), folders)
             if depth < shell.MAX_NESTING:
                 for inner in shell.inner_scripts(program, arguments, script):
-                    yield from _in_script(event, inner, folders, depth + 1)
-    yield from on_files("write", script.outputs)
-    yield from on_files("read", script.input_files)
+                    yield from _in_script(inner, folders, depth + 1)
+    yield from _on_files("write", script.outputs, folders)
+    yield from _on_files("read", script.input_files, folders)
 
 
 def _files_read(program: str, arguments: list[str]) -> list[str]:

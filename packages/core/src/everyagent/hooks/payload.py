@@ -51,8 +51,8 @@ def is_for_another_hosts_hooks(payload: object, event: Event) -> bool:
 def decode(payload: object, kind: str, host: HostSettings, root: str) -> Event:
     cwd = tool_arguments.text(payload, CWD_KEYS) or os.getcwd()
     tool, arguments = _tool_name(payload, host), tool_arguments.first(payload, ARGUMENTS_KEYS)
-    if host.mcp_events and isinstance(arguments, str) and arguments.startswith("{"):
-        arguments = json.loads(arguments)  # At those events, they come as JSON in a string.
+    if host.mcp_events and isinstance(arguments, str):
+        arguments = _parsed(arguments)  # At those events, they come as JSON in a string.
     event = Event(
         kind=kind,
         host=host,
@@ -79,6 +79,13 @@ def with_arguments(event: Event, arguments: object) -> Event:
         commands=tuple(tool_arguments.commands(arguments)) if tool in host.shell_tools else (),
         paths=tuple(os.path.realpath(os.path.join(cwd, os.path.expanduser(path))) for path in paths),
     )
+
+
+def _parsed(text: str) -> object:
+    try:
+        return json.loads(text)
+    except ValueError, RecursionError:
+        return text
 
 
 def _tool_name(payload: object, host: HostSettings) -> str:

@@ -49,9 +49,9 @@ def in_hosts_names(event: Event, old: Arguments, changes: Arguments) -> Argument
     return result
 
 
-def absolute(event: Event, path: str) -> str:
+def absolute(cwd: str, path: str) -> str:
     """Returns the path of a file that a call names. Symlinks are not resolved."""
-    folder = re.sub(_INVALID_IN_PATH, "\ufffd", event.cwd)
+    folder = re.sub(_INVALID_IN_PATH, "\ufffd", cwd)
     name = re.sub(_INVALID_IN_PATH, "\ufffd", path)
     return os.path.join(folder, os.path.expanduser(name))
 
@@ -72,7 +72,7 @@ def _write_calls(event: Event, arguments: Arguments) -> list[Call]:
 def _read_calls(event: Event, arguments: Arguments) -> list[Call]:
     files = arguments["files"] if isinstance(arguments.get("files"), list) else [arguments]
     paths = [path for file in files for path in tool_arguments.paths(file)]
-    return [("Read", arguments | {"file_path": os.path.realpath(absolute(event, path))}) for path in paths]
+    return [("Read", arguments | {"file_path": os.path.realpath(absolute(event.cwd, path))}) for path in paths]
 
 
 def _mcp_tool_name(event: Event) -> str:
