@@ -72,7 +72,9 @@ def _write_calls(event: Event, arguments: Arguments) -> list[Call]:
 def _read_calls(event: Event, arguments: Arguments) -> list[Call]:
     files = arguments["files"] if isinstance(arguments.get("files"), list) else [arguments]
     paths = [path for file in files for path in tool_arguments.paths(file)]
-    return [("Read", arguments | {"file_path": os.path.realpath(absolute(event.cwd, path))}) for path in paths]
+    return [
+        ("Read", arguments | {"file_path": os.path.realpath(absolute(event.cwd, path))}) for path in paths
+    ]
 
 
 def _mcp_tool_name(event: Event) -> str:
