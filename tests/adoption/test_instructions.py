@@ -100,6 +100,17 @@ def test_an_index_of_rules_does_not_hide_claude_md(repo):
     assert repo.read("AGENTS.md").startswith(TEXT) and "rules/tone.md" in repo.read("AGENTS.md")
 
 
+def test_no_agents_md_is_made_beside_one_in_other_letter_case(repo):
+    write(repo, {"CLAUDE.md": TEXT, "Agents.md": "Mine.\n"})
+    repo.commit()
+    assert "git mv" in repo.run("init", "--host=claude", "--host=codex").stdout
+    assert [path for path in repo.snapshot() if path.lower() == "agents.md"] == ["Agents.md"]
+    assert repo.read("Agents.md") == "Mine.\n"
+    repo.git("mv", "Agents.md", "AGENTS.md")
+    repo.run("init")
+    assert not {"wrong-case", "no-main-instructions"} & {one["code"] for one in problems(repo)}
+
+
 def test_a_claude_md_that_comes_after_init_is_a_problem_until_it_is_adopted(repo):
     adopt(repo, {}, hosts="claude,codex,zed")
     write(repo, {"CLAUDE.md": TEXT, ".everyagent/rules/tone.md": "Be brief.\n"})

@@ -782,6 +782,13 @@ INVENTORY = [
         follow=[run_printed_commands],
     ),
     Remedy(
+        "wrong-case",
+        hosts="claude,codex",
+        provoke=["git add AGENTS.md && git mv AGENTS.md Agents.md", REPAIR],
+        says="git mv",
+        follow=["git mv Agents.md AGENTS.md", run_printed_commands],
+    ),
+    Remedy(
         "not-adopted",
         hosts="claude,codex",
         provoke=[{COPY: RIVAL}],

@@ -26,6 +26,7 @@ _CODES_WITH_REMEDY: tuple[Code, ...] = (
     "own-version",
     "host-instructions",
     "no-main-instructions",
+    "wrong-case",
 )
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 

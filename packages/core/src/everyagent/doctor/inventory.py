@@ -21,6 +21,7 @@ ABOUT_SOURCES: dict[Code, Level] = {
 }
 ABOUT_UNSHARED: dict[Code, Level] = {
     "no-main-instructions": "problem",
+    "wrong-case": "problem",
     "not-adopted": "note",
     "host-instructions": "note",
     "conflict": "note",

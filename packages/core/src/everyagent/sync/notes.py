@@ -29,6 +29,7 @@ Code = Literal[
     # A host's own file is not shared with the other hosts.
     "not-adopted",
     "no-main-instructions",
+    "wrong-case",
     "host-instructions",
     "conflict",
     "unselected-version",
@@ -71,6 +72,7 @@ REMEDIES: dict[Code, str] = {
     "read-anyway": "Other hosts need the file there. Select fewer hosts, or accept it.",
     "not-adopted": "Run `everyagent init`, which shares it with every host.",
     "no-main-instructions": "Run `everyagent init`, which makes an AGENTS.md from it.",
+    "wrong-case": "Rename it to AGENTS.md with git mv, and run `everyagent init`.",
     "host-instructions": "To share a host's own instructions, run `everyagent init --share FILE`.",
     "conflict": _CHOOSE,
     "unselected-version": "Nothing needs doing until you select that host.",

@@ -47,9 +47,13 @@ def unshared_files(outcome: Outcome) -> Iterator[Unshared]:
     for path in filter(tree.is_shared, tree.named(INSTRUCTIONS)):
         if not any(path in paths for paths in by_folder.values()):
             by_folder.setdefault(posixpath.dirname(path), []).insert(0, path)
+    by_folder.setdefault("", [])
     for folder, paths in by_folder.items():
         if source.in_other_project(tree, folder) or _is_in_skill(outcome, folder):
             continue
+        if misnamed := tree.in_other_case(posixpath.join(folder, INSTRUCTIONS)):
+            reason = f"not shared: on Linux, hosts find only the exact name {INSTRUCTIONS}"
+            yield Unshared("instructions", misnamed, misnamed, (), "wrong-case", reason)
         for path in paths:
             if tree.real(path) not in known:
                 known.add(tree.real(path))

@@ -176,6 +176,13 @@ class Tree:
         found = dict.fromkeys(path for path in candidates if f"/{ORIGINALS}/" not in f"/{path}")
         return _checked_names([path for path in found if f"/{path}".endswith(endings) and self.read(path)])
 
+    def in_other_case(self, path: str) -> str | None:
+        """Returns a file that is listed in place of `path`, with a name that differs only in letter case."""
+        if self._is_listed(path):
+            return None
+        wanted = path.lower()
+        return next((other for other in self._listing if other.lower() == wanted and self.read(other)), None)
+
     def in_hidden_folders(self) -> list[str]:
         """Returns the listed paths in which any name starts with a dot. Hosts keep their files there."""
         return [path for path in self._listing if path[0] == "." or "/." in path]

@@ -88,6 +88,8 @@ def _can_create(adoption: Adoption, main: str) -> bool:
     tree = adoption.tree
     if tree.real(main) != main or tree.is_folder(main):
         return False
+    if tree.in_other_case(main):  # macOS and Windows could not check both out.
+        return False
     if tree.read(main):
         return bool(tree.data(main)) and not source.own_bytes(tree, main)
     return "/" not in main or not tree.ignored([main])
