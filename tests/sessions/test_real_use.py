@@ -75,6 +75,8 @@ RUNS = [
     (["!npm test", "git commit -am 'Fix'"], None),
     (["!ls missing", "!cd a && grep -r x . | head", "!gh pr view 1"], None),
     (["!git push", "git pull --rebase"], None),
+    (["!T=$(git tag | head); cat missing"], None),
+    (["!go test", "python3 - <<'EOF'\nedit()\nEOF\ngo test ./..."], None),
     (["!git push", "git status"], "git push"),
     (["!pytest", "ruff check", "cat tests/test_a.py", "git add tests"], "pytest"),
     (["pytest -q", "!CI=1 pytest -x"], "CI=1 pytest -x"),
@@ -92,6 +94,8 @@ def test_only_a_failure_that_is_still_open_is_shown(repo, build):
     session.call("Edit", {"file_path": "a.go"})
     assert build(session=session.id).failure.edited_since
     assert not build(session=session.reply("That one is flaky.").id).failure
+    session.shell("make lint", failed=True).reply("One warning is left.").prompt("Now something else")
+    assert build(session=session.id).failure and not build(session=session.shell("ls").id).failure
 
 
 def test_a_command_that_did_not_run_is_never_offered(repo, build):

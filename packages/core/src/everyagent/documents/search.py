@@ -21,17 +21,29 @@ def list_documents(index: Index, kind: str = "", status: str = "", path: str = "
 
 
 def search(index: Index, query: str, kind: str = "", status: str = "", limit: int = 10) -> list[Document]:
-    """Returns the best matches. Superseded, rejected and deprecated documents come last."""
+    """Returns the best matches. A superseded document never comes before its successor."""
     condition, values = "", []
     if kind or status:
         # The `+` keeps SQLite from running the full-text match once for each row of the subquery.
         condition, values = f"AND +rowid IN (SELECT id FROM documents WHERE {_FILTER})", [kind, status]
-    sql = f"SELECT rowid FROM words WHERE words MATCH ? {condition} ORDER BY bm25(words, 8, 1) LIMIT ?"
+    sql = f"SELECT rowid FROM words WHERE words MATCH ? {condition} ORDER BY bm25(words, 8, 0.5) LIMIT ?"
     for attempt in full_text.queries(query):
         if rows := index.db.execute(sql, (attempt, *values, limit)).fetchall():
             found = [document for (row_id,) in rows for document in index.select("id = ?", row_id)]
-            return sorted(found, key=lambda one: one.effective_status not in ("accepted", "open", "draft"))
+            return _successors_first(found)
     return []
+
+
+def _successors_first(found: list[Document]) -> list[Document]:
+    """A successor takes the better of the two places, and what it replaced follows it."""
+    by_path = {document.path: document for document in found}
+    ordered: dict[str, Document] = {}
+    for document in found:
+        chain = [document]
+        while (successor := by_path.get(chain[0].superseded_by)) and successor not in chain:
+            chain.insert(0, successor)
+        ordered |= {one.path: one for one in chain}
+    return list(ordered.values())
 
 
 def as_data(document: Document) -> dict[str, object]:

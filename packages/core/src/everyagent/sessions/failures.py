@@ -5,18 +5,21 @@ A stale failure sends the next agent after a problem that is gone, so a doubtful
 
 import re
 
-from everyagent.sessions import tool_calls
+from everyagent.sessions import session_facts, tool_calls
 from everyagent.sessions.brief_model import Failure
 from everyagent.sessions.session_facts import Session
 from everyagent.sessions.transcript import ToolCall
 
-_MAX_TURNS_SINCE = 2  # not counting those in which the agent called no tool
 # These only look something up. When one fails, that is its answer.
 _LOOKUP = re.compile(
     r"(?:cd|ls|cat|head|tail|find|grep|rg|sed|awk|diff|cmp|test|which|type|command|pgrep|ps|wc|jq|echo|printf"
     r"|stat|file|sort|uniq|cut|tr|tee|xargs|sleep|pwd|true|export|set|for|do|done|if|then|else|fi|curl"
-    r"|\[+|git(?: -C \S+)? (?:grep|diff|log|show|status|branch|ls-\w+|rev-\w+|cat-file|config|remote)"
+    r"|\[+|git(?: -C \S+)? (?:grep|diff|log|show|status|branch|ls-\w+|rev-\w+|cat-file|config|remote|tag)"
     r"|gh (?:api|\w+ (?:view|list|checks|diff))|go (?:doc|list|env))(?:\s|$)|.* --(?:help|version)\b"
+)
+# Here-documents, quoted texts, line continuations, redirections and comments.
+_NOT_COMMANDS = re.compile(
+    r"""(?ms)<<-? ?['"]?(\w+).*?(?:^\s*\1$|\Z)|"(?:[^"\\]|\\.)*"|'[^']*'|\\\n|\d?>&\d|(?<!\S)#[^\n]*"""
 )
 # The kinds of check, by a word in the command. A check is put right by any later pass of its kind.
 _CHECKS = {
@@ -30,7 +33,7 @@ _FAILURE_IN_OUTPUT = re.compile(
 )
 _SAID_TO_BE_SETTLED = re.compile(
     r"(?i)\b(?:(?:tests?|checks?|lint|build|all|everything|now) (?:\w+ )?pass|pre-?existing|unrelated|flaky"
-    r"|as expected|expected (?:to fail|failure))"
+    r"|cleanly|as expected|expected (?:to fail|failure))"
 )
 
 
@@ -52,26 +55,31 @@ def still_open(sessions: list[Session]) -> Failure | None:
                 if any(action.startswith(("git commit", "git push")) for action in actions):
                     return None
                 passed |= kinds
-            elif _is_open(kinds, passed) if kinds else actions and is_last_command:
+            elif _is_open(kinds, passed) if kinds else is_last_command and _ends_in_action(command):
                 return Failure(command, step.output or "", has_edits_since)
             is_last_command = is_last_command and not actions
     return None
 
 
 def _recent_steps(sessions: list[Session]) -> list[tuple[Session, str | ToolCall]]:
+    """Returns the steps of the last piece of work. What failed in an earlier, finished turn was let be."""
     turns = [(session, turn) for session in sessions for turn in session.turns]
-    working = [position for position, (_, turn) in enumerate(turns) if turn.calls]
-    start = working[-_MAX_TURNS_SINCE:][0] if working else len(turns)
+    start = max((position for position, (_, turn) in enumerate(turns) if turn.calls), default=0)
+    while start and not session_facts.has_ended(turns[start - 1][1]):
+        start -= 1
     return [(session, step) for session, turn in turns[start:] for step in turn.steps]
 
 
 def _actions_in(command: str) -> list[str]:
     """Returns the parts of a command line that are more than a lookup, without their quoted arguments."""
-    bare = re.sub(r"""(?s)<<.*|"(?:[^"\\]|\\.)*"|'[^']*'|\\\n|\d?>&\d|(?<!\S)#[^\n]*""", "", command)
-    parts = (
-        re.sub(r"^(?:\w+=\S*\s*)+", "", part.strip(" ()")).strip() for part in re.split(r"[;&|\n]+", bare)
-    )
-    return [part for part in parts if part and not _LOOKUP.match(part)]
+    parts = re.split(r"[;&|\n]+|\$\(", _NOT_COMMANDS.sub("", command))
+    programs = (re.sub(r"^(?:\w+=\S*\s*)+", "", part.strip(" ()")).strip() for part in parts)
+    return [part for part in programs if part and not _LOOKUP.match(part)]
+
+
+def _ends_in_action(command: str) -> bool:
+    """The exit status of `a; b` is that of `b`."""
+    return bool(_actions_in(re.split(r"[;\n]", _NOT_COMMANDS.sub("", command).strip())[-1]))
 
 
 def _kinds_of(actions: list[str]) -> set[str]:

@@ -11,29 +11,32 @@ from everyagent.support.errors import UserError
 # `excerpt` scans this much beyond what it keeps, so that it also recognises a secret that the cut splits.
 _SCAN_MARGIN = 16_000
 CUT_MARK = " […] "
-_CONTROL_CHARACTERS = re.compile(
+_CONTROL_CHARACTERS = (
     r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e]"
 )
 # The scanner recognises tokens by their shape. These secrets are recognised by what comes before them: a
 # password in a URL, an Authorization header, and a value with a digit after a name such as `password=`.
-_SECRET_BY_CONTEXT = re.compile(
+_SECRET_BY_CONTEXT = (
     r"(?i)(://[^\s:/@]{0,100}:)[^\s/@]+(?=@)"
     r"|(\bauthorization[\"']?:\s*[\"']?(?:bearer|basic|token) )[\w.~+/=-]{8,}"
     rf"|({SECRET_WORD}[\"']?(?: ?[=:] ?| is )[\"']?)"
     r"(?=[^\s\"'(\[]{0,60}\d)[^\s\"'()\[\],;]{6,}+(?![(\[])"
 )
+# It is slow to compile and to run, and matches only a text with one of these.
+_SIGNS_OF_CONTEXT = ("@", "authorization", "passw", "secret", "token", "key")
 
 
 def clean(text: str) -> str:
     """Removes terminal control sequences, and replaces secrets with `[redacted]`."""
-    text = _CONTROL_CHARACTERS.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
+    if not text.isprintable():
+        text = re.sub(_CONTROL_CHARACTERS, "", text.replace("\r\n", "\n").replace("\r", "\n"))
     try:
         text = redact(text)
     except ImportError as error:
         raise UserError(f"Secrets cannot be redacted ({error}). Install everyagent again.") from None
     for value in _secrets_in_environment():
         text = text.replace(value, "[redacted]")
-    return _SECRET_BY_CONTEXT.sub(lambda found: f"{found[1] or found[2] or found[3]}[redacted]", text)
+    return "\n\n".join(map(_redact_by_context, text.split("\n\n")))
 
 
 def excerpt(text: str, size: int, head: float = 0.7) -> str:
@@ -54,6 +57,13 @@ def excerpt(text: str, size: int, head: float = 0.7) -> str:
 def one_line(text: str, size: int = 160) -> str:
     """Returns the cleaned start of a text, on one line."""
     return " ".join(excerpt(text, size, head=1).split())
+
+
+def _redact_by_context(paragraph: str) -> str:
+    lowered = paragraph.casefold()
+    if not any(sign in lowered for sign in _SIGNS_OF_CONTEXT):
+        return paragraph
+    return re.sub(_SECRET_BY_CONTEXT, lambda found: f"{found[1] or found[2] or found[3]}[redacted]", paragraph)
 
 
 @cache

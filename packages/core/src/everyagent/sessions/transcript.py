@@ -54,6 +54,7 @@ class Window(LightRecord):
     start: int = 0  # the `Transcript.end` of an earlier reading
     recent_bytes: int = 2**62  # So much of a file's end is read in full.
     skimmed_bytes: int = 2**62  # Of so much before that, only prompts, plans and rewinds are read.
+    with_output: bool = True  # Without it, a reader may skip the results of tools, except questions.
     recent_messages: int = 2**62  # In a database, so many are read in full.
 
 

@@ -2,7 +2,8 @@
 
 _GREETINGS = ("hi", "hello", "hey", "thanks", "thank you", "where were we", "where did we leave off")
 _GO_ON = ("continue", "go on", "carry on", "keep going", "resume", "try again")
-_AGREEMENTS = ("ok", "okay", "yes", "go ahead", "proceed")
+_AGREEMENTS = ("", "go ahead", "proceed")  # what is left without the words below
+_POLITE_WORDS = ("", "please", "let's", "ok", "okay", "yes", "yeah", "yep", "sure")
 _MAX_FILLER_LENGTH = 40
 _QUESTION_WORDS = ("what", "why", "how", "where", "which", "who", "when", "is", "are", "does", "explain")
 
@@ -14,7 +15,7 @@ def is_filler(message: str) -> bool:
 
 def is_agreement(message: str) -> bool:
     """Such a filler is a request if it answers the agent."""
-    return _plain_words(message) in _AGREEMENTS
+    return _plain_words(message) in _AGREEMENTS or message.lower().startswith("ye")
 
 
 def is_question(message: str) -> bool:
@@ -39,4 +40,4 @@ def _plain_words(message: str) -> str:
     if len(message) > _MAX_FILLER_LENGTH:
         return message
     words = (word.strip(".,!?") for word in message.lower().split())
-    return " ".join(word for word in words if word not in ("", "please", "let's"))
+    return " ".join(word for word in words if word not in _POLITE_WORDS)

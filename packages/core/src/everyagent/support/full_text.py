@@ -18,7 +18,8 @@ _MAX_PLACES_TRIED = 20  # for each term, as the start of an excerpt
 _STOP_WORDS = (
     "a about an and are as at be by can could did do does for from had has have how i if in into is it its me"
     " my of on or our should so that the their there these they this to us was we were what when where which"
-    " who why will with would you your"
+    " who why will with would you your all any but each every everything happen happened happens instead just"
+    " may must need needs once only own some still than then up"
 )
 
 

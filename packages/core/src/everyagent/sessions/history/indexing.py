@@ -65,7 +65,7 @@ def update_session(db: sqlite3.Connection, finder: Finder, row_id: int) -> None:
         try:
             if not (0 < position < os.path.getsize(path) and _checksum(path, position) == checksum):
                 position, turns, branch = 0, 0, ""
-            transcript = _WithoutOutput(Window(start=position), turns)
+            transcript = _WithoutOutput(Window(start=position, with_output=False), turns)
             transcript.set_branch(branch)
             readers.get(finder.formats[host].reader).read(path, name, transcript)
             checksum = _checksum(path, transcript.end)

@@ -22,6 +22,7 @@ ALWAYS_READ = (
     rb'|queued_command"|queue-operation"|TodoWrite"|TaskCreate"|TaskUpdate"|ExitPlanMode")'
 )
 _COMMAND = r"(?s)<command-name>([^<]*)</command-name>(?:.*?<command-args>(.*)</command-args>)?"
+_START_BYTES = 1500  # So much of a line is enough to tell its kind.
 _USER_REJECTED = "The user doesn't want to proceed"
 # A plan that the user accepts with a fresh context is the first prompt of a new session, and ends with this.
 _AFTER_PLAN = "If you need specific details from before exiting plan mode"
@@ -43,7 +44,7 @@ def list_sessions(path: str) -> Iterator[Header]:
 
 
 def read(path: str, session: str, transcript: Transcript) -> None:
-    records = read_lines(path, ALWAYS_READ, transcript)
+    records = read_lines(path, ALWAYS_READ, transcript, None if transcript.window.with_output else _is_output)
     read_tree(_with_queued_prompts(records, transcript), _add_record, transcript)
 
 
@@ -61,6 +62,14 @@ def read_tree(
         add_record(record, transcript)
         transcript.mark(record_id)
         transcript.set_branch(text(record, "gitBranch"))
+
+
+def _is_output(line: bytes) -> bool:
+    """Whether a line has only a tool's progress or result, and none of the user's words. Most bytes do."""
+    start = line[:_START_BYTES]
+    if b'"tool_use_id"' in start:
+        return b"the user said:" not in start and b"answer" not in start
+    return b'"type":"progress"' in start or b'"type":"file-history-snapshot"' in start
 
 
 def _may_follow_a_rewind(record: JsonObject) -> bool:

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime
 from functools import partial
 from itertools import islice
@@ -51,22 +51,23 @@ def first_records_with(path: str, key: bytes) -> Iterator[JsonObject]:
                 yield parse_object(line)
 
 
-def read_lines(path: str, always_read: bytes, transcript: Transcript) -> Iterator[JsonObject]:
+def read_lines(path: str, always_read: bytes, transcript: Transcript, skips: Callable[[bytes], bool] | None = None) -> Iterator[JsonObject]:
     """Yields the records of a JSON Lines file that are in the transcript's window, and notes how far it got.
 
     In the middle of a long file it parses only the lines whose start matches the regular expression
     `always_read`. Each reader's `ALWAYS_READ` matches prompts, to-do lists and rewinds, which matter however
     old they are. Most start with `e":"`, the common end of `"type":"`, `"role":"` and `"name":"`, as a fixed
-    prefix is fast to find.
+    prefix is fast to find. A line for which `skips` is true is not parsed.
     """
     with open(path, "rb", buffering=2**17) as file:
         transcript.end = file.seek(transcript.window.start)
         for line in _lines_in_window(file, always_read, transcript):
-            record = parse_object(line)
+            record = {} if skips and skips(line) else parse_object(line)
             if record or line.endswith(b"\n"):  # Otherwise the host is still writing it.
                 transcript.end = file.tell()
-            transcript.time = record.get("timestamp") or record.get("time") or transcript.time
-            yield record
+            if record:
+                transcript.time = record.get("timestamp") or record.get("time") or transcript.time
+                yield record
 
 
 def _lines_in_window(file: BinaryIO, always_read: bytes, transcript: Transcript) -> Iterator[bytes]:
