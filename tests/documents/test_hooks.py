@@ -129,6 +129,7 @@ def score(name):
 
 
 def test_precision_on_endings():
+    """These are made up, and only guard against a regression. The manual's figures are from real ones."""
     assert score("tuning.txt")[1:] == (0, 0)
     right, missed, wrong = score("held-out.txt")
     assert right / (right + wrong) >= 0.95

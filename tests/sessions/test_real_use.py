@@ -90,6 +90,8 @@ def test_only_a_failure_that_is_still_open_is_shown(repo, build):
             session.shell(command.removeprefix("!"), "output", failed=command.startswith("!"))
         failure = build(session=session.id).failure
         assert (failure and failure.command) == still_open, commands
+    missing = Claude(repo).prompt("Review it").shell("go test", "bash: go: command not found", failed=True)
+    assert not build(session=missing.id).failure
     session = Claude(repo).prompt("Fix it").shell("go test | tail", "--- FAIL: TestOne")
     session.call("Edit", {"file_path": "a.go"})
     assert build(session=session.id).failure.edited_since

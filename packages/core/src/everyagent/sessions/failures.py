@@ -13,7 +13,7 @@ from everyagent.sessions.transcript import ToolCall
 # These only look something up. When one fails, that is its answer.
 _LOOKUP = re.compile(
     r"(?:cd|ls|cat|head|tail|find|grep|rg|sed|awk|diff|cmp|test|which|type|command|pgrep|ps|wc|jq|echo|printf"
-    r"|stat|file|sort|uniq|cut|tr|tee|xargs|sleep|pwd|true|export|set|for|do|done|if|then|else|fi|curl"
+    r"|nl|stat|file|sort|uniq|cut|tr|tee|xargs|sleep|pwd|true|export|set|for|do|done|if|then|else|fi|curl"
     r"|\[+|git(?: -C \S+)? (?:grep|diff|log|show|status|branch|ls-\w+|rev-\w+|cat-file|config|remote|tag)"
     r"|gh (?:api|\w+ (?:view|list|checks|diff))|go (?:doc|list|env))(?:\s|$)|.* --(?:help|version)\b"
 )
@@ -40,14 +40,15 @@ _SAID_TO_BE_SETTLED = re.compile(
 def still_open(sessions: list[Session]) -> Failure | None:
     """Goes back from the end, and returns the first failure that nothing after it has settled."""
     passed: set[str] = set()  # the kinds of check that passed later
-    is_last_command, has_edits_since = True, False
+    # A command that is no check counts only while the agent is still dealing with it.
+    is_last_command, has_edits_since = bool(sessions) and not sessions[-1].ended, False
     for session, step in reversed(_recent_steps(sessions)):
         if isinstance(step, str):
             if _SAID_TO_BE_SETTLED.search(step):
                 return None
         elif step.tool in session.tools.write_tools:
             has_edits_since = has_edits_since or tool_calls.has_succeeded(step)
-        elif step.tool in session.tools.shell_tools and tool_calls.has_run(step):
+        elif step.tool in session.tools.shell_tools and _has_started(step):
             command = tool_calls.command_of(step)
             actions = _actions_in(command)
             kinds = _kinds_of(actions)
@@ -78,8 +79,8 @@ def _actions_in(command: str) -> list[str]:
 
 
 def _ends_in_action(command: str) -> bool:
-    """The exit status of `a; b` is that of `b`."""
-    return bool(_actions_in(re.split(r"[;\n]", _NOT_COMMANDS.sub("", command).strip())[-1]))
+    """The exit status of `a; b` and of `a | b` is that of `b`."""
+    return bool(_actions_in(re.split(r"[;|\n]", _NOT_COMMANDS.sub("", command).strip())[-1]))
 
 
 def _kinds_of(actions: list[str]) -> set[str]:
@@ -90,6 +91,13 @@ def _kinds_of(actions: list[str]) -> set[str]:
     starts = [" ".join(action.split()[:3]) for action in checks]
     kinds = {kind for kind, pattern in _CHECKS.items() if any(map(pattern.search, starts))}
     return kinds or {"all" for start in starts if re.search(r"\b(?:check|verify)\b", start)}
+
+
+def _has_started(call: ToolCall) -> bool:
+    """A program that is not installed is no fault in the work, and the next agent may well have it."""
+    return tool_calls.has_run(call) and not (
+        call.failed and "command not found" in (call.output or "")[-500:]
+    )
 
 
 def _has_failed(call: ToolCall, kinds: set[str]) -> bool:

@@ -3,7 +3,7 @@
 import os
 
 from everyagent import project
-from everyagent.support import git, reflog
+from everyagent.support import files, git, reflog
 from everyagent.support.light_record import LightRecord
 
 # In `git status --porcelain=v2`, by the first character of a line: changed, unmerged and untracked files.
@@ -44,9 +44,13 @@ def position(root: str) -> Status:
 
 
 def branch(root: str) -> str:
-    """Returns the same as `status(root).branch`, but faster, because git reads no file."""
-    if not project.git_dir(root):
+    """Returns the same as `status(root).branch`, but mostly without starting git."""
+    if not (git_dir := project.git_dir(root)):
         return ""
+    head = os.fsdecode(files.read(os.path.join(git_dir, "HEAD"))).strip()
+    name = head.removeprefix("ref: refs/heads/")
+    if name not in (head, ".invalid"):  # With reftable, the file is only a placeholder.
+        return name
     return git.text(root, "branch", "--show-current") or "(detached)"
 
 
@@ -62,7 +66,10 @@ def any_uncommitted(root: str, paths: list[str]) -> bool:
 
 def checkouts(root: str) -> list[str]:
     """Returns the project's root, and then the same folder in each other worktree."""
-    if not project.git_dir(root):
+    git_dir = project.git_dir(root)
+    if not git_dir or not any(
+        os.path.exists(os.path.join(git_dir, name)) for name in ("worktrees", "commondir")
+    ):
         return [root]
     listed = git.text(root, "worktree", "list", "--porcelain").splitlines()
     worktrees = [line.removeprefix("worktree ") for line in listed if line.startswith("worktree ")]

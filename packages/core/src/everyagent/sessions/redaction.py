@@ -11,9 +11,7 @@ from everyagent.support.errors import UserError
 # `excerpt` scans this much beyond what it keeps, so that it also recognises a secret that the cut splits.
 _SCAN_MARGIN = 16_000
 CUT_MARK = " […] "
-_CONTROL_CHARACTERS = (
-    r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e]"
-)
+_CONTROL_CHARACTERS = r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e]"
 # The scanner recognises tokens by their shape. These secrets are recognised by what comes before them: a
 # password in a URL, an Authorization header, and a value with a digit after a name such as `password=`.
 _SECRET_BY_CONTEXT = (
@@ -63,7 +61,9 @@ def _redact_by_context(paragraph: str) -> str:
     lowered = paragraph.casefold()
     if not any(sign in lowered for sign in _SIGNS_OF_CONTEXT):
         return paragraph
-    return re.sub(_SECRET_BY_CONTEXT, lambda found: f"{found[1] or found[2] or found[3]}[redacted]", paragraph)
+    return re.sub(
+        _SECRET_BY_CONTEXT, lambda found: f"{found[1] or found[2] or found[3]}[redacted]", paragraph
+    )
 
 
 @cache

@@ -110,7 +110,7 @@ def _newest_work(
     from everyagent.sessions.finder import Finder
     from everyagent.sessions.transcript import Window
 
-    finder = Finder(root, formats, Window(recent_bytes=2**17, skimmed_bytes=2**21, recent_messages=100))
+    finder = Finder(root, formats, Window(recent_bytes=2**15, skimmed_bytes=2**19, recent_messages=20))
     history, branch = git_state.recent_reflog(root), git_state.branch(root)
     recent = (source for source in finder.newest_first_in(files, since) if source.root == root)
     on_branch = (
@@ -122,6 +122,10 @@ def _newest_work(
     last = picking.among(on_branch).session
     if not last or last.source.id == own_session or last.is_background:
         return None
+    # The transcript's end shows that it was cut off. Changed files and steps left may be further back.
+    if last.ended or not last.prompts:
+        finder.window = Window(recent_bytes=2**20, skimmed_bytes=2**23, recent_messages=400)
+        last = next(chain.read_sessions(finder, [last.source]), last)
     work = progress.assess(finder, last, history, branch)
     if not work.unfinished:
         return None

@@ -19,7 +19,6 @@ type JsonObject = dict[str, Any]
 
 MAX_LINE_BYTES = 16 * 2**20
 _FIRST_LINES = 200
-_FIRST_BYTES = 2**16
 _SEARCHED_BYTES = 500
 
 
@@ -51,7 +50,9 @@ def first_records_with(path: str, key: bytes) -> Iterator[JsonObject]:
                 yield parse_object(line)
 
 
-def read_lines(path: str, always_read: bytes, transcript: Transcript, skips: Callable[[bytes], bool] | None = None) -> Iterator[JsonObject]:
+def read_lines(
+    path: str, always_read: bytes, transcript: Transcript, skips: Callable[[bytes], bool] | None = None
+) -> Iterator[JsonObject]:
     """Yields the records of a JSON Lines file that are in the transcript's window, and notes how far it got.
 
     In the middle of a long file it parses only the lines whose start matches the regular expression
@@ -73,7 +74,8 @@ def read_lines(path: str, always_read: bytes, transcript: Transcript, skips: Cal
 def _lines_in_window(file: BinaryIO, always_read: bytes, transcript: Transcript) -> Iterator[bytes]:
     lines = iter(partial(file.readline, MAX_LINE_BYTES), b"")
     recent_start = os.fstat(file.fileno()).st_size - transcript.window.recent_bytes
-    while file.tell() < _FIRST_BYTES and (line := next(lines, b"")):
+    # The start has the goal. It is read in full too, in proportion.
+    while file.tell() < transcript.window.recent_bytes // 4 and (line := next(lines, b"")):
         yield line
     position = file.seek(max(file.tell(), recent_start - transcript.window.skimmed_bytes))
     if position < recent_start:
