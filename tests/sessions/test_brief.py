@@ -114,7 +114,7 @@ def test_secrets_are_in_neither_the_brief_nor_our_state(repo):
         .prompt(f"{'x' * 1380} {TOKEN} {'y' * 900}")
         .prompt(f"\x1b[1m{TOKEN[:9]}\x1b[0m{TOKEN[9:]}")
     )
-    session.shell(f"login {TOKEN}", output, failed=True).reply(f"Is it {TOKEN}?")
+    session.shell(f"pytest --login {TOKEN}", output, failed=True).reply(f"Is it {TOKEN}?")
     repo.run("checkpoint", "-m", f"Use {TOKEN}")
     env = {"DEPLOY_TOKEN": plain[2]}
     shown = "".join(

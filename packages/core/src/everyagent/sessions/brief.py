@@ -77,7 +77,7 @@ def gather(finder: Finder, last: Session | None) -> Brief:
         commits=git_state.one_line_each(root, commits),
         failure=failures.still_open(sessions),
         reply=_last_text(reply for turn in turns for reply in turn.replies),
-        ends_with_reply=said.reply_is_new,
+        ends_with_reply=said.ends_with_reply,
         cut_off=last is not None and not last.ended,
         error=last.turns[-1].error if last and last.turns else "",
         questions=list(dict.fromkeys(questions)),

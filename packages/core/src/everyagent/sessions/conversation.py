@@ -26,7 +26,7 @@ class Conversation(LightRecord):
     earlier: list[Message]  # before the request, oldest first
     request: str
     steps: list[str]  # since the request, without the last reply
-    reply_is_new: bool  # The agent's last reply came after the request.
+    ends_with_reply: bool  # The last thing since the request is a reply.
 
 
 def of(sessions: list[Session]) -> Conversation:
@@ -41,12 +41,12 @@ def of(sessions: list[Session]) -> Conversation:
         earlier += [message for _, turn in turns[:at] for message in _messages(turn)]
         request = "\n".join(session_facts.user_messages(turns[at][1])[:1])
     since = [(session, step) for session, turn in turns[at:] for step in turn.steps]
-    replies = [position for position, (_, step) in enumerate(since) if isinstance(step, str)]
-    if replies and replies[-1] == len(since) - 1:
+    ends_with_reply = bool(since) and isinstance(since[-1][1], str)
+    if ends_with_reply:
         since.pop()  # It has a section of its own.
     steps = [line for session, step in since[-_MAX_STEPS:] if (line := _describe(session, step))]
     unrepeated = [line for position, line in enumerate(steps) if steps[position + 1 : position + 2] != [line]]
-    return Conversation(earlier, request, unrepeated, bool(replies) and replies[-1] == len(since))
+    return Conversation(earlier, request, unrepeated, ends_with_reply)
 
 
 def position_of_request(turns: list[Turn]) -> int | None:
@@ -59,6 +59,7 @@ def position_of_request(turns: list[Turn]) -> int | None:
             return position
         if is_answer and user_words.is_agreement(prompts[position]):
             return position
+    # There are only fillers. Beside a brief, that has the request.
     return said[0] if said and prompts[said[0]] == turns[said[0]].prompt else None
 
 
@@ -87,10 +88,9 @@ def open_questions(session: Session) -> list[str]:
 
 def _messages(turn: Turn) -> list[Message]:
     messages = [Message("user", text) for text in session_facts.user_messages(turn)]
-    if turn.steps:
-        reply = turn.replies[-1] if turn.replies else ""
-        unfinished = "" if session_facts.has_ended(turn) else "(It had not finished this turn.)"
-        messages.append(Message("agent", f"{reply}\n{unfinished}".strip()))
+    if turn.replies:
+        unfinished = "" if session_facts.has_ended(turn) else "\n(It had not finished this turn.)"
+        messages.append(Message("agent", turn.replies[-1] + unfinished))
     return messages
 
 

@@ -19,6 +19,7 @@ _HOST_MESSAGE_PREFIXES = (
     "Operation stopped by hook",
     "Stop hook feedback:",
     "Caveat: The messages below were generated",
+    "The user wants to clarify these questions.",
     "Unknown skill:",
     "Unknown slash command:",
 )
