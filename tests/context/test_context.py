@@ -4,6 +4,7 @@ import sys
 
 from everyagent.verify import mock_mcp_server
 from tests.doctor.helpers import findings, write
+from tests.sessions.transcripts import Claude
 
 SKILL = "---\nname: {0}\ndescription: {1}\n---\n" + "A long body that is not loaded. " * 50
 PARAGRAPH = "Keep each migration append-only, because the replicas replay them in order. " * 4
@@ -116,3 +117,11 @@ def test_init_and_sync_say_when_a_start_grows_much(repo):
     repo.write(".everyagent/rules/small.md", "Be kind. " * 4001)
     imports = repo.run("sync", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     assert "context.growth" in imports and "context.loads" not in imports and "markdown_it" not in imports
+
+
+def test_what_costs_tokens_and_was_never_used(repo):
+    set_up(repo, "claude", "codex")
+    Claude(repo).prompt("Ship it").call("Skill", {"skill": "deploy"})
+    claude, codex = repo.report("context", "--unused")["hosts"]
+    assert claude["unused"]["names"] == ["subagent critic"] and codex["unused"]["names"] == []
+    assert "Never used in 1 session: subagent critic" in repo.run("context", "--unused").output

@@ -1,8 +1,9 @@
 """Printing the report of `context`."""
 
-from everyagent.cli.output import say
+from everyagent.cli.output import say, some_of
 from everyagent.context.model import BYTES_PER_TOKEN
 from everyagent.context.report import HostReport, Row, Section
+from everyagent.context.unused import Unused
 from everyagent.support.errors import counted, printable
 
 MOST_ROWS = 10
@@ -27,6 +28,10 @@ def show(reports: list[HostReport], path: str | None, *, everything: bool, with_
         for repeat in report.twice[: None if everything else MOST_REPEATS]:
             line = f"  Twice: {counted(repeat.tokens, 'token')} of {repeat.first} are also in {repeat.second}"
             say(printable(line), "yellow")
+        if report.unused:
+            say(
+                printable(f"  {_about(report.unused, everything)}"), "yellow" if report.unused.names else None
+            )
         say()
     say(
         f"A token is taken as {BYTES_PER_TOKEN} bytes."
@@ -44,6 +49,14 @@ def _show_rows(section: Section, largest: int, most: int | None) -> None:
         say(printable(f"  {row.tokens:>7,} {bar:<{BAR_WIDTH}} {row.kind:<12} {_label(row)}"))
     if rest := [row for row in section.sources if row not in shown]:
         say(f"  {sum(row.tokens for row in rest):>7,} in {len(rest):,} more; --all lists them")
+
+
+def _about(unused: Unused, everything: bool) -> str:
+    if not unused.sessions:
+        return "It has no sessions in this project, so nothing is known of what it uses."
+    names = ", ".join(unused.names) if everything else some_of(unused.names)
+    listed = f"{names} ({counted(unused.tokens, 'token')})" if names else "nothing"
+    return f"Never used in {counted(unused.sessions, 'session')}: {listed}"
 
 
 def _label(row: Row) -> str:

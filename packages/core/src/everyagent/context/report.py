@@ -2,11 +2,13 @@
 
 from everyagent.config.gate import Budget, as_table
 from everyagent.config.schema import Config
-from everyagent.context import instructions, loads, repeats
+from everyagent.context import instructions, loads, repeats, unused
 from everyagent.context.files import Files
 from everyagent.context.model import Kind, Load, tokens, total
 from everyagent.context.repeats import Repeat
+from everyagent.context.unused import Unused
 from everyagent.hosts.schema.host import Host
+from everyagent.sessions.history.usage import Usage
 from everyagent.support.record import Record
 from everyagent.sync.lockfile import light_reader
 from everyagent.sync.paths import INSTRUCTIONS
@@ -42,9 +44,12 @@ class HostReport(Record, frozen=True, omit_defaults=False):
     path: Section | None
     limits: list[Limit]
     twice: list[Repeat]
+    unused: Unused | None
 
 
-def for_host(files: Files, config: Config, host: Host, path: str | None, extra: list[Load]) -> HostReport:
+def for_host(
+    files: Files, config: Config, host: Host, path: str | None, extra: list[Load], usage: Usage | None
+) -> HostReport:
     """`extra` is what the user asked to add to the start: their own setup, and the servers' tools."""
     in_project = loads.at_start(files, config, host)
     names = {(load.kind, load.name) for load in in_project if load.name}
@@ -60,6 +65,7 @@ def for_host(files: Files, config: Config, host: Host, path: str | None, extra: 
         path=_section(added, sources) if path else None,
         limits=_limits(files, config, host, start),
         twice=repeats.find([*start, *added]),
+        unused=unused.find(start, usage, host.id) if usage else None,
     )
 
 

@@ -12,6 +12,7 @@ from everyagent.context import loads, report
 from everyagent.context.files import Files
 from everyagent.context.model import BYTES_PER_TOKEN, Load
 from everyagent.hosts import detect
+from everyagent.sessions.history import index, usage
 from everyagent.support.errors import UserError
 from everyagent.sync.levels import read_config
 from everyagent.sync.tree.home import Home
@@ -24,10 +25,19 @@ from everyagent.sync.tree.stores import Disk
 @host_option
 @click.option("--user", is_flag=True, help="Add your own user-level setup.")
 @click.option("--mcp", is_flag=True, help="Add the MCP servers' tools. This starts the config's servers.")
+@click.option(
+    "--unused", is_flag=True, help="Name what no past session has used. This reads the transcripts."
+)
 @click.option("--all", "everything", is_flag=True, help="List every source, not only the largest.")
 @json_option
 def command(
-    path: str | None, hosts: tuple[str, ...], user: bool, mcp: bool, everything: bool, as_json: bool
+    path: str | None,
+    hosts: tuple[str, ...],
+    user: bool,
+    mcp: bool,
+    unused: bool,
+    everything: bool,
+    as_json: bool,
 ) -> None:
     """Show what each host loads at the start and for work on PATH, and what that costs in tokens.
 
@@ -42,10 +52,13 @@ def command(
     target = _in_project(root, path) if path else None
     tools = _tools(root, host_ids) if mcp else {}
     files, home = Files(tree, with_personal=True), Files(Tree(Home(project.user_root())), with_personal=True)
+    used = usage.collect(index.Scope(root=root), config.mcp) if unused else None
+    for problem in used.problems if used else ():
+        warn(f"warning: {problem}")
     reports = []
     for host_id in host_ids:
         extra = [*(loads.at_user_level(home, host_id) if user else ()), *tools.get(host_id, ())]
-        reports.append(report.for_host(files, config, tree.catalog.find(host_id), target, extra))
+        reports.append(report.for_host(files, config, tree.catalog.find(host_id), target, extra, used))
     if as_json:
         print_json({"version": 1, "bytes_per_token": BYTES_PER_TOKEN, "path": target, "hosts": reports})
     else:
