@@ -188,7 +188,7 @@ def test_odd_input_and_a_repository_without_commits(repo):
         "[c](a%0Ab/c.md)",
     ]
     files = {
-        "AGENTS.md": "\n\n".join([*odd, "`npm run x1`", "[d](:x/y.md)"]).encode() + b"\xff",
+        "AGENTS.md": "\n\n".join([*odd, "`npm run x1`", "[d](:x/y.md)", "```"]).encode() + b"\xff",
         "package.json": "{",
     }
     write(repo, {".everyagent/config.toml": 'without = ["gate"]\n'} | files)

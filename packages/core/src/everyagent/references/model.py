@@ -17,7 +17,7 @@ class Text(Record, frozen=True, dict=True):
         return self.content.split("\n")
 
     def line(self, number: int) -> str:
-        return self._lines[number - 1]
+        return self._lines[number - 1] if number <= len(self._lines) else ""
 
     def line_with(self, words: str) -> int:
         """Returns the number of the first line that has the words, or else 1."""
