@@ -148,6 +148,20 @@ def test_globs_names_skills_and_documents(repo):
     ]
 
 
+def test_a_name_that_only_happens_to_be_gone(repo):
+    package = {"name": "notes.md", "scripts": {"patch": "true"}}
+    files = {
+        "AGENTS.md": "Run `bun patch`. This is notes.md.\n",
+        "package.json": package,
+        "notes.md": "a",
+        "tasks.md": "b",
+    }
+    start(repo, files | {".everyagent/commands/plan.md": "Tick the boxes in tasks.md.\n"})
+    repo.git("rm", "-q", "notes.md", "tasks.md")
+    write(repo, {"package.json": {"name": "notes.md"}})
+    assert stale(repo) == []
+
+
 def test_fix_writes_the_new_names_into_the_source_and_its_copies(repo):
     text = "\ufeffSee `src/db.py:3`, not web/src/db.py.\r\n[Guide](docs/a%20guide.md#top) and `tools/`.\r\n"
     skill = SKILL.format("deploy", "Read [it](../../../src/db.py).")

@@ -19,6 +19,11 @@ _PACKAGE_OPTION = re.compile(
 _HARMLESS_OPTION = re.compile(r" (--silent|-j\d*)(?= )")
 _NAME = re.compile(r"[A-Za-z][\w:-]*\w")
 _MAX_PACKAGES = 200
+# The package managers' own subcommands that are also common names of scripts.
+_BUILT_IN = re.compile(
+    r"\w+ (install|add|remove|update|upgrade|audit|publish|pack|patch|link|exec|ci|version|init|outdated|setup)"
+    r"|\w+ tsc|pnpm deploy|bun (test|build)"
+)
 
 
 class Call(Record, frozen=True):
@@ -123,34 +128,9 @@ def _is_program(files: ProjectFiles, call: Call, manifests: list[str]) -> bool:
     """`pnpm eslint` works without a script of that name, and so do `pnpm install` and `bun test`."""
     if call.command in call.runner.commands:
         return False
-    is_built_in = " " not in call.command and call.task in (
-        *_BUILT_IN,
-        *(_BUN if call.command == "bun" else ()),
-    )
+    is_built_in = bool(_BUILT_IN.fullmatch(f"{call.command} {call.task}"))
     dependency = re.compile(rf"""["'/]{re.escape(call.task)}["'/<>=~\[]""")
     return is_built_in or any(dependency.search(files.text(path)) for path in manifests)
-
-
-_BUILT_IN = (
-    "install",
-    "add",
-    "remove",
-    "update",
-    "upgrade",
-    "audit",
-    "publish",
-    "pack",
-    "link",
-    "exec",
-    "ci",
-    "version",
-    "init",
-    "tsc",
-    "outdated",
-    "setup",
-    "deploy",
-)
-_BUN = ("test", "build")
 
 
 def _folder_name(path: str) -> str:

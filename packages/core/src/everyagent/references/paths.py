@@ -87,9 +87,15 @@ def check(files: ProjectFiles, text: Text, mention: Mention) -> tuple[Stale, lis
         problem, replacement, meant = f"`{mention.written}` does not exist.", "", places
     else:
         return None
-    if not replacement and wording.says_optional(mention.sentence):
+    if not replacement and (wording.says_optional(mention.sentence) or _is_kind_of_file(text, mention)):
         return None
     return Stale(text.path, mention.line, mention.kind, mention.written, problem, replacement), meant
+
+
+def _is_kind_of_file(text: Text, mention: Mention) -> bool:
+    """In a skill or a command, "update tasks.md" means any file of that name."""
+    is_bare_word = mention.piece.kind == "prose" and mention.kind == "path" and "/" not in mention.written
+    return is_bare_word and not texts.is_about_the_project(text.path)
 
 
 def _places(text: Text, mention: Mention) -> list[str]:

@@ -19,7 +19,7 @@ _OPTIONAL = re.compile(
 )
 _EXAMPLE = re.compile(
     r"\b(e\.g|eg|i\.e|examples?|such as|like|for instance|samples?|templates?|etc|say|or similar|typically"
-    r"|good|bad|wrong|correct|naming|patterns?|conventions?|upstream|external|their|user's)\b|例|→|✅|->",
+    r"|good|bad|wrong|correct|naming|patterns?|conventions?|upstream|external|their|\w+'s)\b|例|→|✅|->",
     _FLAGS,
 )
 _TO_BE_MADE = re.compile(
