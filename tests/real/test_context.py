@@ -14,7 +14,7 @@ FILES = {
     ".everyagent/agents/critic.md": f"---\ndescription: {SENTENCE}\n---\n{SENTENCE * 30}\n",
     ".everyagent/commands/mend.md": f"---\ndescription: {SENTENCE}\n---\n{SENTENCE * 30}\n",
 } | {
-    f".agents/skills/task{number}/SKILL.md": f"---\nname: task{number}\ndescription: {SENTENCE * 3}\n---\nGo.\n"
+    f".agents/skills/job{number}/SKILL.md": f"---\nname: job{number}\ndescription: {SENTENCE * 3}\n---\nGo.\n"
     for number in range(8)
 }
 

@@ -21,8 +21,8 @@ _NAME = re.compile(r"[A-Za-z][\w:-]*\w")
 _MAX_PACKAGES = 200
 # The package managers' own subcommands that are also common names of scripts.
 _BUILT_IN = re.compile(
-    r"\w+ (install|add|remove|update|upgrade|audit|publish|pack|patch|link|exec|ci|version|init|outdated|setup)"
-    r"|\w+ tsc|pnpm deploy|bun (test|build)"
+    r"\w+ (install|add|remove|update|upgrade|audit|publish|pack|patch|link|exec|ci|version|init|outdated)"
+    r"|\w+ (setup|tsc)|pnpm deploy|bun (test|build)"
 )
 
 
