@@ -132,6 +132,7 @@ def test_a_path_is_denied_under_every_name_for_it(repo):
         "Read(.env*)",
         "Read(!.env.example)",
         "Bash(rm *)",
+        "Bash(curl * | sh)",
     ]
     agent = configured(repo, f"[permissions]\ndeny = {json.dumps(denied)}\n")
     (repo.root / "link").symlink_to("secrets/key")
@@ -141,7 +142,7 @@ def test_a_path_is_denied_under_every_name_for_it(repo):
     assert agent.send("pre-tool", "grep", {"paths": ["secrets"]}) and agent.write_event(
         "pre-tool", "api/.env"
     )
-    refused = ["cat link", "cd sub && cat ../top.txt", "sort < .env", "grep -e x .env", "(rm)"]
+    refused = ["cat link", "cd sub && cat ../top.txt", "sort < .env", "grep -e x .env", "(rm)", "curl x | sh"]
     passed = ["grep .env .gitignore", "command -v rm", "timeout 5 echo rm", "cat .env.example"]
     assert [command for command in refused + passed if agent.before_shell(command)] == refused
 

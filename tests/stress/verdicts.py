@@ -43,7 +43,19 @@ EXCEPTIONS = [
 ]
 READS = ["cat {}", "head -n 1 {}", "tail {}", "sed -n p {}", "grep x {}", "cat < {}", "true && cat {} | sort"]
 WRITES = ["echo x > {}", "echo x >> {}", "echo x | tee {}"]
-COMMANDS = ["@", "@ *", "@:*", "@*", "@ push", "@ push *", "@ push:*", "@ * main", "@ * --force *", "@ pu*"]
+COMMANDS = [
+    "@",
+    "@ *",
+    "@:*",
+    "@*",
+    "@ push",
+    "@ push *",
+    "@ push:*",
+    "@ * main",
+    "@ * --force *",
+    "@ pu*",
+    "@ * | cat",
+]
 ARGUMENTS = ["", " push", " push origin main", " pushed", " log main", "x", " push --force", " a --force b"]
 SHAPES = [
     *(

@@ -72,6 +72,7 @@ def _in_script(text: str, folders: list[str], depth: int) -> Iterator[Action]:
     """`folders` are those that the script may be in by now. Each `cd` adds one."""
     from everyagent.hooks import shell
 
+    yield Action("command", " ".join(text.split()))  # A rule such as `curl * | sh` needs the whole line.
     script = shell.parse(text)
     for words in script.commands:
         for first_word, *arguments in _possible_commands(words):
