@@ -20,7 +20,7 @@ def test_the_guides_example_adds_a_host(repo):
         ".everyagent/hosts/acme.toml", re.search(r"```toml\n(.*?)```", GUIDE.read_text(), re.S)[1]
     )
     init(repo, "acme")
-    assert document(repo, ".acme/rules/forms.md").fields == {"files": ["web/**/*.tsx", "*.css"]}
+    assert document(repo, ".acme/rules/forms.md").fields == {"files": ["web/**/*.tsx", "**/*.css"]}
     assert document(repo, ".acme/prompts/mend.md").body == "Mend {{input}}. MARK-mend"
     assert table(repo, ".acme/settings.json")["servers"]["wiki"]["type"] == "http"
     assert files_containing(repo, "MARK-ship") == [".agents/skills/ship/SKILL.md"]

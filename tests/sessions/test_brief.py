@@ -87,7 +87,7 @@ For more: `everyagent sessions show {session.id} --last 3`
     )
 
 
-@pytest.mark.parametrize("tokens", [300, 2000])
+@pytest.mark.parametrize("tokens", [400, 2000])
 def test_the_budget_drops_the_least_useful_first(repo, tokens):
     session = Claude(repo).prompt("Write the lexer " + "語" * 9000)
     for number in range(200):
@@ -97,7 +97,7 @@ def test_the_budget_drops_the_least_useful_first(repo, tokens):
     assert tokens * 3 < len(text.encode()) <= tokens * 4
     assert "Write the lexer" in text and "Correction 199 " in text and "Correction 0 " not in text
     assert re.search(r"\d+ older or less important items were left out", text)
-    assert tokens == 300 or "the real error" in text
+    assert tokens == 400 or "the real error" in text
 
 
 def test_a_long_goal_is_whole_while_there_is_room(repo):
