@@ -808,9 +808,9 @@ INVENTORY = [
     Remedy(
         "nested",
         hosts="claude,codex",
-        provoke=[{f"web/{COPY}": RIVAL}],
+        provoke=[{"web/.claude/commands/deploy.md": "Deploy the site.\n"}],
         says="to the root's sources",
-        follow=["mkdir -p .agents && mv web/.claude/skills .agents", SYNC],
+        follow=["mkdir -p .everyagent/commands && mv web/.claude/commands/* .everyagent/commands", SYNC],
         level="note",
     ),
 ]
