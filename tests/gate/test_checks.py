@@ -87,7 +87,7 @@ def test_drift_is_checked_in_the_index(ungated):
     ungated.accepts("git add -A; git commit -m Init")
     ungated.stage(".agents/skills/ship/SKILL.md", skill + "More.\n")
     ungated.run("sync")
-    assert ".claude/skills/ship/SKILL.md: [drift] What `sync` writes here is out of date" in ungated.refuses()
+    assert ".claude/skills/ship/SKILL.md: [drift] This is out of date" in ungated.refuses()
     ungated.accepts("git commit -am Save")
     ungated.stage(".claude/skills/ship/SKILL.md", "Mine.\n")
     assert "edited by hand" in ungated.refuses()

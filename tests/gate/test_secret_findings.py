@@ -112,6 +112,19 @@ def test_junk_that_is_never_wanted_blocks_unless_the_team_says_otherwise(gated):
     assert gated.accepts().count("[junk, does not block]") == 4
 
 
+def test_a_real_conflict_in_a_markdown_code_fence_is_refused(gated):
+    gated.write("guide.md", "```sh\nmake\n```\n")
+    gated.commit()
+    gated.git("branch", "other")
+    for branch in ("other", "main"):
+        gated.git("switch", "-q", branch)
+        gated.write("guide.md", f"```sh\nmake {branch}\n```\n")
+        gated.commit()
+    gated.git("merge", "other", expect=1)
+    gated.git("add", "guide.md")
+    assert gated.findings() == [("conflicts", "guide.md", 2)]
+
+
 def test_conflict_markers_pass_only_inside_a_markdown_code_fence(gated):
     gated.stage("guide.md", f"Git writes:\n\n```text\n{CONFLICT}```\n\n{CONFLICT}")
     assert gated.findings() == [("conflicts", "guide.md", 11)]

@@ -37,4 +37,4 @@ def findings(scope: Scope, paths: list[str]) -> list[Finding]:
 
 def _problem(problem: str, source: str) -> str:
     origin = f" (its source is {source})" if source else ""
-    return f"What `sync` writes here is {problem}{origin}. Run `everyagent sync`, and stage what it changes."
+    return f"This is {problem}{origin}. Run `everyagent sync`, and stage what it changes."

@@ -6,7 +6,7 @@ import re
 from everyagent.config.gate import Junk, Oversized
 from everyagent.gate.contents import MAX_BYTES, Content
 from everyagent.gate.finding import Violation
-from everyagent.support import globs
+from everyagent.support import git, globs
 
 # `=======` alone also underlines headings, so only the outer markers count.
 _MARKER = re.compile(rb"\n(<{7}(?= |\r?$)|>{7}(?= ))[^\r\n]*", re.MULTILINE)
@@ -24,7 +24,7 @@ _FENCED_BLOCK = rb"(?ms)^ {0,3}(`{3,}|~{3,}).*?^ {0,3}\1"
 _LOCKFILE_ENDINGS = (".lock", "-lock.json", "-lock.yaml", "go.sum")
 
 
-def conflicts(file: Content) -> list[Violation]:
+def conflicts(root: str, file: Content) -> list[Violation]:
     """Finds merge conflicts, and closing markers that were left behind."""
     if file.size > MAX_BYTES or b"\0" in file.data[:8000]:  # Git's test for a binary file.
         return []
@@ -34,13 +34,21 @@ def conflicts(file: Content) -> list[Violation]:
     for marker in _MARKER.finditer(text):
         line += text.count(b"\n", counted_up_to, marker.end())
         counted_up_to = marker.end()
-        if file.version.path.endswith((".md", ".mdx", ".markdown")) and _is_in_code_fence(text, marker.end()):
+        if _is_example(root, file.version.path, text, marker.end()):
             continue
         opens = marker[1].startswith(b"<")
         if opens or not is_open:
             violations.append(Violation(marker[0], "Resolve this conflict and delete its markers.", line))
         is_open = opens
     return violations
+
+
+def _is_example(root: str, path: str, text: bytes, position: int) -> bool:
+    """A marker in a Markdown code fence is one, unless git's index says that the file had a conflict."""
+    if not path.endswith((".md", ".mdx", ".markdown")) or not _is_in_code_fence(text, position):
+        return False
+    options = ("--resolve-undo", "--unmerged", "--", f":(literal){path}")
+    return not git.run(root, "ls-files", *options, ok=(0, 128))
 
 
 def _is_in_code_fence(markdown: bytes, position: int) -> bool:

@@ -80,7 +80,9 @@ def check_files(scope: Scope, changes: Changes, names: Collection[str], reader: 
     with closing(SecretCheck(scope, secrets)) as secret_check:
         checks = [
             _FileCheck("secrets", secrets, secret_check.violations, repeats_are_new=False),
-            _FileCheck("conflicts", as_table(gate.conflicts, Check), file_checks.conflicts),
+            _FileCheck(
+                "conflicts", as_table(gate.conflicts, Check), partial(file_checks.conflicts, scope.root)
+            ),
             _FileCheck("oversized", oversized, partial(file_checks.oversized, oversized)),
             _FileCheck("junk", junk, partial(file_checks.junk, junk)),
             _FileCheck("invisible", as_table(gate.invisible, Check), invisible_text.violations),
