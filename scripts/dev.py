@@ -1,6 +1,8 @@
 """The everyday tasks. Each first creates `.venv`, so you need only Python, pip and git.
 
-python3 scripts/dev.py test [PYTEST ARGS]   every test, or a selection; installs the real hosts that it needs
+python3 scripts/dev.py test                 the tests that need no real host and are not slow
+python3 scripts/dev.py test --all           every test; first installs the real hosts, about 6 GB
+python3 scripts/dev.py test PYTEST ARGS     a selection, which installs only the hosts that it needs
 python3 scripts/dev.py quick [PYTEST ARGS]  the engine's tests, or a folder's, without the slow ones
 python3 scripts/dev.py lint                 ruff, strict mypy, import layers, and the rendered host packages
 python3 scripts/dev.py fmt                  format the code, and write the generated parts of the docs
@@ -28,10 +30,12 @@ QUICK_FOLDERS = "tests/formats tests/sync tests/hooks"  # What `quick` runs if i
 # import-linter has no `__main__` module. Its contract is in pyproject.toml.
 LINT_IMPORTS = "-c 'from importlinter.cli import lint_imports_command as run; run()' --no-cache --no-logo"
 
+EVERYDAY_TESTS = "not real_host and not slow"
+
 # The steps of each task, as arguments for Python. The last step also gets the task's own arguments.
 TASKS = {
     "test": ["-m pytest -n 2 --dist loadgroup"],
-    "quick": [f"-m pytest -n 2 -q -m 'not real_host and not slow' -o 'testpaths={QUICK_FOLDERS}'"],
+    "quick": [f"-m pytest -n 2 -q -m '{EVERYDAY_TESTS}' -o 'testpaths={QUICK_FOLDERS}'"],
     "lint": [
         "-m ruff check .",
         "-m ruff format --check .",
@@ -78,6 +82,9 @@ def main(task: str = "", *extra: str) -> None:
         sys.exit(__doc__)
     prepare()
     if task == "test" and not extra:
+        extra = ("-m", EVERYDAY_TESTS)
+    elif task == "test" and extra[0] == "--all":
+        extra = extra[1:]
         # A test installs its host when it needs it. For a full run, installing all in parallel is quicker.
         python("scripts/install_hosts.py")
     *first, last = TASKS[task]

@@ -34,7 +34,7 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.15"
-      - run: python scripts/dev.py quick tests
+      - run: python scripts/dev.py test
 
   # The tests need a POSIX system, so Windows gets a first use, with git and the gate.
   windows:
