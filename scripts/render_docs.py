@@ -10,6 +10,7 @@ import sys
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
+import command_reference
 import config_reference
 from everyagent.hosts import catalog
 from everyagent.hosts import support_table as hosts_support_table
@@ -74,6 +75,7 @@ PARTS: dict[str, Callable[[], str]] = {
     "support-summary": support_summary,
     "host-notes": host_notes,
     "config": config_tables,
+    "commands": command_reference.text,
 }
 
 

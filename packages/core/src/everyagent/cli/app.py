@@ -10,22 +10,40 @@ from everyagent.cli import commands
 from everyagent.cli.output import warn
 from everyagent.support.errors import UserError, did_you_mean
 
+# The commands by task. Each is the module of that name in `commands/`.
+SECTIONS = {
+    "Set up": ("init", "sync", "status", "mcp", "hosts", "remove"),
+    "Check": ("doctor", "verify", "context", "check", "scrub"),
+    "Carry work between agents": ("resume", "handoff", "sessions", "checkpoint", "docs"),
+    "Let agents work": ("loop", "review"),
+    "Share beyond one repository": ("pack", "plugin", "fleet"),
+    "For hosts and git": ("hook",),
+}
+
 
 class LazyGroup(click.Group):
     """Imports only the command that was asked for."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        names = os.listdir(commands.__path__[0])
-        return sorted(name[:-3] for name in names if name.endswith(".py") and name != "__init__.py")
+        return sorted(name for names in SECTIONS.values() for name in names)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, self.list_commands(ctx)))
+        for title, names in SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(width), _load(name).short_help or "") for name in names])
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         known = self.list_commands(ctx)
         if cmd_name in known:
-            command: click.Command = import_module(f"{commands.__name__}.{cmd_name}").command
-            return _with_full_summaries(command)
+            return _load(cmd_name)
         if ctx.resilient_parsing:
             return None
         raise click.UsageError(f"There is no command {cmd_name!r}. {did_you_mean(cmd_name, known)}", ctx)
+
+
+def _load(name: str) -> click.Command:
+    return _with_full_summaries(import_module(f"{commands.__name__}.{name}").command)
 
 
 def _with_full_summaries(command: click.Command) -> click.Command:

@@ -128,8 +128,8 @@ def show_notes(title: str, notes: Iterable[Note]) -> None:
             reasons = {f"{_SUMMARIES[code]}; `everyagent hosts HOST` says why": [*chain(*reasons.values())]}
         for text, hosts in reasons.items():
             say("  " + ": ".join(filter(None, [", ".join(sorted({*hosts})), subject, text])))
-    for code in dict.fromkeys(code for _, code in groups if code in _CODES_WITH_REMEDY):
-        say(f"  {REMEDIES[code]}")
+    for remedy in dict.fromkeys(REMEDIES[code] for _, code in groups if code in _CODES_WITH_REMEDY):
+        say(f"  {remedy}")
     if is_shortened:
         say("  `everyagent status --inventory` lists everything.")
 
