@@ -10,7 +10,7 @@ import pytest
 from everyagent.cli.app import app
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 # Pages whose commands need nothing but a repository.
 RUNNABLE = ["setup.md", "mcp.md", "personal.md"]
 
@@ -49,7 +49,7 @@ def test_every_help_has_an_example_that_parses():
             check_usage(example)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 def test_a_pages_commands_parse_and_its_links_lead_somewhere(page):
     for line in commands(page):
         check_usage(line)
@@ -89,4 +89,4 @@ def test_the_shell_completes_commands_and_hosts(repo):
 def test_no_summary_of_a_command_is_cut(repo):
     groups = [path for path, command in every_command() if isinstance(command, click.Group)]
     for path in groups:
-        assert "..." not in repo.run(*path, "--help").stdout.partition("Commands:")[2]
+        assert "..." not in repo.run(*path, "--help").stdout.partition("Show this message")[2]

@@ -8,6 +8,7 @@ import pytest
 
 from everyagent.doctor import inventory
 from everyagent.doctor.finding import DoctorCode, VerifyCode
+from everyagent.sync.notes import Code as NoteCode
 from tests.doctor.helpers import findings, set_up, write
 from tests.doctor.remedies import REMEDIES
 
@@ -57,5 +58,9 @@ def test_every_code_has_a_remedy_that_is_tested():
 
 
 def test_every_code_is_in_the_manual():
-    manual = (Path(__file__).parents[2] / "docs/verify.md").read_text("utf-8")
-    assert [code for code in (*DOCTOR_CODES, *get_args(VerifyCode)) if f"`{code}`" not in manual] == []
+    manual = (Path(__file__).parents[2] / "docs/findings.md").read_text("utf-8")
+    assert [
+        code
+        for code in (*DOCTOR_CODES, *get_args(VerifyCode), *get_args(NoteCode))
+        if f"`{code}`" not in manual
+    ] == []
