@@ -100,6 +100,14 @@ def test_a_question_finds_its_record_before_a_long_one_that_has_every_word(proje
     assert found == ["block-service-workers", "handbook"]
 
 
+def test_a_word_that_most_documents_have_still_counts(project):
+    write_decision(project, "invoice-numbers", "An invoice gets the next number. No invoice is skipped.")
+    write_decision(project, "logging", "A line names the invoice.")
+    write_decision(project, "backups", "Each invoice is copied.")
+    write_decision(project, "releases", "A version is picked on Monday. " + "More text. " * 30)
+    assert found_ids(project, "search", "how is an invoice picked?")[:2] == ["invoice-numbers", "releases"]
+
+
 def test_nothing_outside_the_folders_is_reached(project, tmp_path):
     (tmp_path / "private.md").write_text("private")
     write_decision(project, "ours")

@@ -1,5 +1,6 @@
 """Listing and searching documents, and formatting the results."""
 
+from everyagent.documents import ranking
 from everyagent.documents.index import Index
 from everyagent.documents.model import RULE, Document, id_of
 from everyagent.support import full_text
@@ -22,15 +23,12 @@ def list_documents(index: Index, kind: str = "", status: str = "", path: str = "
 
 def search(index: Index, query: str, kind: str = "", status: str = "", limit: int = 10) -> list[Document]:
     """Returns the best matches. A superseded document never comes before its successor."""
-    condition, values = "", []
-    if kind or status:
-        # The `+` keeps SQLite from running the full-text match once for each row of the subquery.
-        condition, values = f"AND +rowid IN (SELECT id FROM documents WHERE {_FILTER})", [kind, status]
-    sql = f"SELECT rowid FROM words WHERE words MATCH ? {condition} ORDER BY bm25(words, 8, 0.5) LIMIT ?"
-    for attempt in full_text.queries(query):
-        if rows := index.db.execute(sql, (attempt, *values, limit)).fetchall():
-            found = [document for (row_id,) in rows for document in index.select("id = ?", row_id)]
-            return _successors_first(found)
+    wanted = {
+        row_id for (row_id,) in index.db.execute(f"SELECT id FROM documents WHERE {_FILTER}", (kind, status))
+    }
+    for phrases in full_text.attempts(query):
+        if best := [row_id for row_id in ranking.best_first(index.db, phrases) if row_id in wanted][:limit]:
+            return _successors_first([one for row_id in best for one in index.select("id = ?", row_id)])
     return []
 
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from everyagent.support.errors import UserError
 
@@ -45,8 +46,8 @@ def terms(query: str) -> list[str]:
     return ([word for word in words if word.lower() not in stop_words] or words)[:MAX_TERMS]
 
 
-def queries(query: str) -> list[str]:
-    """Returns the FTS5 queries to try in turn: any of the terms, and then any word that starts with one.
+def attempts(query: str) -> list[list[str]]:
+    """Returns the lists of FTS5 phrases to try in turn: the terms, and then the words that start with one.
 
     No word is required, because a long text has them all by chance. BM25 puts the best match first.
     """
@@ -56,7 +57,7 @@ def queries(query: str) -> list[str]:
     # A long run without spaces is probably several words, so the looser query also has each pair in it.
     runs = [] if query.isascii() else re.findall(f"{_UNSPACED}{{5,}}", query)
     pairs = [_quoted(run[at : at + 2]) for run in runs for at in range(len(run) - 1)][:MAX_TERMS]
-    return [" OR ".join(quoted), " OR ".join([*(f"{term}*" for term in quoted), *pairs])]
+    return [quoted, [*(f"{term}*" for term in quoted), *pairs]]
 
 
 def excerpt(text: str, query: str) -> str:
@@ -78,9 +79,10 @@ def count_terms(text: str, query: str) -> int:
     return sum(stem in text.lower() for stem in _stems(query))
 
 
-def _stems(query: str) -> list[str]:
+@lru_cache(maxsize=1)  # Every excerpt of a search asks for the same ones.
+def _stems(query: str) -> tuple[str, ...]:
     """Drops the usual English endings, roughly as the index does."""
-    return [re.sub(r"(?<=....)(?:ing|ed|es|s|e|y)$", "", term.lower()) for term in terms(query)]
+    return tuple(re.sub(r"(?<=....)(?:ing|ed|es|s|e|y)$", "", term.lower()) for term in terms(query))
 
 
 def _places_of(stem: str, text: str) -> list[int]:

@@ -51,8 +51,9 @@ def search(index: Index, query: str, limit: int) -> list[Hit]:
         f" WHERE words MATCH :query AND {index.condition})"
         " SELECT id, min(score) AS best FROM matches GROUP BY session ORDER BY best, id DESC LIMIT :limit"
     )
-    for attempt in full_text.queries(query):
-        if rows := index.db.execute(ranking, index.values | {"query": attempt, "limit": limit}).fetchall():
+    for phrases in full_text.attempts(query):
+        values = index.values | {"query": " OR ".join(phrases), "limit": limit}
+        if rows := index.db.execute(ranking, values).fetchall():
             return [_hit(index, row_id, query) for row_id, _ in rows]
     return []
 
