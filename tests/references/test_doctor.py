@@ -149,7 +149,7 @@ def test_globs_names_skills_and_documents(repo):
 
 
 def test_a_name_that_only_happens_to_be_gone(repo):
-    package = {"name": "notes.md", "scripts": {"patch": "true"}}
+    package = {"scripts": {"patch": "true"}}
     files = {
         "AGENTS.md": "Run `bun patch`. This is notes.md.\n",
         "package.json": package,
@@ -158,8 +158,36 @@ def test_a_name_that_only_happens_to_be_gone(repo):
     }
     start(repo, files | {".everyagent/commands/plan.md": "Tick the boxes in tasks.md.\n"})
     repo.git("rm", "-q", "notes.md", "tasks.md")
-    write(repo, {"package.json": {"name": "notes.md"}})
+    write(repo, {"package.json": {}})
     assert stale(repo) == []
+
+
+def test_a_deleted_file_counts_only_where_the_text_needs_it(repo):
+    text = """\
+Steering is in `.kiro/steering/`.
+
+The tests write `out/report.json`.
+
+Add routes to `src/routes.py`.
+
+The limits are in `limits.json`.
+
+The server has its own docs/widgets.md.
+"""
+    gone = [".kiro/steering/a.txt", "out/report.json", "src/routes.py", "limits.json", "tsconfig.json"]
+    gone += [".agents/skills/deploy/go.sh"]
+    files = {
+        "AGENTS.md": text,
+        "docs/index.md": "",
+        ".agents/skills/deploy/SKILL.md": SKILL.format("deploy", "Read `tsconfig.json`. Run `go.sh`."),
+    }
+    start(repo, files | {path: path for path in gone})
+    repo.git("rm", "-q", *gone)
+    assert stale(repo) == [
+        ".agents/skills/deploy/SKILL.md:5: `go.sh` no longer exists.",
+        "AGENTS.md:5: `src/routes.py` no longer exists.",
+        "AGENTS.md:7: `limits.json` no longer exists.",
+    ]
 
 
 def test_fix_writes_the_new_names_into_the_source_and_its_copies(repo):

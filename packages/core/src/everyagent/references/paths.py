@@ -20,9 +20,8 @@ _POSITION = re.compile(r"(#.*|::.*|:[\w:.()-]*)$")
 _PATH = re.compile(r"[\w.@+*/\[\](){},-]+")
 _FILE_NAME = re.compile(r"[^/.]\.[A-Za-z]\w{0,9}$|(^|/)(\.[a-z][\w-]+|[A-Z][a-z]+file)$")
 _NOT_RELATIVE = re.compile(r"[a-zA-Z][\w+.-]*:|[~$#{<]|//|www\.")
-_SOURCE_FILE = re.compile(
-    r"\.(py|[cm]?[jt]sx?|go|rs|java|kt|swift|rb|php|cs|c|h|cpp|sh|vue|svelte|dart|exs?|mdc?)$"
-)
+_CODE_FILE = re.compile(r"\.(py|[cm]?[jt]sx?|go|rs|java|kt|swift|rb|php|cs|c|h|cpp|sh|vue|svelte|dart|exs?)$")
+_SOURCE_FILE = re.compile(rf"{_CODE_FILE.pattern}|\.mdc?$")
 _HOSTS_FILE = re.compile(r"^(AGENTS|CLAUDE|GEMINI|SKILL|SPEC|PLAN|TODO)\.md$|^\.(env|mcp)|^\.\w+rules$")
 _MAX_LENGTH = 300
 _MAX_NAMESAKES = 5
@@ -87,15 +86,31 @@ def check(files: ProjectFiles, text: Text, mention: Mention) -> tuple[Stale, lis
         problem, replacement, meant = f"`{mention.written}` does not exist.", "", places
     else:
         return None
-    if not replacement and (wording.says_optional(mention.sentence) or _is_kind_of_file(text, mention)):
+    if not replacement and _may_be_absent(text, mention, former):
         return None
     return Stale(text.path, mention.line, mention.kind, mention.written, problem, replacement), meant
 
 
-def _is_kind_of_file(text: Text, mention: Mention) -> bool:
-    """In a skill or a command, "update tasks.md" means any file of that name."""
-    is_bare_word = mention.piece.kind == "prose" and mention.kind == "path" and "/" not in mention.written
-    return is_bare_word and not texts.is_about_the_project(text.path)
+def _may_be_absent(text: Text, mention: Mention, former: str) -> bool:
+    """Whether the text may still be right without the file. Not asked if git knows its new name."""
+    if wording.says_optional(mention.sentence):
+        return True
+    if mention.kind != "path" or not former:
+        return False
+    target = mention.target
+    if "/" not in mention.written and not _is_one_file(text, mention, former):
+        return True
+    if target.startswith(".") and not _FILE_NAME.search(target):
+        return True  # A hidden folder is a tool's, which makes it when it is needed.
+    # A folder, data or a report may be an output that was committed for a while. Code is not.
+    return not _CODE_FILE.search(target) and wording.raises_doubt(mention.sentence)
+
+
+def _is_one_file(text: Text, mention: Mention, former: str) -> bool:
+    """A bare name may be a product, as in Chart.js. In a skill or a command it may be any `tasks.md`."""
+    skill = texts.skill_folder(text.path)
+    is_own = texts.is_about_the_project(text.path) or bool(skill and former.startswith(f"{skill}/"))
+    return is_own and mention.piece.kind != "prose"
 
 
 def _places(text: Text, mention: Mention) -> list[str]:
@@ -129,8 +144,7 @@ def _former_path(files: ProjectFiles, text: Text, mention: Mention, places: list
         return ""
     if is_full_path and exact:
         return exact[0] if _is_plain_statement(text, mention) else ""
-    is_product_name = files.tree.table("package.json").get("name") == target.lower()  # Such as `chart.js`.
-    if is_product_name or not _may_be_shortened(text, mention, is_exact=bool(exact)):
+    if not _may_be_shortened(text, mention, is_exact=bool(exact)):
         return ""
     return _true_once(files, text, mention, exact or removed.ending_in(target)[:_MAX_NAMESAKES])
 
@@ -198,9 +212,9 @@ def _is_meant_to_exist(files: ProjectFiles, text: Text, mention: Mention, places
         return False
     if mention.kind == "import" and target.endswith((".md", ".mdc")):
         return not wording.says_example(mention.sentence)
-    if piece.kind not in ("code", "prose") or "/" not in target or not _SOURCE_FILE.search(target):
+    if piece.kind != "code" or "/" not in target or not _SOURCE_FILE.search(target):
         return False
-    if piece.kind == "code" and " " in piece.text:
+    if " " in piece.text:
         return False  # A command's arguments are mostly examples.
     if target.startswith(".") or wording.raises_doubt(
         f"{piece.paragraph.replace(target, '')}\n{piece.lead_in}"
