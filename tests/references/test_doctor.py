@@ -190,6 +190,18 @@ The server has its own docs/widgets.md.
     ]
 
 
+def test_a_deletion_counts_before_it_is_staged(repo):
+    gone = ["src/db.py", "src/api/routes.py", ".everyagent/commands/ship.md"]
+    start(repo, {"AGENTS.md": "See `src/db.py` and `routes.py`, then `/ship`.\n"} | {one: one for one in gone})
+    for path in gone:
+        (repo.root / path).unlink()
+    assert stale(repo) == [
+        "AGENTS.md:1: `routes.py` no longer exists.",
+        "AGENTS.md:1: The setup no longer has `/ship`.",
+        "AGENTS.md:1: `src/db.py` no longer exists.",
+    ]
+
+
 def test_fix_writes_the_new_names_into_the_source_and_its_copies(repo):
     text = "\ufeffSee `src/db.py:3`, not web/src/db.py.\r\n[Guide](docs/a%20guide.md#top) and `tools/`.\r\n"
     skill = SKILL.format("deploy", "Read [it](../../../src/db.py).")

@@ -26,8 +26,9 @@ class Removal(Record, frozen=True):
 class History:
     """The past of a commit, of the index or of the working tree. Git is asked only when there is a need."""
 
-    def __init__(self, root: str, revision: str | None, depth: int, *, on_disk: bool) -> None:
-        """`depth` is how many commits are searched for removed files."""
+    def __init__(self, root: str, revision: str | None, now: Listing, depth: int, *, on_disk: bool) -> None:
+        """`now` is what git lists today. `depth` is how many commits are searched for removed files."""
+        self._now = now
         self._root = root
         self._depth = depth
         self._tip = revision or "HEAD"
@@ -41,11 +42,16 @@ class History:
 
     @cached_property
     def removed(self) -> Listing:
-        """The files that were ever removed, and their folders. Some of them may exist again."""
+        """The files that were ever removed, and their folders. Some of them may exist again.
+
+        A deletion that is not yet staged is left out, because git would look at every file to find it.
+        """
         return Listing(self._removals)
 
     def removal_of(self, path: str) -> Removal:
         """Returns the latest change that removed this file, or a file from this folder."""
+        if self._uncommitted and self._now.has(path):
+            return self._uncommitted
         return self._removals.get(path) or self._folder_removals[path]
 
     def file_at(self, commit: str, path: str) -> bytes:
@@ -66,14 +72,14 @@ class History:
             self._edits[path, word] = [self._tip, *output.decode().split()] if output else []
         return [self.file_at(commit, path) for commit in self._edits[path, word]]
 
-    def new_name(self, path: str, now: Listing) -> str:
+    def new_name(self, path: str) -> str:
         """Follows the renames of a file or a folder. Returns an empty string if they lead to nothing."""
         for _ in range(_MAX_RENAMES_IN_A_ROW):
-            if not self.removed.has(path):
+            if not (self.removed.has(path) or self._now.has(path)):
                 break
             renames = self._renames_in(self.removal_of(path))
             path = renames.get(path) or _new_folder(path, renames)
-            if path and now.has(path):
+            if path and self._now.has(path):
                 return path
         return ""
 
@@ -83,7 +89,7 @@ class History:
         options = (*_DIFF, "--no-renames", "--name-only", "--diff-filter=D")
         found: dict[str, Removal] = {}
         if self._uncommitted:
-            deleted = git.split(self._git("diff", *options, *self._uncommitted.sides, "--"))
+            deleted = git.split(self._git("diff", *options, "--cached", "--"))
             found = dict.fromkeys(deleted, self._uncommitted)
         commits = self._git("rev-list", f"--max-count={self._depth}", "--no-merges", self._tip, "--")
         # No path starts with a slash, so that marks the line of a commit.

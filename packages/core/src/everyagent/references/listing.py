@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterable
+from functools import cached_property
 
 from everyagent.documents import scopes
 
@@ -10,17 +11,28 @@ from everyagent.documents import scopes
 class Listing:
     def __init__(self, files: Iterable[str]) -> None:
         self.files = sorted(files)
-        self._paths = set[str]()  # The files and their folders.
-        self._by_name: dict[str, list[str]] = {}
-        for path in self.files:
-            while path and path not in self._paths:
-                self._paths.add(path)
-                folder, _, name = path.rpartition("/")
-                self._by_name.setdefault(name, []).append(path)
-                path = folder
 
     def has(self, path: str) -> bool:
-        return path in self._paths
+        """Whether it is one of the files or of their folders."""
+        is_file = bool(path) and self._first_from(path) == path
+        return is_file or self._first_from(f"{path}/").startswith(f"{path}/")
+
+    def _first_from(self, start: str) -> str:
+        index = bisect_left(self.files, start)
+        return self.files[index] if index < len(self.files) else ""
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        """The files and their folders."""
+        index: dict[str, list[str]] = {}
+        seen = set[str]()
+        for path in self.files:
+            while path and path not in seen:
+                seen.add(path)
+                folder, _, name = path.rpartition("/")
+                index.setdefault(name, []).append(path)
+                path = folder
+        return index
 
     def ending_in(self, tail: str) -> list[str]:
         """Returns the files and folders whose last names are `tail`, such as `db/schema.py`."""

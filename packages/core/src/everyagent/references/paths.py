@@ -78,7 +78,7 @@ def check(files: ProjectFiles, text: Text, mention: Mention) -> tuple[Stale, lis
         return None
     former = _former_path(files, text, mention, places)
     if former:
-        new_path = files.history.new_name(former, files.listing)
+        new_path = files.history.new_name(former)
         fate = f"was renamed to {new_path}" if new_path else "no longer exists"
         replacement = new_path and _rewritten(text, mention, former, new_path)
         problem, meant = f"`{mention.written}` {fate}.", [] if new_path else [former]
@@ -135,8 +135,8 @@ def _former_path(files: ProjectFiles, text: Text, mention: Mention, places: list
     """Returns the removed file or folder that the text means, or an empty string."""
     if _is_generic(text, mention):
         return ""
-    removed, target = files.history.removed, mention.target
-    exact = [place for place in places if removed.has(place)]
+    target = mention.target
+    exact = [place for place in places if files.was_removed(place)]
     is_full_path = "/" in target or mention.kind != "path"
     if is_full_path and (true_once := _true_once(files, text, mention, exact)):
         return true_once
@@ -146,7 +146,7 @@ def _former_path(files: ProjectFiles, text: Text, mention: Mention, places: list
         return exact[0] if _is_plain_statement(text, mention) else ""
     if not _may_be_shortened(text, mention, is_exact=bool(exact)):
         return ""
-    return _true_once(files, text, mention, exact or removed.ending_in(target)[:_MAX_NAMESAKES])
+    return _true_once(files, text, mention, exact or files.removed_ending_in(target)[:_MAX_NAMESAKES])
 
 
 def _is_generic(text: Text, mention: Mention) -> bool:

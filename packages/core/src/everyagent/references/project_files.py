@@ -20,7 +20,8 @@ class ProjectFiles:
         self.tree = Tree(store)
         self.listing = Listing(store.listing())
         revision = store.revision if isinstance(store, Snapshot) else None
-        self.history = History(store.root, revision, history_depth, on_disk=not isinstance(store, Snapshot))
+        self._on_disk = not isinstance(store, Snapshot)
+        self.history = History(store.root, revision, self.listing, history_depth, on_disk=self._on_disk)
         self.tasks = cache(self._tasks)
 
     def close(self) -> None:
@@ -33,6 +34,16 @@ class ProjectFiles:
     def ending_in(self, tail: str) -> list[str]:
         """Git still lists a file that was deleted and not yet staged, so each one is looked at."""
         return [path for path in self.listing.ending_in(tail)[:20] if self.exists(path)]
+
+    def was_removed(self, path: str) -> bool:
+        return self.history.removed.has(path) or self.is_unstaged_deletion(path)
+
+    def removed_ending_in(self, tail: str) -> list[str]:
+        unstaged = filter(self.is_unstaged_deletion, self.listing.ending_in(tail))
+        return [*unstaged, *self.history.removed.ending_in(tail)]
+
+    def is_unstaged_deletion(self, path: str) -> bool:
+        return self._on_disk and self.listing.has(path) and self.tree.store.kind(path) is None
 
     def is_out_of_sight(self, path: str) -> bool:
         """Whether the path leads out of the project or into a submodule, where we cannot tell what exists."""
