@@ -192,7 +192,9 @@ The server has its own docs/widgets.md.
 
 def test_a_deletion_counts_before_it_is_staged(repo):
     gone = ["src/db.py", "src/api/routes.py", ".everyagent/commands/ship.md"]
-    start(repo, {"AGENTS.md": "See `src/db.py` and `routes.py`, then `/ship`.\n"} | {one: one for one in gone})
+    start(
+        repo, {"AGENTS.md": "See `src/db.py` and `routes.py`, then `/ship`.\n"} | {one: one for one in gone}
+    )
     for path in gone:
         (repo.root / path).unlink()
     assert stale(repo) == [

@@ -145,7 +145,9 @@ class Names:
     @cached_property
     def _removed(self) -> dict[str, str]:
         files = self._files
-        unstaged = {name: path for name, path in _definitions(files.listing) if files.is_unstaged_deletion(path)}
+        unstaged = {
+            name: path for name, path in _definitions(files.listing) if files.is_unstaged_deletion(path)
+        }
         return dict(_definitions(files.history.removed)) | unstaged
 
     @cached_property
