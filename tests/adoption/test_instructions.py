@@ -222,3 +222,12 @@ def test_links_lead_to_their_files_wherever_the_text_goes(repo):
     assert "[a](../../../.claude/notes/a.md) [t](../t/SKILL.md)" in repo.read(".agents/skills/s/SKILL.md")
     assert repo.read(".claude/skills/s/SKILL.md") == files[".claude/skills/s/SKILL.md"]
     assert_removal_restores(repo)
+
+
+@pytest.mark.parametrize("pointer", ["@AGENTS.md", "See AGENTS.md.", "Read [this](AGENTS.md)"])
+def test_a_line_added_right_below_a_pointer_is_named(repo, pointer):
+    repo.write("AGENTS.md", "Run the tests.\n")
+    repo.write("CLAUDE.md", f"{pointer}\n")
+    assert "not shared" not in repo.run("init", "--host=claude", "--host=codex").stdout
+    repo.write("CLAUDE.md", repo.read("CLAUDE.md").replace(pointer, f"{pointer}\nUse short test names.", 1))
+    assert "codex: instructions CLAUDE.md: not shared" in repo.run("sync").stdout

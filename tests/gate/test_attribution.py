@@ -148,3 +148,9 @@ def test_switching_the_check_off_takes_our_settings_out(ungated):
     assert "attribution" not in ungated.read(SETTINGS)
     assert "attribute" not in ungated.read(".aider.conf.yml")
     assert "git-commit-verify: true" in ungated.read(".aider.conf.yml")
+
+
+def test_init_follows_a_rule_against_assistant_attribution(repo):
+    repo.write("AGENTS.md", "Write a concise summary. Omit assistant attribution.\n")
+    repo.commit("Start\n\nCo-authored-by: Claude <noreply@anthropic.com>")
+    assert "as AGENTS.md forbids them" in repo.run("init", "--host=claude").stdout

@@ -38,7 +38,8 @@ def test_a_formatter_that_cannot_run_is_not_checked(with_ruff):
     with_ruff.stage("a.py", "def (\n")
     assert "a.py: [formatting, NOT CHECKED] `ruff` failed" in with_ruff.refuses()
     with_ruff.stage("b.py", FORMATTED)
-    assert "CHECKED] (And 1 more.) `ruff` is not installed" in with_ruff.refuses(env={"PATH": os.defpath})
+    refusal = with_ruff.refuses(env={"PATH": os.defpath})
+    assert "CHECKED] `ruff` is not installed" in refusal and "The same goes for 1 more." in refusal
     with_ruff.write(".venv/bin/ruff", "#!/bin/sh\ncat\n", mode=0o755)
     with_ruff.accepts(env={"PATH": os.defpath})
 

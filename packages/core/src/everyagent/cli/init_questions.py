@@ -1,5 +1,7 @@
 """The questions that `init` asks on a terminal about what it cannot decide."""
 
+import shlex
+
 import click
 from msgspec.structs import replace
 
@@ -39,6 +41,7 @@ def _pick(feature: str, name: str, paths: list[str]) -> str:
     say(f"There are different versions of {name} ({feature}):")
     for number, path in enumerate(paths, 1):
         say(f"  {number}. {path}")
+    say(f"To compare them: git diff --no-index {shlex.join(paths[:2])}")
     question = "Which one should every host get? The others are saved. With 0, each keeps its own"
     answer: int = click.prompt(question, type=click.IntRange(0, len(paths)), default=0)
     return paths[answer - 1] if answer else ""

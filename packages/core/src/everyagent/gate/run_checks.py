@@ -154,6 +154,6 @@ def _merge_not_checked(findings: list[Finding]) -> list[Finding]:
         key = position if finding.checked else replace(finding, path=None)
         groups.setdefault(key, []).append(finding)
     return [
-        replace(first, problem=f"(And {len(rest)} more.) {first.problem}") if rest else first
+        replace(first, problem=f"{first.problem} The same goes for {len(rest)} more.") if rest else first
         for first, *rest in groups.values()
     ]

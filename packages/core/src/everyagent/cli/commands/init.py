@@ -104,9 +104,10 @@ def command(
     may_ask = on_terminal() and not as_json
     host_ids: list[str] | None = chosen_hosts(hosts, everything, personal)
     if not (host_ids or personal):
-        host_ids = detect.from_environment(os.environ, catalog.for_project(disk.root)) or _ask_for_hosts(
-            disk.root, may_ask
-        )
+        # With one of these options in a project that is set up, the user has come for something else.
+        is_about_hosts = not (project.is_set_up(disk.root) and (prefer or share or exclude or docs))
+        from_environment = detect.from_environment(os.environ, catalog.for_project(disk.root))
+        host_ids = from_environment or _ask_for_hosts(disk.root, may_ask and is_about_hosts)
     if host_ids is None:
         say("Skipped. Nothing was changed.")
         return
@@ -199,7 +200,7 @@ def _choose_docs_start(root: str, options: init.Options, is_wanted: bool, may_as
         return "now"
     if project.is_set_up(root) or options.only or "docs" in options.without:
         return ""
-    question = "Add our MCP server for shared decisions and notes now, and not with the first of them?"
+    question = "Give agents tools to record the team's decisions? If not, `init --docs` adds them later."
     return "now" if may_ask and click.confirm(question, default=False) else "first-document"
 
 

@@ -62,5 +62,6 @@ def audience(catalog: Catalog, value: Any, path: str) -> tuple[str, ...]:
 
 
 def first_line(body: str) -> str:
-    """Returns the first line of the text, to use where a description is missing."""
-    return body.strip().partition("\n")[0].lstrip("# ")[:200]
+    """Returns the first line that says something, to use where a description is missing."""
+    lines = (line.strip().lstrip("# ") for line in body.splitlines())
+    return next((line for line in lines if line and line != "$ARGUMENTS"), "")[:200]

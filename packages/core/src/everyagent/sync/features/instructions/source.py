@@ -17,6 +17,7 @@ from everyagent.sync.tree.staging import Tree
 _MAIN_FILES = ("CLAUDE.md", "AGENT.md", ".cursorrules", "GEMINI.md", ".claude/CLAUDE.md")
 MAX_IMPORT_DEPTH = 5  # as in Claude Code
 _MAX_POINTER_LENGTH = 400
+_END_OF_STATEMENT = re.compile(r"(?:(?<=[.!])|(?<=\.md)|(?<=\.md[`)]))[ \t]*\n(?![a-z])")
 _MAIN_FILE_NAME = re.compile(r"\b(AGENTS|CLAUDE)\.md\b")
 
 
@@ -118,5 +119,6 @@ def extra_text(tree: Tree, path: str, source: str) -> str:
 
 def is_pointer(content: str) -> bool:
     """Whether a text says little more than "see AGENTS.md"."""
-    said = paragraphs.statements(content)
+    # A line that someone has added right below the pointer is a statement of its own.
+    said = paragraphs.statements(_END_OF_STATEMENT.sub("\n\n", content))
     return len(content) < _MAX_POINTER_LENGTH and all(map(_MAIN_FILE_NAME.search, said))
