@@ -10,6 +10,8 @@ import pytest
 from everyagent.support.files import TICK_NS
 from tests.scratch import PROGRAMS
 
+pytestmark = pytest.mark.slow
+
 SKILL = "---\nname: big\ndescription: Has a large file\n---\nRead it.\n"
 SOURCE, COPY = ".agents/skills/big/table.csv", ".claude/skills/big/table.csv"
 TABLE = "a,b\n" * 5000
@@ -96,7 +98,6 @@ def test_cached_runs_agree_with_uncached_ones(synced):
         synced.run("sync", "--force")
 
 
-@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="The unit of peak memory differs between systems.")
 def test_large_skills_are_adopted_and_copied_in_little_memory(repo):
     rng = random.Random(1)
@@ -108,3 +109,12 @@ def test_large_skills_are_adopted_and_copied_in_little_memory(repo):
         assert int(peak) < 100 or (command[0] == "init" and int(peak) < 150)
     assert repo.read(".agents/skills/big/49.txt") == repo.read(".claude/skills/big/49.txt")
     assert not repo.exists(f"{STATE}/journal.d")
+
+
+def test_a_large_text_that_the_instructions_import_can_be_edited_in_its_copy(synced):
+    source, copy = (path.replace("table.csv", "guide.md") for path in (SOURCE, COPY))
+    synced.write(source, "Mind the table.\n" * 1000)
+    synced.write("AGENTS.md", f"@{source}\n")
+    synced.run("sync")
+    synced.write(copy, "Mind the chairs.\n" * 3000)
+    assert "tokens" in synced.run("sync").stdout and synced.read(source) == synced.read(copy)

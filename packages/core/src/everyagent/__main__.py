@@ -4,8 +4,16 @@ import gc
 import os
 import sys
 
-# Every command loads these libraries, and uses few of the modules that they import.
-_LAZY_IMPORTERS = {"everyagent", "click", "msgspec", "typing_extensions", "subprocess", "inspect"}
+# Most commands load these libraries, and uses few of the modules that they import.
+_LAZY_IMPORTERS = {
+    "everyagent",
+    "click",
+    "msgspec",
+    "typing_extensions",
+    "platformdirs",
+    "subprocess",
+    "inspect",
+}
 
 
 def main() -> None:

@@ -36,10 +36,11 @@ def _may_have_grown(tree: Tree) -> bool:
     added = 0
     for path, blob in tree.changes().items():
         stored = tree.stored(path)
-        old, new = stored.data if stored else b"", blob.data if blob else b""
-        added += len(new) - len(old)
+        added += (len(blob.content) if blob else 0) - (len(stored.content) if stored else 0)
         if path.startswith(".everyagent/") or ("/skills/" in path and not (blob and blob.is_link)):
             continue
-        if not (stored and blob) or any(new.count(sign) > old.count(sign) for sign in (b"@", b".md")):
+        if not (stored and blob):
+            return True
+        if any(blob.data.count(sign) > stored.data.count(sign) for sign in (b"@", b".md")):
             return True
     return added >= MIN_BYTES

@@ -1,7 +1,7 @@
 """The only code that changes a setup on disk. A journal lets the next run finish one that was killed."""
 
 import os
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager, suppress
 
 from everyagent import project
@@ -76,12 +76,20 @@ def apply(tree: Tree, state_files: dict[str, bytes], generated: Container[str] =
         return
     # Backups go first. Deletions are next, because one may make way for a folder. The lockfiles go last.
     writes.sort(key=lambda write: (write.is_lockfile, not write.is_state, write.after is not None))
+    _keep_old_texts(tree, changes)
     journal.save(writes)
     if skipped := _write_all(disk, journal, writes):
         raise ConcurrentEdit(min(skipped))
     for path, blob in changes.items():
         if blob and isinstance(blob.content, LargeContent):
             blob.content.move_to(path, disk.data)  # The report may read it, and its old file may be gone.
+
+
+def _keep_old_texts(tree: Tree, paths: Iterable[str]) -> None:
+    """The report compares what hosts load before and after, and instructions may import a skill's text."""
+    for path in paths:
+        if path.endswith(".md") and (old := tree.stored(path)) and isinstance(old.content, LargeContent):
+            old.content.keep_in_memory()
 
 
 def _private_modes(

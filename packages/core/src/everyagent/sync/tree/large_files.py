@@ -28,6 +28,10 @@ class LargeContent:
     def move_to(self, path: str, read: Callable[[str], bytes]) -> None:
         self._path, self._read = path, read
 
+    def keep_in_memory(self) -> None:
+        data = bytes(self)
+        self._read = lambda _path: data
+
     def __bytes__(self) -> bytes:
         data = self._read(self._path)
         if self != data:
