@@ -7,6 +7,8 @@ import pytest
 from tests.adoption import adopt, assert_a_clone_is_in_sync, assert_removal_restores, notes, problems, write
 from tests.sync import document, files_containing, skill, table
 
+pytestmark = pytest.mark.slow
+
 SETUP = {
     "CLAUDE.md": "Use pnpm. MAIN\n",
     ".cursor/skills/a/SKILL.md": skill("a"),

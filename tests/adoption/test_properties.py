@@ -10,6 +10,8 @@ import pytest
 from tests.adoption import adopt, assert_a_clone_is_in_sync, assert_removal_restores, write
 from tests.adoption.setups import READERS, generate
 
+pytestmark = pytest.mark.slow
+
 SEEDS = range(int(os.environ.get("ADOPTION_SEEDS", "12")))
 
 

@@ -6,6 +6,8 @@ from tests.company import CONFIG, FILES, change_policy, configure, extend, new_r
 from tests.scratch import Repo
 from tests.sync import files_containing, replace, skill, table
 
+pytestmark = pytest.mark.slow
+
 REVIEW = ".agents/skills/review/SKILL.md"
 
 

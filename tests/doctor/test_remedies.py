@@ -12,6 +12,8 @@ from everyagent.sync.notes import Code as NoteCode
 from tests.doctor.helpers import findings, set_up, write
 from tests.doctor.remedies import REMEDIES
 
+pytestmark = pytest.mark.slow
+
 DOCTOR_CODES = {*get_args(DoctorCode), *inventory.ABOUT_SOURCES, *inventory.ABOUT_UNSHARED}
 # The advice for these changes no file: "Do without it", "Do not rely on it", "Start it in the root".
 ONLY_ADVICE = {"unsupported", "not-enforced", "hook-event-skipped", "lost-in-subfolder"}

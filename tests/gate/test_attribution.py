@@ -7,6 +7,8 @@ import pytest
 
 from tests.gate.project import TRAILER
 
+pytestmark = pytest.mark.slow
+
 ATTRIBUTIONS = {
     TRAILER: "claude",
     "co-authored-by: Claude Opus 4.5 (1M context) <someone@example.com>": "claude",

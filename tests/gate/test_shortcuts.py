@@ -5,6 +5,8 @@ import pytest
 from tests.gate.shortcut_cases import HARMLESS, JS_TEST, MORE, OTHER_FILES, PY_CODE, PY_TEST, SEVENTEEN
 from tests.hooks.agent import Agent
 
+pytestmark = pytest.mark.slow
+
 BLOCKING = {"rest-unchanged", "always-true", "focused-test", "file-suppression", "broken-config"}
 
 

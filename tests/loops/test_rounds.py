@@ -6,6 +6,8 @@ import pytest
 from tests.documents.test_server import with_mcp_server
 from tests.loops.project import FINISH, outcomes, start_arguments
 
+pytestmark = pytest.mark.slow
+
 USAGE = (
     """echo '{"type":"result","usage":{"input_tokens":7,"cache_read_input_tokens":3,"output_tokens":2}}'"""
 )

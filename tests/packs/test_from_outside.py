@@ -8,6 +8,8 @@ from tests.company import new_repo
 from tests.scratch import Repo
 from tests.sync import files_containing, init, replace, skill
 
+pytestmark = pytest.mark.slow
+
 TOKEN = "ghp_" + "1XbHkq7Zr4Tn9WcVy2LpQd8FsJm3Ge0A5uKo"
 CONFIG = ".config/everyagent/.everyagent/config.toml"
 PLUGIN = {

@@ -4,6 +4,8 @@ import pytest
 
 from tests.sync import files_containing, skill, table
 
+pytestmark = pytest.mark.slow
+
 LOCAL = ".everyagent/config.local.toml"
 RULE = ".everyagent/rules/me.local.md"
 SERVER = '[mcp.notes]\ncommand = "MINE-server"\n'

@@ -6,6 +6,8 @@ import pytest
 
 from tests.sync import files_containing, init, replace, skill, table
 
+pytestmark = pytest.mark.slow
+
 CONFIG, SETTINGS = ".everyagent/config.toml", ".claude/settings.json"
 SOURCE, COPY = ".agents/skills/a/SKILL.md", ".claude/skills/a/SKILL.md"
 COMMAND = ".claude/commands/ship.md"

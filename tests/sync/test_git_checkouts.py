@@ -4,6 +4,8 @@ import shutil
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 SKILL = "---\nname: {0}\ndescription: Does {0}\n---\nDo it.\n"
 PICTURE = b"\x89PNG\r\n\x1a\n\0\0pixels"
 ROT13 = "tr a-zA-Z n-za-mN-ZA-M"

@@ -9,6 +9,8 @@ import pytest
 from everyagent.sync.lockfile.hashes import digest
 from tests.sync import files_containing, skill
 
+pytestmark = pytest.mark.slow
+
 CONFIG = ".everyagent/config.toml"
 SOURCE, LINK = ".agents/skills/ship", ".claude/skills/ship"
 TEXT = f"../../{SOURCE}"

@@ -2,8 +2,12 @@
 
 import re
 
+import pytest
+
 from tests.scratch import snapshot
 from tests.sync import document, files_containing, init, replace, skill, table
+
+pytestmark = pytest.mark.slow
 
 CONFIG = ".everyagent/config.toml"
 

@@ -7,6 +7,8 @@ import pytest
 
 from tests.sync import init, replace, skill
 
+pytestmark = pytest.mark.slow
+
 SEEDS = range(int(os.environ.get("MERGE_SEEDS", "6")))
 LINES = "\n\n".join(f"Line {number}." for number in range(6))
 # Where a team edits each kind of piece. Those in a host's folder were there before `init`.
