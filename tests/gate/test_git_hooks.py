@@ -13,7 +13,7 @@ from tests.released import restore
 from tests.released.freeze import OWN_HOOK
 from tests.scratch import PROGRAMS, snapshot
 
-pytestmark = pytest.mark.usefixtures("any_git")
+pytestmark = [pytest.mark.usefixtures("any_git"), pytest.mark.slow]
 
 LOGGING = '#!/bin/sh\necho "{name}" >> "$HOME/log"\n'
 BY_NAME = LOGGING.format(name="$(basename $0)")
