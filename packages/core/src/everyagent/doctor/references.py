@@ -46,8 +46,14 @@ def _findings(setup: Setup) -> Iterator[tuple[Finding, Stale]]:
             one.remedy,
             "stale-reference",
             path=one.path,
-            level="problem" if one.is_certain else "note",
+            level="problem" if _fails(one) else "note",
             fixable=bool(question),
             question=question,
         )
         yield finding, one
+
+
+def _fails(reference: Stale) -> bool:
+    """A missing path in a sentence may be an example, or a file that the project writes somewhere else."""
+    is_in_a_sentence = reference.kind in ("path", "glob") and not reference.replacement
+    return reference.is_certain and not is_in_a_sentence
