@@ -94,3 +94,21 @@ def test_a_reformatted_plugin_is_no_drift_but_a_broken_one_is(repo):
     repo.run("sync", "--check")
     repo.write(plugin, repo.read(plugin) + "}")
     repo.run("sync", "--check", expect=1)
+
+
+def test_skills_that_the_sources_folder_links_to_are_not_marked_as_generated(repo):
+    repo.write(".claude/skills/build/SKILL.md", skill("build"))
+    (repo.root / ".agents").mkdir()
+    (repo.root / ".agents/skills").symlink_to("../.claude/skills")
+    repo.commit()
+    assert "copied and not linked" not in repo.run("init", "--host=claude", "--host=codex").stdout
+    assert "skills" not in repo.read(".gitattributes")
+
+
+def test_an_edit_of_a_rule_is_a_small_diff_in_codexs_config(repo):
+    repo.write(".everyagent/rules/style.md", "Use tabs.\n\nName things well.\n")
+    repo.run("init", "--host=codex")
+    before = repo.read(".codex/config.toml")
+    repo.write(".everyagent/rules/style.md", "Use spaces.\n\nName things well.\n")
+    repo.run("sync")
+    assert repo.read(".codex/config.toml") == before.replace("tabs", "spaces")

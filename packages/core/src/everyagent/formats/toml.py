@@ -127,6 +127,8 @@ def _changes(text: str, statement: _Statement, old_table: Any, new_table: Any) -
         yield statement.start, statement.end, ""
     elif old != new:
         edited = _with_block_changed(text, node, old, new) if isinstance(old, str) else ""
+        if not edited and isinstance(new, str) and text.startswith(('"""', "'''"), node.start):
+            edited = _value(new, multiline=True).replace("\n", newline_of(text))  # It keeps its lines.
         syntax = brackets.Syntax(_COMMENT, _render)
         yield node.start, node.end, edited or brackets.patch(text, node, old, new, syntax)
 

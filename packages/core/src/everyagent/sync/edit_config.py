@@ -22,7 +22,7 @@ TEMPLATE = b"""\
 # The team's setup for AI coding agents. After a change, run `everyagent sync`.
 version = 1
 hosts = []
-without = []
+without = []  # Features that are switched off, such as "gate".
 """
 
 

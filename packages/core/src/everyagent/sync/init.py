@@ -67,7 +67,7 @@ def stage(tree: Tree, options: Options) -> Result:
     outcome = engine.stage(tree, before.with_entries(entries), adopting=True)
     notes = [*(result for result in results if isinstance(result, Note)), *outcome.notes, *_advice(outcome)]
     if "links" in changed:
-        text = "the repository tracks symlinks, so the config has `links = true`: skills are linked"
+        text = "the repository tracks symlinks, so the config has `links = true`: any skills are linked"
         notes.append(Note("info", "", "", text))
     return Result(
         replace(outcome, notes=notes), [result for result in results if isinstance(result, Adopted)]

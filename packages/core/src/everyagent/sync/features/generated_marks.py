@@ -40,6 +40,8 @@ def plan_marks(context: Context, targets: list[Target]) -> Iterator[Block]:
     originals = {entry.path for entries in context.adopted.values() for entry in entries}
     files = [one for one in targets if isinstance(one, File) and not one.is_link]
     files = [file for file in map(partial(_where_it_lands, tree), files) if file]
+    # Where the folder of sources is a link to a host's folder, the files there are the team's own.
+    files = [file for file in files if tree.real(file.source) != file.path]
     generated = [file for file in files if file.path not in originals]
     if lines := list(_attributes(tree, generated)):
         yield Block(_BLOCK, "".join(f"{line}\n" for line in lines), is_disposable=True, path=ATTRIBUTES)

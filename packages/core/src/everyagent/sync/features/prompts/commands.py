@@ -8,6 +8,7 @@ from everyagent.sync.features.front_matter import first_line, with_standard_keys
 from everyagent.sync.features.prompts.source import Prompt
 from everyagent.sync.features.translation import HostForm, SourceForm
 
+_COUNTS_FROM_ZERO = "this host takes `$1` for the second argument; if you mean the first, write `$ARGUMENTS[0]` in the command"
 KEYS = ("description", "argument-hint")
 ARGUMENTS = "$ARGUMENTS"
 # This is appended for a host that does not fill the placeholder in.
@@ -37,7 +38,7 @@ def _with_host_numbers(body: str, place: CommandPlace) -> tuple[str, list[str]]:
         if not _NUMBERED.search(body) or (place.positional and not place.counts_from_zero):
             return body, []
         if place.counts_from_zero:
-            return body, ["`$1` is the second argument here; `$ARGUMENTS[0]` is the first in every host"]
+            return body, [_COUNTS_FROM_ZERO]
         return body, ["`$1` and the like are not filled in"]
     if place.counts_from_zero:
         return body, []

@@ -49,7 +49,7 @@ def to_host(prompt: Prompt, host_id: str, place: PromptPlace, ignore_limits: boo
     if place.carries_all:
         fields |= unknown
     elif unknown:
-        losses += (f"it goes without `{'`, `'.join(unknown)}`",)
+        losses += (f"it goes without `{'`, `'.join(unknown)}`, which the host does not have",)
     return HostForm(fields | prompt.native.get(host_id, {}), translated.body, losses)
 
 

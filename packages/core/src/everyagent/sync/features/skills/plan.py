@@ -95,7 +95,7 @@ def _link_or_copy(context: Context, skill: Skill, choice: Choice) -> Iterator[Pl
     copies = list(_copy(context, skill, choice, folder))
     link = links.link_for(context, skill, choice, folder)
     obstacle = links.obstacle(context, skill, folder, copies) if link else ""
-    if obstacle and context.tree.real(folder) == folder:
+    if obstacle and context.tree.real(folder) == folder != context.tree.real(skill.folder):
         yield Note("info", "", "skills", f"copied and not linked: {obstacle}", (folder,))
     yield from [link] if link and not obstacle else copies
     yield from links.text_file_notes(context.tree, folder)
