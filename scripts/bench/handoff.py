@@ -46,7 +46,7 @@ def measure(bench: Bench) -> Iterator[Goal]:
         bare, told = bench.compare(
             f"Telling a new session of unfinished work in {title}", baseline, start, rounds=15
         )
-        yield Goal("session start / bare start", told.seconds / bare.seconds, at_most=4)
+        yield Goal("session start / bare start", told.seconds / bare.seconds, at_most=5)
     usual.unlink()
 
     for title, ending in (("no secret", ""), ("a token to redact", f" with {TOKEN}")):

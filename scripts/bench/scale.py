@@ -77,7 +77,7 @@ def _contenders(bench: Bench, root: Path) -> Iterator[Contender]:
     for event in ("session-start", "pre-tool", "post-tool", "stop"):
         payload = json.dumps({"cwd": str(root), "session_id": "s"} | write).encode()
         yield Contender(f"hook {event}", ["sh", ".everyagent/hook.sh", "claude", event], root, stdin=payload)
-    yield Contender("git status alone", ["git", "--no-optional-locks", "status", "--porcelain"], root)
+    yield bench.bare_python(root)
     yield Contender("git commit", ["git", "-c", "gc.auto=0", "commit", "-qm", "Note"], root, stage)
     yield Contender("sync", [bench.everyagent, "sync"], root, lambda: edit(".agents/skills/skill-0/SKILL.md"))
     remove, init = ([bench.everyagent, verb, "--all"] for verb in ("remove", "init"))

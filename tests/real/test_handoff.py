@@ -76,7 +76,9 @@ def test_a_task_cut_off_in_this_host_is_in_the_brief(repo, drive, host):
     planning = [PLANNING[host]] if host in PLANNING else []
     has_shell = "shell" in catalog.find(host).run.tools
     if has_shell:
-        first = drive(host, *planning, write("lexer.py", "x = 1\n"), say("Half way."), prompt=GOAL)
+        # Cline does not wait for its start hook, whose message comes with the next tool call after it.
+        pause = [shell("sleep 4")] if host == "cline" else []
+        first = drive(host, *planning, *pause, write("lexer.py", "x = 1\n"), say("Half way."), prompt=GOAL)
     else:
         testing = ("--auto-test", f"--test-cmd={FAILING}")
         first = drive(

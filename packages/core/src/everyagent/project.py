@@ -152,17 +152,25 @@ def clone_store(root: str, *subfolder: str) -> Store:
     return Store(os.path.join(clone_state(root), *subfolder))
 
 
-def installation_store() -> Store:
-    """Returns the cache for what depends only on the release, and so is the same for every project.
+def environment_store() -> Store | None:
+    """Returns the cache in our virtual environment, if there is one that we can write to.
 
-    In a virtual environment it is deleted with the environment, and found even by a hook that runs with
-    another HOME. If that is read-only, it is in the user's cache folder or, as in some containers, in git's.
+    It is deleted with the environment, and found even by a hook that runs with another HOME.
     """
     # Hooks start Python with `-S`, and `sys.prefix` is then not the virtual environment's.
     environment = os.path.dirname(os.path.dirname(sys.executable))
-    in_environment = os.path.join(environment, "var", "cache", "everyagent")
-    if os.path.isfile(os.path.join(environment, "pyvenv.cfg")) and files.can_write_in(in_environment):
-        return Store(in_environment)
+    folder = os.path.join(environment, "var", "cache", "everyagent")
+    is_usable = os.path.isfile(os.path.join(environment, "pyvenv.cfg")) and files.can_write_in(folder)
+    return Store(folder) if is_usable else None
+
+
+def installation_store() -> Store:
+    """Returns the cache for what depends only on the release, and takes too long to make at each run.
+
+    Without an `environment_store`, it is in the user's cache folder or, if that is read-only, in git's.
+    """
+    if store := environment_store():
+        return store
     from zlib import crc32
 
     from platformdirs import user_cache_dir

@@ -127,7 +127,8 @@ def _shipped_tables() -> dict[str, Table]:
         return {name: tomli.loads(files.read(path).decode()) for name, path in paths.items()}
 
     key = [list(paths), files.stamp(list(paths.values()), strict=True)]
-    return dict(project.installation_store().cached("descriptors.json", key, parse))
+    store = project.environment_store()  # The gain is too small to write into the user's home for it.
+    return dict(store.cached("descriptors.json", key, parse)) if store else parse()
 
 
 def _parse(host_id: str, team_changes: Table) -> Host:
