@@ -21,7 +21,10 @@ _GUIDES = ("AGENTS.md", "CONTRIBUTING.md", ".github/CONTRIBUTING.md", "docs/CONT
 _OLDER_SETTINGS = (Setting(path=".claude/settings.json", key=("includeCoAuthoredBy",), value=False),)
 
 _TRAILER = r"\b(?:co-authored|assisted|generated)-by\b"
-_ATTRIBUTION = r"\b(?:ai|agent|assistant|bot|model|machine|llm|claude(?: code)?) (?:attribution|signature)s?\b|\bgenerated with\b"
+_ATTRIBUTION = (
+    r"\b(?:ai|agent|assistant|bot|model|machine|llm|claude(?: code)?) (?:attribution|signature)s?\b"
+    r"|\bgenerated with\b"
+)
 _MACHINE = r"\b(?:ai|llm|agents?|assistants?|assisted|generated|model|claude|codex|copilot|cursor|gemini)\b"
 _NEGATION = r"\b(?:no|not|never|without|avoid|omit|remove|strip|forbid\w*|prohibit\w*)\b|n['\u2019]t\b"
 _DOUBLE_NEGATION = r"(?:not|never|n['\u2019]t) (?:remove|strip|omit|drop|delete|forget)\b"

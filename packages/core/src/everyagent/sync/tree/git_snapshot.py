@@ -66,4 +66,5 @@ class Snapshot(Store):
         return list(self._objects)
 
     def ignored(self, paths: list[str]) -> set[str]:
-        return git.ignored(self.root, paths)
+        # Without this option, git would search its whole index once for each path.
+        return git.ignored(self.root, (path for path in paths if path not in self._objects), "--no-index")

@@ -8,7 +8,7 @@ from everyagent.sync.features.front_matter import first_line, with_standard_keys
 from everyagent.sync.features.prompts.source import Prompt
 from everyagent.sync.features.translation import HostForm, SourceForm
 
-_COUNTS_FROM_ZERO = "this host takes `$1` for the second argument; if you mean the first, write `$ARGUMENTS[0]` in the command"
+_COUNTS_FROM_ZERO = "`$1` is the second argument here; if you mean the first, write `$ARGUMENTS[0]`"
 KEYS = ("description", "argument-hint")
 ARGUMENTS = "$ARGUMENTS"
 # This is appended for a host that does not fill the placeholder in.
