@@ -54,5 +54,5 @@ def _loop(bench: Bench, root: Path, host: Path, rounds: int) -> Contender:
 
     options = ["--until=false", "--host=claude", "--protect=src/module_1.py", f"--rounds={rounds}", "--json"]
     env = {"PATH": f"{host.parent}{os.pathsep}{bench.env['PATH']}"}
-    argv = [str(bench.everyagent), "loop", "start", "Work", *options]
+    argv = [str(bench.everyagent), "loop", "start", "Work", "--approve-all", *options]
     return Contender(f"{rounds} round(s)", argv, root, worked=worked, status=1, env=env)
