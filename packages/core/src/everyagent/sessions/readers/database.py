@@ -6,6 +6,9 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from everyagent.sessions.readers.json_records import parse_time
+from everyagent.sessions.transcript import Header
+
 
 @contextmanager
 def opened(path: str) -> Iterator[sqlite3.Connection]:
@@ -20,3 +23,10 @@ def opened(path: str) -> Iterator[sqlite3.Connection]:
             yield connection
     except sqlite3.Error as error:
         raise OSError(None, str(error), path) from None
+
+
+def headers(path: str, query: str) -> Iterator[Header]:
+    """`query` selects each session's id, folder, start and last update."""
+    with opened(path) as connection:
+        for session, cwd, started, updated in connection.execute(query):
+            yield Header(str(session), str(cwd), parse_time(started), parse_time(updated))

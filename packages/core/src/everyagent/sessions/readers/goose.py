@@ -10,7 +10,6 @@ from everyagent.sessions.readers.json_records import (
     objects_in,
     parse_json,
     parse_object,
-    parse_time,
 )
 from everyagent.sessions.transcript import Header, Transcript
 
@@ -24,9 +23,7 @@ SELECT role, content_json, metadata_json, created_timestamp FROM messages WHERE 
 
 
 def list_sessions(path: str) -> Iterator[Header]:
-    with database.opened(path) as connection:
-        for session, cwd, started, updated in connection.execute(SESSIONS):
-            yield Header(str(session), str(cwd), parse_time(started), parse_time(updated))
+    return database.headers(path, SESSIONS)
 
 
 def read(path: str, session: str, transcript: Transcript) -> None:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 
 from everyagent.sessions.readers import database, pi
-from everyagent.sessions.readers.json_records import parse_time, read_lines
+from everyagent.sessions.readers.json_records import read_lines
 from everyagent.sessions.transcript import Header, Transcript
 
 SESSIONS = """
@@ -15,9 +15,7 @@ SESSION = "SELECT history_relative_dir, error_message FROM local_runtime_session
 
 
 def list_sessions(path: str) -> Iterator[Header]:
-    with database.opened(path) as connection:
-        for session, cwd, started, updated in connection.execute(SESSIONS):
-            yield Header(str(session), str(cwd), parse_time(started), parse_time(updated))
+    return database.headers(path, SESSIONS)
 
 
 def read(path: str, session: str, transcript: Transcript) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from everyagent.hosts.tool_arguments import first, text
 from everyagent.sessions.readers import database
-from everyagent.sessions.readers.json_records import JsonObject, message_text, parse_object, parse_time
+from everyagent.sessions.readers.json_records import JsonObject, message_text, parse_object
 from everyagent.sessions.transcript import Header, Transcript
 
 SESSIONS = "SELECT id, directory, time_created, time_updated FROM session WHERE parent_id IS NULL"
@@ -16,9 +16,7 @@ REVERT = "SELECT revert FROM session WHERE id = ?"
 
 
 def list_sessions(path: str) -> Iterator[Header]:
-    with database.opened(path) as connection:
-        for session, cwd, started, updated in connection.execute(SESSIONS):
-            yield Header(str(session), str(cwd), parse_time(started), parse_time(updated))
+    return database.headers(path, SESSIONS)
 
 
 def read(path: str, session: str, transcript: Transcript) -> None:
